@@ -1,0 +1,1 @@
+"""Every name and address on record for each US nonprofit."""

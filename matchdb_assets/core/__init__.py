@@ -1,0 +1,1 @@
+"""What every other folder builds on: the engine, files, text and fingerprints."""
