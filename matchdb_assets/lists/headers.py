@@ -1,0 +1,105 @@
+"""Finding a list's header row, and the columns that a command needs."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from matchdb_assets.core.errors import MatchdbError
+
+HEAD_ROWS = 100
+
+
+class Header(NamedTuple):
+    row: int
+    known_names: int
+
+
+def header_key(header: str) -> str:
+    """A header without case, spacing or punctuation."""
+    return "".join(filter(str.isalnum, header.casefold()))
+
+
+def quoted(names: Iterable[str]) -> str:
+    return ", ".join(repr(name[:60]) for name in names)
+
+
+def find_header(head: Sequence[Sequence[str]], expect: Collection[str]) -> Header | None:
+    """The row with most expected names, else the first that is about as wide as the table."""
+    known = set(map(header_key, expect)) - {""}
+    widths = [sum(bool(cell.strip()) for cell in row) for row in head]
+    if not any(widths):
+        return None
+    widest = max(widths)
+    candidates = []
+    widest_above = 0
+    for number, (row, width) in enumerate(zip(head, widths, strict=True)):
+        names = len(known.intersection(map(header_key, row)))
+        # One known word proves little: inside a table it may be a value, such as "Organization".
+        if names > 1 or width > widest_above:
+            candidates.append((names, 2 * width > widest, -number))
+        widest_above = max(widest_above, width) if width else 0
+    names, _, negated_row = max(candidates)
+    return Header(-negated_row, names)
+
+
+def distinct_names(headers: Sequence[str]) -> list[str]:
+    """Name blank headers by position and number repeats, leaving every other header as it is."""
+    taken = set(map(header_key, headers))
+    names: dict[str, None] = {}
+    for position, header in enumerate(headers, 1):
+        name = base = header or f"column {position}"
+        repeat = 1
+        while name in names or (name != header and header_key(name) in taken):
+            repeat += 1
+            name = f"{base} ({repeat})"
+        names[name] = None
+    return list(names)
+
+
+def find_columns(
+    headers: Iterable[str],
+    wanted: Mapping[str, Sequence[str]],
+    *,
+    given: Mapping[str, str] | None = None,
+    required: Collection[str] = (),
+) -> dict[str, str]:
+    """Map each field to its header. A field that is absent and not required is left out.
+
+    `wanted` lists the spellings of each field, and `given` holds the user's own choices. Between
+    several fitting headers, only one that is spelled as the field itself wins unasked.
+    """
+    headers = list(headers)
+    found = {}
+    for field, choice in (given or {}).items():
+        if field not in wanted:
+            raise MatchdbError(f"There is no field {field!r}. The fields are {quoted(wanted)}.")
+        fitting = [choice] if choice in headers else _spelled(headers, [choice])
+        if not fitting:
+            raise MatchdbError(
+                f"There is no column {choice!r} for {field}. Columns found: {quoted(headers)}."
+            )
+        found[field] = _only(field, fitting)
+    for field, spellings in wanted.items():
+        if field in found:
+            continue
+        free = [header for header in headers if header not in found.values()]
+        if fitting := _spelled(free, [field]) or _spelled(free, spellings):
+            found[field] = _only(field, fitting)
+        elif field in required:
+            raise MatchdbError(
+                f"There is no column for {field}. Columns found: {quoted(headers)}. "
+                f"Name the column to use, or head it {field!r}."
+            )
+    return {field: found[field] for field in wanted if field in found}
+
+
+def _spelled(headers: Sequence[str], spellings: Sequence[str]) -> list[str]:
+    keys = set(map(header_key, spellings)) - {""}
+    return [header for header in headers if header_key(header) in keys]
+
+
+def _only(field: str, fitting: Sequence[str]) -> str:
+    if len(fitting) > 1:
+        raise MatchdbError(
+            f"Several columns could hold {field}: {quoted(fitting)}. Name the column to use."
+        )
+    return fitting[0]

@@ -1,0 +1,15 @@
+"""How large a list may be. A list is held in memory, so larger ones are refused before parsing."""
+
+from matchdb_assets.core.errors import MatchdbError
+
+TEXT_BYTES = 4 * 2**30
+WORKBOOK_BYTES = 2**29
+WORKBOOK_CELLS = 20_000_000
+ROWS = 20_000_000
+COLUMNS = 2_000
+CELL_CHARACTERS = 32_767  # Excel's own limit, so whatever is read can be written as a workbook.
+
+
+def refuse_above(limit: int, found: int, unit: str) -> None:
+    if found > limit:
+        raise MatchdbError(f"it holds more than {limit:,} {unit}. Split it into smaller files.")
