@@ -1,19 +1,26 @@
 """The generated organizations, in a scratch database from which each source is written."""
 
 import os
+import shutil
 import tempfile
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from zipfile import ZipFile
 
 from matchdb_assets.core.engine import Connection, connect, literal, path_literal, sql_beside
 from matchdb_assets.core.files import written_aside
 from matchdb_assets.sample.state import State
 
 HERE = Path(__file__).parent
+CRLF_CSV = r"FORMAT csv, NEW_LINE '\r\n'"
+
+
+def script(name: str) -> str:
+    return sql_beside(__file__, f"sql/{name}.sql")
 
 
 @dataclass
@@ -21,16 +28,10 @@ class Nation:
     con: Connection
     folder: Path
     state: State
-    _defined: set[str] = field(default_factory=set)
+    scratch: Path
 
-    def run(self, script: str) -> None:
-        self.con.execute(sql_beside(__file__, f"sql/{script}.sql"))
-
-    def need(self, script: str) -> None:
-        """Run a script that several sources rest on, unless it has been run."""
-        if script not in self._defined:
-            self.run(script)
-            self._defined.add(script)
+    def run(self, name: str) -> None:
+        self.con.execute(script(name))
 
     @contextmanager
     def publishing(self, address: str, date: datetime) -> Iterator[Path]:
@@ -45,6 +46,17 @@ class Nation:
     def publish(self, query: str, address: str, date: datetime, options: str) -> None:
         with self.publishing(address, date) as path:
             self.copy(query, path, options)
+
+    def add_member(
+        self, archive: ZipFile, name: str, query: str, before: str = "", after: str = ""
+    ) -> None:
+        """Add a query's rows to a zip as the IRS writes text: pipes, CRLF and no quoting."""
+        text = self.scratch / "member.txt"
+        self.copy(query, text, f"{CRLF_CSV}, HEADER false, DELIMITER '|', QUOTE '', ESCAPE ''")
+        with archive.open(name, "w") as member, text.open("rb") as rows:
+            member.write(before.encode())
+            shutil.copyfileobj(rows, member)
+            member.write(after.encode())
 
 
 @contextmanager
@@ -65,9 +77,9 @@ def open_nation(folder: Path, state: State) -> Iterator[Nation]:
         """)
         for name, words in _pools().items():
             con.execute(f"SET VARIABLE \"{name}\" = string_split({literal('|'.join(words))}, '|')")
-        nation = Nation(con, folder, state)
-        for script in ("chance", "text", "nation"):
-            nation.run(script)
+        nation = Nation(con, folder, state, Path(scratch))
+        for name in ("chance", "text", "nation", "listed"):
+            nation.run(name)
         yield nation
 
 

@@ -35,10 +35,7 @@ SELECT
     ein AS "EIN",
     if(renamed IS NULL, legal, irs_style(org_name(mix(id, renamed), city, state_name), 70)) AS "NAME",
     '% ' || irs_style(care_of, 33) AS "ICO",
-    -- The rare comma makes the IRS quote a field.
-    rtrim(left(upper(concat_ws(
-        if(chance(id, 'comma', 0.005), ', ', ' '), street(site, 0), unit(site, id, 0)
-    )), 35)) AS "STREET",
+    irs_street(site, id) AS "STREET",
     upper(if(is_abroad, pick(id, 'country', 'country'), city)) AS "CITY",
     if(is_abroad, NULL, state) AS "STATE",
     if(is_abroad, '00000-0000', zip5(site, first_zip, n_zips) || '-' || zip4(site)) AS "ZIP",

@@ -90,6 +90,10 @@ SELECT id, min(id) OVER siblings AS head, count(*) OVER siblings AS system_size
 FROM banded
 WINDOW siblings AS (PARTITION BY band, id // 8 // band);
 
+CREATE MACRO group_number_of(central) AS padded(2 + (central * 7919 + 153) % 9973, 4);
+-- Some filers give the number of a group in which the IRS does not list them.
+CREATE MACRO claimed_group(id) AS
+    CASE WHEN one_in(id, 'claims a group', 173) THEN group_number_of(below(id, 'claim', first_of('filer'))) END;
 CREATE MACRO is_church_group(central) AS central % 4 = 0;
 CREATE MACRO central_name(central) AS if(
     is_church_group(central),
@@ -156,9 +160,14 @@ WITH named AS (
 )
 SELECT
     * EXCLUDE (city, drawn_name, is_namesake, serial, span),
-    getvariable('ein_prefix')[
-        1 + (zipf(serial, 'prefix', 66, 20) + id // 10000000) % len(getvariable('ein_prefix'))
-    ] || padded(serial, 7) AS ein,
+    if(
+        -- The IRS lists a few EINs so low that they look like placeholders.
+        id = first_of('small'),
+        '0005' || padded(serial % 100000, 5),
+        getvariable('ein_prefix')[
+            1 + (zipf(serial, 'prefix', 66, 20) + id // 10000000) % len(getvariable('ein_prefix'))
+        ] || padded(serial, 7)
+    ) AS ein,
     -- What it calls itself. The IRS lists most chapters under their parent's name instead.
     CASE
         WHEN central = id THEN central_name(central)
@@ -213,7 +222,7 @@ SELECT
         WHEN central IS NOT NULL THEN '9'
         ELSE '3'
     END AS affiliation,
-    coalesce(padded(2 + (central * 7919 + 153) % 9973, 4), '0000') AS group_number,
+    coalesce(group_number_of(central), '0000') AS group_number,
     letter(id, 'ntee') || (10 + zipf(id, 'ntee code', 90, 20)) AS ntee,
     chance(id, 'has ntee', 0.706) AS has_ntee,
     if(chance(id, 'calendar year', 0.68), 12, any_of(id, 'year end', [6, 6, 6, 9, 3, 8, 5])) AS year_end,
@@ -225,3 +234,21 @@ UPDATE org SET care_of = parent.name
 FROM org AS parent
 WHERE parent.id = org.head AND org.id <> org.head AND org.anchor = parent.anchor
     AND org.id // 8 % 3 <> 0 AND length(parent.name) <= 33;
+
+-- The year in which a filer took its present name, if that was lately.
+CREATE MACRO renamed_in(id) AS
+    CASE WHEN id < first_of('member') AND chance(id, 'renamed', 0.2) THEN 2011 + below(id, 'renamed in', 14) END;
+CREATE MACRO former_name(id) AS org_name(mix(id, 'former'), proper_noun(id, 'former town'), 'United States');
+
+-- Siblings and chapters often give their parent's site.
+CREATE MACRO domain(id, name, head, central) AS CASE
+    WHEN chance(id, 'parent site', 0.6) AND head IS NOT NULL THEN lower(coin(mix(head, 'site'))) || 'group.org'
+    WHEN chance(id, 'parent site', 0.2) AND central IS NOT NULL THEN lower(coin(mix(central, 'brand'))) || '.org'
+    ELSE left(regexp_replace(lower(name), ',? inc\w*\.?$|[^a-z0-9]', '', 'g'), 30)
+        || any_of(id, 'tld', ['.org', '.org', '.org', '.com', '.net'])
+END;
+
+CREATE MACRO website(id, domain, junk_share) AS CASE
+    WHEN chance(id, 'junk site', junk_share) THEN any_of(id, 'junk', ['N/A', 'N/A', 'N/A', 'NONE', 'n/a', 'TBD'])
+    ELSE format(favourite(id, 'site form', 'site_form', 0.4), domain, upper(domain), split_part(domain, '.', 1))
+END;

@@ -88,9 +88,73 @@ END;
 CREATE MACRO street_line(site, tenant, in_full) AS
     concat_ws(' ', street(site, in_full), unit(site, tenant, in_full));
 
+-- The rare comma makes a CSV quote the field.
+CREATE MACRO irs_street(site, tenant) AS rtrim(left(upper(
+    concat_ws(if(chance(tenant, 'comma', 0.02), ', ', ' '), street(site, 0), unit(site, tenant, 0))
+), 35));
+
 CREATE MACRO zip5(site, first_zip, n_zips) AS padded(first_zip + below(site, 'zip', n_zips), 5);
 CREATE MACRO zip4(site) AS
     if(chance(site, 'no zip4', 0.05), '0000', padded(below(site, 'zip4', 10000), 4));
 
+CREATE MACRO postcode(site) AS
+    format('M{}{} {}A1', below(site, 'a', 10), letter(site, 'b'), below(site, 'c', 10));
+
 CREATE MACRO dashed(ein) AS ein[:2] || '-' || ein[3:];
 CREATE MACRO ein2(ein) AS 'EIN-' || dashed(ein);
+
+-- An EIN that no organization of the nation has.
+CREATE MACRO outside_ein(key) AS '98' || padded(below(key, 'outside', 10000000), 7);
+
+CREATE MACRO company_name(key) AS concat_ws(
+    ' ', proper_noun(key, 'company'), favourite(key, 'image', 'image', 30), pick(key, 'company', 'company')
+);
+
+CREATE MACRO without_legal_form(name) AS regexp_replace(name, '^The |,? Inc\w*\.?$', '', 'g');
+
+CREATE MACRO abbreviated(name) AS replace(replace(replace(replace(replace(replace(replace(
+    name, 'Association', 'Assn'), 'Foundation', 'Fdn'), 'Center', 'Ctr'), 'Community', 'Comm'),
+    'International', 'Intl'), 'County', 'Co'), ' and ', ' & ');
+
+CREATE MACRO mistyped(name, at_) AS name[:at_] || name[at_ + 2] || name[at_ + 1] || name[at_ + 3:];
+
+-- A name as one writer spells it; `fidelity` is the share who get it right.
+CREATE MACRO respelled(name, voice, fidelity) AS CASE
+    WHEN chance(voice, 'faithful', fidelity) OR length(name) < 12 THEN name
+    ELSE CASE below(voice, 'slip', 16)
+        WHEN 0 THEN abbreviated(name)
+        WHEN 1 THEN abbreviated(without_legal_form(name))
+        WHEN 2 THEN rtrim(left(name, 22 + below(voice, 'cut', 14)))
+        WHEN 3 THEN regexp_replace(without_legal_form(name), '( \S+) \S+$', '\1')
+        WHEN 4 THEN mistyped(name, 2 + below(voice, 'typo', 8))
+        WHEN 5 THEN without_legal_form(name) || ' (' || acronym(name) || ')'
+        WHEN 6 THEN without_legal_form(name) || ' - ' || pick(voice, 'program', 'cause') || ' Program'
+        WHEN 7 THEN 'The ' || without_legal_form(name)
+        WHEN 8 THEN without_legal_form(name) || ' Inc'
+        WHEN 9 THEN without_legal_form(name) || ' Inc'
+        ELSE without_legal_form(name)
+    END
+END;
+
+-- Most preparers' software writes capitals.
+CREATE MACRO cased(text, voice) AS if(chance(voice, 'capitals', 0.72), irs_style(text, 1000), text);
+
+-- Forms give a name two lines, and writers break it between words.
+CREATE MACRO line_1(name, width) AS
+    if(length(name) <= width, name, regexp_replace(left(name, width + 1), ' \S*$', ''));
+CREATE MACRO line_2(name, width) AS
+    CASE WHEN length(name) > width THEN trim(name[length(line_1(name, width)) + 1:]) END;
+
+CREATE MACRO sentence(key) AS format(
+    'To {} {} {} and {} programs for {} in the {} area, and to {} {} through {} {}.',
+    pick(key, 'verb 1', 'verb'),
+    lower(favourite(key, 'cause 1', 'cause', 20)),
+    lower(pick(key, 'cause 2', 'cause')),
+    lower(pick(key, 'cause 3', 'cause')),
+    lower(pick(key, 'image', 'image')),
+    proper_noun(key, 'area'),
+    pick(key, 'verb 2', 'verb'),
+    lower(pick(key, 'cause 4', 'cause')),
+    lower(pick(key, 'pastime', 'pastime')),
+    lower(pick(key, 'kind', 'kind'))
+);
