@@ -1,7 +1,6 @@
 """From a grid of text cells, as a sheet shows it, to a table."""
 
-from collections.abc import Sequence
-from functools import reduce
+from collections.abc import Iterator, Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -26,12 +25,20 @@ def to_table(
         for index, (header, column) in enumerate(zip(headers, columns, strict=True))
         if header or not pc.all(_is_blank(column), min_count=0).as_py()
     ]
-    blank = reduce(pc.and_, map(_is_blank, columns))
-    if len(used) > 1:
-        repeats = (pc.equal(columns[index], headers[index]) for index in used if headers[index])
-        blank = pc.or_(blank, reduce(pc.and_kleene, repeats).fill_null(False))
+    skipped = _in_all(map(_is_blank, columns))
+    if sum(map(bool, headers)) > 1:
+        repeats = (pc.equal(columns[i], headers[i]).fill_null(False) for i in used if headers[i])
+        skipped = pc.or_(skipped, _in_all(repeats))
     table = table.select(used)
-    return table.filter(pc.invert(blank)) if pc.any(blank).as_py() else table
+    return table.filter(pc.invert(skipped)) if pc.any(skipped).as_py() else table
+
+
+def _in_all(masks: Iterator[pa.ChunkedArray]) -> pa.ChunkedArray:
+    """The rows that every mask marks. Usually the first mask settles it, and no more are made."""
+    rows = next(masks)
+    while pc.any(rows).as_py() and (mask := next(masks, None)) is not None:
+        rows = pc.and_(rows, mask)
+    return rows
 
 
 def _is_blank(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -40,6 +47,8 @@ def _is_blank(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def _refuse_long_cells(table: pa.Table, first_row: int) -> None:
     for name, column in zip(table.column_names, table.columns, strict=True):
+        if (pc.max(pc.binary_length(column)).as_py() or 0) <= limits.CELL_CHARACTERS:
+            continue
         too_long = pc.greater(pc.utf8_length(column), limits.CELL_CHARACTERS)
         if pc.any(too_long).as_py():
             raise MatchdbError(

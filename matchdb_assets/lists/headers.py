@@ -6,6 +6,7 @@ from typing import NamedTuple
 from matchdb_assets.core.errors import MatchdbError
 
 HEAD_ROWS = 100
+NO_HEADER = "it has no header row. A list needs one that names its columns."
 
 
 class Header(NamedTuple):

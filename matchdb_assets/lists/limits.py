@@ -1,11 +1,11 @@
-"""How large a list may be. A list is held in memory, so larger ones are refused before parsing."""
+"""How large a list may be. It is held in memory, so reading stops as soon as a limit is passed."""
 
 from matchdb_assets.core.errors import MatchdbError
 
-TEXT_BYTES = 4 * 2**30
+LIST_BYTES = 2**30
 WORKBOOK_BYTES = 2**29
 WORKBOOK_CELLS = 20_000_000
-ROWS = 20_000_000
+ROWS = 10_000_000
 COLUMNS = 2_000
 CELL_CHARACTERS = 32_767  # Excel's own limit, so whatever is read can be written as a workbook.
 

@@ -1,10 +1,9 @@
 """Reading a list from a file or a frame. A file's first bytes tell its format, not its name."""
 
-import gzip
 import os
 import zipfile
-import zlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import pyarrow as pa
@@ -14,13 +13,13 @@ from python_calamine import CalamineError
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.lists import limits
 from matchdb_assets.lists.headers import distinct_names
-from matchdb_assets.lists.text import as_utf8, read_text
+from matchdb_assets.lists.text import read_text
 from matchdb_assets.lists.workbook import read_workbook
 
 PARQUET = b"PAR1"
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 GZIP = b"\x1f\x8b"
-DAMAGE = (pa.ArrowException, CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError)
+DAMAGE = (pa.ArrowException, CalamineError, zipfile.BadZipFile, OSError)
 
 
 def read_list(
@@ -35,54 +34,69 @@ def read_list(
     Cells of text files and workbooks come back as text, and empty ones as null. Parquet and frames
     keep their types. `expect` holds header spellings, which help to find the header row and sheet.
     """
+    chunks, rows, size = [], 0, 0
+    for chunk in read_chunks(source, sheet=sheet, encoding=encoding, expect=expect):
+        chunks.append(chunk)
+        rows, size = rows + len(chunk), size + chunk.nbytes
+        if isinstance(source, str | os.PathLike):
+            with _naming(Path(source)):
+                limits.refuse_above(limits.ROWS, rows, "rows")
+                limits.refuse_above(limits.LIST_BYTES, size, "bytes once unpacked")
+    return pa.concat_tables(chunks, promote_options="default")
+
+
+def read_chunks(
+    source: object,
+    *,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    expect: Collection[str] = (),
+) -> Iterator[pa.Table]:
+    """`read_list` in one or more pieces, for text and Parquet files of any length.
+
+    A column without a header is only in the pieces in which it has a value.
+    """
     if not isinstance(source, str | os.PathLike):
-        return _from_frame(source)
+        yield _from_frame(source)
+        return
     path = Path(source).expanduser()
     if not path.is_file():
         raise MatchdbError(f"{path}: there is no such file.")
+    with _naming(path):
+        with path.open("rb") as file:
+            start = file.read(4)
+        if start in WORKBOOKS:
+            yield read_workbook(path, sheet, expect)
+        elif sheet is not None:
+            raise MatchdbError(f"it is not a workbook, so it has no sheet {sheet!r}.")
+        elif start == PARQUET:
+            yield from _from_parquet(path)
+        else:
+            yield from read_text(path, "gzip" if start.startswith(GZIP) else None, encoding, expect)
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
     try:
-        table = _from_file(path, sheet, encoding, expect)
-        limits.refuse_above(limits.ROWS, len(table), "rows")
+        yield
     except MatchdbError as error:
         raise MatchdbError(f"{path}: {error}") from error
+    except UnicodeError as error:
+        raise MatchdbError(
+            f"{path}: its text cannot be decoded ({error}). Name its encoding, or save it as UTF-8."
+        ) from error
     except DAMAGE as error:
         raise MatchdbError(
             f"{path}: it cannot be read ({error}). Save it again as CSV, .xlsx or Parquet."
         ) from error
-    return table
 
 
-def _from_file(
-    path: Path, sheet: str | None, encoding: str | None, expect: Collection[str]
-) -> pa.Table:
-    limits.refuse_above(limits.TEXT_BYTES, path.stat().st_size, "bytes")
-    with path.open("rb") as file:
-        start = file.read(4)
-    if start in WORKBOOKS:
-        return read_workbook(path, sheet, expect)
-    if sheet is not None:
-        raise MatchdbError(f"it is not a workbook, so it has no sheet {sheet!r}.")
-    if start == PARQUET:
-        return _from_parquet(path)
-    read = _gunzip if start.startswith(GZIP) else Path.read_bytes
-    return read_text(as_utf8(read(path), encoding), expect)
-
-
-def _gunzip(path: Path) -> bytes:
-    with gzip.open(path) as file:
-        # Measure first: seeking unpacks without keeping anything.
-        limits.refuse_above(limits.TEXT_BYTES, file.seek(limits.TEXT_BYTES + 1), "bytes unpacked")
-        file.rewind()
-        return file.read()
-
-
-def _from_parquet(path: Path) -> pa.Table:
+def _from_parquet(path: Path) -> Iterator[pa.Table]:
     with pq.ParquetFile(path) as file:
-        about = file.metadata
-        size = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
-        limits.refuse_above(limits.ROWS, about.num_rows, "rows")
-        limits.refuse_above(limits.TEXT_BYTES, size, "bytes unpacked")
-        return _plain(file.read())
+        if not file.metadata.num_rows:
+            yield _plain(file.read())
+        for batch in file.iter_batches():
+            yield _plain(pa.table(batch))
 
 
 def _from_frame(frame: object) -> pa.Table:

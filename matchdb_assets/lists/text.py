@@ -3,23 +3,26 @@
 import csv
 import io
 import re
-from collections.abc import Collection
+from collections import deque
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from functools import cached_property
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
-from bs4.dammit import UnicodeDammit
 
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.lists import limits
 from matchdb_assets.lists.grid import to_table
-from matchdb_assets.lists.headers import HEAD_ROWS, find_header
+from matchdb_assets.lists.headers import HEAD_ROWS, NO_HEADER, find_header
 
 DELIMITERS = ",;\t|"
-HEAD_BYTES = 2**20
+HEAD_BYTES = 2**25
+HEAD_CHARACTERS = 2**20
 BLOCK_BYTES = 2**23
 EXCEL_HINT = re.compile(r'"?sep=([ -~\t])"?[,;\t]*[\r\n]', re.IGNORECASE)
 
@@ -27,39 +30,42 @@ EXCEL_HINT = re.compile(r'"?sep=([ -~\t])"?[,;\t]*[\r\n]', re.IGNORECASE)
 class Layout(NamedTuple):
     delimiter: str
     headers: list[str]
-    header_row: int
-    body_offset: int
+    header_row: int  # As a spreadsheet numbers it.
+    header_line: int  # Further down than the row, where cells hold line breaks.
 
 
-def as_utf8(data: bytes, encoding: str | None) -> bytes:
-    try:
-        text = (
-            data.decode(encoding)
-            if encoding
-            else UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
-        )
-    except (UnicodeError, LookupError) as error:
-        raise MatchdbError(f"it cannot be read as {encoding} ({error}).") from error
-    del data
-    return (text.removeprefix("\ufeff").removesuffix("\x1a") + "\n").encode()
-
-
-def read_text(data: bytes, expect: Collection[str]) -> pa.Table:
-    """Parse UTF-8 that ends in a line break."""
-    if b"\0" in data:
+def read_text(
+    path: Path, compression: str | None, encoding: str | None, expect: Collection[str]
+) -> Iterator[pa.Table]:
+    with pa.input_stream(path, compression) as stream:
+        head, encoding = _decoded(stream.read(HEAD_BYTES), encoding)
+    if "\0" in head:
         raise MatchdbError(
             "it is not plain text. Save it as CSV or .xlsx, or name its encoding if it is text."
         )
-    layout = _find_layout(data[:HEAD_BYTES].decode(errors="ignore"), expect)
+    layout = _find_layout(head, expect)
     limits.refuse_above(limits.COLUMNS, len(layout.headers), "columns")
+    has_body = any(map(str.strip, islice(io.StringIO(head, newline=""), layout.header_line, None)))
+    body = Body(path, compression, encoding, layout)
+    row = layout.header_row + 1
+    for piece in body.pieces() if has_body else [body.schema.empty_table()]:
+        yield to_table(layout.headers, piece.columns, first_row=row)
+        row += len(piece)
+
+
+def _decoded(head: bytes, encoding: str | None) -> tuple[str, str]:
+    """The start of the text, and the encoding in which to read the rest."""
+    from bs4.dammit import UnicodeDammit
+
+    if len(head) == HEAD_BYTES:
+        head = head[: head.rfind(b"\n")]  # Not inside a character.
     try:
-        body = _parse(data, layout)
-    except pa.ArrowInvalid:
-        _refuse_open_quotes(data, layout.delimiter)
-        raise
-    if any(pc.any(pc.match_substring_regex(column, r"[\r\n]")).as_py() for column in body.columns):
-        _refuse_open_quotes(data, layout.delimiter)
-    return to_table(layout.headers, body.columns, first_row=layout.header_row + 1)
+        encoding = encoding or (
+            UnicodeDammit(head, user_encodings=["utf-8", "cp1252"]).original_encoding or "utf-8"
+        )
+        return head.decode(encoding)[:HEAD_CHARACTERS].removeprefix("\ufeff"), encoding
+    except LookupError as error:
+        raise MatchdbError(f"{encoding!r} is not an encoding. Try utf-8 or cp1252.") from error
 
 
 def _find_layout(head: str, expect: Collection[str]) -> Layout:
@@ -71,84 +77,125 @@ def _find_layout(head: str, expect: Collection[str]) -> Layout:
     for delimiter in hint[1] if hint else DELIMITERS:
         reader = csv.reader(lines[first_line:], delimiter=delimiter)
         rows, line_ends = [], []
-        try:
+        with suppress(csv.Error):  # The rows above an endless cell still show the layout.
             for row in islice(reader, HEAD_ROWS):
                 rows.append(row)
                 line_ends.append(first_line + reader.line_num)
-        except csv.Error:
-            pass  # An endless cell: the rows above it still show the layout.
         if header := find_header(rows, expect):
             width = len(rows[header.row])
             regular = sum(len(row) == width for row in rows[header.row :])
-            offset = len("".join(lines[: line_ends[header.row]]).encode())
-            layout = Layout(delimiter, rows[header.row], first_line + header.row + 1, offset)
+            layout = Layout(delimiter, rows[header.row], header.row + 1, line_ends[header.row])
             # Any text is a regular table of one column, so that reading must earn its place.
             rank = (header.known_names, width > 1 and header.row == 0, regular * min(width, 3))
             ranked.append((rank, layout))
     if not ranked:
-        raise MatchdbError("it has no header row. A list needs one that names its columns.")
+        raise MatchdbError(NO_HEADER)
     return max(ranked, key=lambda entry: entry[0])[1]
 
 
-def _parse(data: bytes, layout: Layout) -> pa.Table:
+class Body:
     """The rows below the header, blank ones included, so that positions are row numbers."""
-    names = [str(index) for index in range(len(layout.headers))]
-    schema = pa.schema([(name, pa.string()) for name in names])
-    if layout.body_offset == len(data):
-        return schema.empty_table()
-    ragged: dict[int, str] = {}
 
-    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
-        ragged[row.number - 1] = row.text
-        return "skip"
+    def __init__(self, path: Path, compression: str | None, encoding: str, layout: Layout) -> None:
+        self.path, self.compression, self.encoding = path, compression, encoding
+        self.layout = layout
+        self.schema = pa.schema([(str(i), pa.string()) for i in range(len(layout.headers))])
+        self.ragged: deque[tuple[int, str]] = deque()
 
-    table = pyarrow.csv.read_csv(
-        pa.BufferReader(pa.py_buffer(data).slice(layout.body_offset)),
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=BLOCK_BYTES),
-        pyarrow.csv.ParseOptions(
-            delimiter=layout.delimiter,
+    def pieces(self) -> Iterator[pa.Table]:
+        done = 0
+        for regular in self._regular_rows():
+            piece = self._with_ragged_rows(regular, done)
+            if any(map(_has_line_break, piece.columns)):
+                self._refuse_open_quotes()
+            done += len(piece)
+            yield piece
+
+    def _regular_rows(self) -> Iterator[pa.Table]:
+        def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+            self.ragged.append((row.number - self.layout.header_line - 1, row.text))
+            return "skip"
+
+        reading = pyarrow.csv.ReadOptions(
+            column_names=self.schema.names,
+            skip_rows=self.layout.header_line,
+            encoding=self.encoding,
+            block_size=BLOCK_BYTES,
+            use_threads=False,  # With threads, a ragged row comes without its number.
+        )
+        parsing = pyarrow.csv.ParseOptions(
+            delimiter=self.layout.delimiter,
             newlines_in_values=True,
             ignore_empty_lines=False,
             invalid_row_handler=set_aside,
-        ),
-        pyarrow.csv.ConvertOptions(column_types=schema, null_values=[""], strings_can_be_null=True),
-    )
-    if not ragged:
-        return table
-    if any("\n" in text or "\r" in text for text in ragged.values()):
-        _refuse_open_quotes(data, layout.delimiter)
-    mended = [_fitted(text, position, layout) for position, text in ragged.items()]
-    table = pa.concat_tables([table, pa.table(list(zip(*mended, strict=True)), schema=schema)])
-    positions = np.concatenate([np.delete(np.arange(len(table)), list(ragged)), list(ragged)])
-    return table.take(np.argsort(positions))
-
-
-def _fitted(text: str, position: int, layout: Layout) -> list[str | None]:
-    """A row whose empty last cells were left off, or added, at the header's width."""
-    width = len(layout.headers)
-    row = layout.header_row + 1 + position
-    try:
-        cells = next(csv.reader([text], delimiter=layout.delimiter))
-    except csv.Error as error:
-        raise MatchdbError(f"row {row} cannot be read ({error}).") from error
-    if any(map(str.strip, cells[width:])):
-        raise MatchdbError(
-            f"row {row} has {len(cells)} cells but the header has {width}: {text[:200]!r}. "
-            f"Put double quotes around a cell that holds {layout.delimiter!r}."
         )
-    return [cell or None for cell in cells[:width]] + [None] * (width - len(cells))
+        converting = pyarrow.csv.ConvertOptions(
+            column_types=self.schema, null_values=[""], strings_can_be_null=True
+        )
+        try:
+            with pa.input_stream(self.path, self.compression) as stream:
+                yield from map(pa.table, pyarrow.csv.open_csv(stream, reading, parsing, converting))
+        except pa.ArrowInvalid:
+            self._refuse_open_quotes()
+            raise
+        yield self.schema.empty_table()  # For the ragged rows at the very end.
+
+    def _with_ragged_rows(self, regular: pa.Table, done: int) -> pa.Table:
+        """Put back, each in its place, the rows that the parser set aside."""
+        places: list[int] = []
+        rows = []
+        while self.ragged and self.ragged[0][0] <= done + len(regular) + len(places):
+            position, text = self.ragged.popleft()
+            places.append(position - done)
+            rows.append(self._fitted(text, row=self.layout.header_row + 1 + position))
+        if not rows:
+            return regular
+        mended = pa.table(list(zip(*rows, strict=True)), schema=self.schema)
+        others = np.delete(np.arange(len(regular) + len(rows)), places)
+        return pa.concat_tables([regular, mended]).take(np.argsort(np.append(others, places)))
+
+    def _fitted(self, text: str, row: int) -> list[str | None]:
+        """A row whose empty last cells were left off, or added, at the header's width."""
+        if (
+            "\n" in text
+            or "\r" in text
+            or text.count('"') % 2
+            or len(text) > limits.CELL_CHARACTERS
+        ):
+            self._refuse_open_quotes()
+        width, delimiter = len(self.schema), self.layout.delimiter
+        cells = next(csv.reader([text], delimiter=delimiter))
+        if any(map(str.strip, cells[width:])):
+            raise MatchdbError(
+                f"row {row} has {len(cells)} cells but the header has {width}: {text[:200]!r}. "
+                f"Put double quotes around a cell that holds {delimiter!r}."
+            )
+        return [cell or None for cell in cells[:width]] + [None] * (width - len(cells))
+
+    def _refuse_open_quotes(self) -> None:
+        """A quote left open swallows the rows after it, which the fast parser takes for a cell."""
+        if self._first_broken_line:
+            raise MatchdbError(
+                f"line {self._first_broken_line} has a stray double quote, or a cell of more than "
+                f"{limits.CELL_CHARACTERS:,} characters. Remove the quote, or shorten the cell."
+            )
+
+    @cached_property
+    def _first_broken_line(self) -> int | None:
+        stream = pa.input_stream(self.path, self.compression)
+        with io.TextIOWrapper(stream, self.encoding, newline="") as file:
+            lines = iter(lambda: file.readline(BLOCK_BYTES), "")
+            body = islice(lines, self.layout.header_line, None)
+            reader = csv.reader(body, delimiter=self.layout.delimiter, strict=True)
+            whole_lines = 0
+            try:
+                for _ in reader:
+                    whole_lines = reader.line_num
+            except csv.Error:
+                return self.layout.header_line + whole_lines + 1
+        return None
 
 
-def _refuse_open_quotes(data: bytes, delimiter: str) -> None:
-    """A quote left open swallows the rows after it, which the fast parser takes for one cell."""
-    lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
-    reader = csv.reader(lines, delimiter=delimiter, strict=True)
-    whole_lines = 0
-    try:
-        for _ in reader:
-            whole_lines = reader.line_num
-    except csv.Error as error:
-        raise MatchdbError(
-            f"line {whole_lines + 1} has a stray double quote, or a cell of more than "
-            f"{limits.CELL_CHARACTERS:,} characters. Remove the quote, or shorten the cell."
-        ) from error
+def _has_line_break(column: pa.ChunkedArray) -> bool:
+    texts = (chunk.buffers()[2].to_pybytes() for chunk in column.chunks if len(chunk))
+    return any(b"\n" in text or b"\r" in text for text in texts)

@@ -12,7 +12,7 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.lists import limits
 from matchdb_assets.lists.grid import to_table
-from matchdb_assets.lists.headers import HEAD_ROWS, find_header, quoted
+from matchdb_assets.lists.headers import HEAD_ROWS, NO_HEADER, find_header, quoted
 
 
 def read_workbook(path: Path, sheet: str | None, expect: Collection[str]) -> pa.Table:
@@ -26,7 +26,7 @@ def read_workbook(path: Path, sheet: str | None, expect: Collection[str]) -> pa.
             if header := find_header(head, expect):
                 lists[name] = (cells, header, head[header.row])
     if not lists:
-        raise MatchdbError("it has no header row. A list needs one that names its columns.")
+        raise MatchdbError(NO_HEADER)
     candidates = [name for name, (_, header, _) in lists.items() if header.known_names] or [*lists]
     if len(candidates) > 1:
         raise MatchdbError(

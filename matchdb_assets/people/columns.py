@@ -1,0 +1,74 @@
+"""Finding the fields of a line among a file's columns, whichever export it came from."""
+
+from collections.abc import Mapping, Sequence
+
+from matchdb_assets.core.engine import identifier, literal
+from matchdb_assets.lists import find_columns
+from matchdb_assets.lists.headers import header_key
+
+PART_VII = "F9_07_COMP_DTK_"
+
+# For each field, the e-file tables' own columns in order of preference, then other spellings.
+FIELDS: dict[str, tuple[list[str], list[str]]] = {
+    "ein": (["EIN2", "ORG_EIN"], ["filer ein", "fein", "tax id", "employer identification number"]),
+    "tax_year": (["TAX_YEAR", "TAXYR"], ["year", "fiscal year", "fy"]),
+    "name": (
+        [f"{PART_VII}NAME_PERS"],
+        ["person", "person name", "full name", "officer", "officer name", "name.raw"],
+    ),
+    "employee_name": ([f"{PART_VII}NAME_PERS_HCE"], []),
+    "business_name": ([f"{PART_VII}NAME_{end}" for end in ("ORG_L1", "BIZ_L1", "ORG", "BIZ")], []),
+    "title": ([f"{PART_VII}TITLE", f"{PART_VII}TITLE_HCE"], ["title.raw", "position", "job title"]),
+    "object_id": (["OBJECTID"], []),
+    "table_id": ([], []),
+    "filed_at": (["RETURN_TIME_STAMP", "F9_00_RETURN_TIME_STAMP"], []),
+    "is_amended": (["RETURN_AMENDED_X", "F9_00_RETURN_AMENDED_X"], ["amended"]),
+    "pay": ([f"{PART_VII}COMP_ORG", f"{PART_VII}COMP_ORG_HCE", "tot.comp"], ["compensation"]),
+    "salutation": ([], ["prefix", "honorific"]),
+    "first_name": ([], ["first", "given name"]),
+    "middle_name": ([], ["middle", "middle initial"]),
+    "last_name": ([], ["last", "surname", "family name"]),
+    "suffix": ([], []),
+    "gender": ([], ["sex"]),
+    "standard_title": ([], ["title.standard"]),
+}
+SPELLINGS = {field: [field, *own, *other] for field, (own, other) in FIELDS.items()}
+NAME_FIELDS = {"name", "employee_name", "business_name", "last_name"}
+
+
+def find_fields(headers: Sequence[str], given: Mapping[str, str]) -> dict[str, str]:
+    """Map fields to headers. An EIN, a tax year and some kind of name are required."""
+    by_key = {header_key(header): header for header in headers}
+    preferred = {
+        field: found[0]
+        for field, (own, _) in FIELDS.items()
+        if (found := [by_key[key] for key in map(header_key, own) if key in by_key])
+    }
+    wanted = dict(SPELLINGS)
+    if NAME_FIELDS & preferred.keys() and "name" not in {*preferred, *given}:
+        del wanted["name"]  # In the e-file tables, NAME is the organization's.
+    choices = preferred | dict(given)
+    found_fields = find_columns(headers, wanted, given=choices, required=["ein", "tax_year"])
+    if not NAME_FIELDS & found_fields.keys():
+        find_columns(headers, wanted, given=choices, required=["name"])
+    return found_fields
+
+
+def select_fields(relation: str, headers: Sequence[str], fields: Mapping[str, str]) -> str:
+    """A query for the `fields` of sql/lines.sql, from a relation that numbers each `row`.
+
+    An absent field is null, and a blank one is empty.
+    """
+    text = {header: f"source.{identifier(header)}::VARCHAR" for header in headers}
+    values = {
+        field: f"coalesce({text[fields[field]]}, '')" if field in fields else "NULL::VARCHAR"
+        for field in FIELDS
+    }
+    others = [text[header] for header in sorted(headers) if header not in fields.values()]
+    # All that the row says, which orders lines that agree in every field.
+    everything = ", ".join([literal(" ".join(fields)), *values.values(), *others])
+    columns = ", ".join(f"{value} AS {field}" for field, value in values.items())
+    return (
+        f"SELECT row, {columns}, md5_number_lower(concat_ws(chr(31), {everything})) AS content "
+        f"FROM {relation} AS source"
+    )

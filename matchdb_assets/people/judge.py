@@ -1,0 +1,171 @@
+"""Reading two similar names as a person would, where a sum of weights goes wrong."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import jellyfish
+from rapidfuzz.distance import OSA
+
+from matchdb_assets.people.compare import WORD_BREAK
+from matchdb_assets.people.names import PARTICLES
+from matchdb_assets.people.vocabulary import COMMON_SURNAMES, GIVEN_NAMES, NICKNAMES
+
+
+class Spelling(NamedTuple):
+    """A parsed name. A missing part is empty."""
+
+    salutation: str
+    first_name: str
+    middle_name: str
+    last_name: str
+    suffix: str
+    gender: str
+
+
+class Verdict(IntEnum):
+    CONFLICT = 0  # Two people, even if a third spelling resembles both.
+    UNRELATED = 1
+    POSSIBLE = 2  # One person if the score reaches the threshold.
+    SAME = 3
+
+
+# How two linked names differ, as bits. The review flags have the same names.
+DIFFERENCES = ("nickname_or_spelling", "surname_compound", "order_swap", "review")
+FIRST_DIFFERS, COMPOUND, SWAPPED, OTHER = (1 << bit for bit in range(len(DIFFERENCES)))
+
+
+def judge(a: Spelling, b: Spelling, in_family: bool, use_nicknames: bool) -> Verdict:
+    if a.suffix and b.suffix and a.suffix != b.suffix and {a.suffix, b.suffix} != {"JR", "II"}:
+        return Verdict.CONFLICT
+    if a.last_name != b.last_name and (swap := _swapped(a, b, use_nicknames)):
+        return swap
+    surnames = _surnames(a, b)
+    if surnames is Verdict.UNRELATED:
+        return surnames
+    if _genders_conflict(a, b):
+        return Verdict.CONFLICT if a.salutation and b.salutation else _strangers(a, b)
+    given = _given_names(a, b, use_nicknames)
+    if given is Verdict.UNRELATED:
+        return _strangers(a, b)
+    if _middles_conflict(a, b):
+        # Relatives differ by a middle initial; anyone else's is more often mistyped.
+        return Verdict.CONFLICT if in_family else Verdict.POSSIBLE
+    # One slip of the pen is likelier than a namesake, if the other half of the name is exact.
+    if surnames is Verdict.POSSIBLE and a.first_name == b.first_name and len(a.first_name) > 1:
+        return Verdict.SAME
+    return min(surnames, given)
+
+
+def differences(a: Spelling, b: Spelling) -> int:
+    if a.last_name == b.last_name:
+        found = OTHER if _middles_conflict(a, b) or a.suffix != b.suffix else 0
+    elif a.first_name == b.last_name or a.last_name == b.first_name:
+        return SWAPPED
+    else:
+        found = COMPOUND if _surnames(a, b) is Verdict.SAME else OTHER
+    return found | (FIRST_DIFFERS if a.first_name != b.first_name else 0)
+
+
+def _swapped(a: Spelling, b: Spelling, use_nicknames: bool) -> Verdict | None:
+    """SMITH JOHN read the wrong way round, also with a middle name or a nickname."""
+    for x, y in ((a, b), (b, a)):
+        given = [*x.middle_name.split(), x.last_name]
+        if x.first_name == y.last_name and y.first_name:
+            turned = x._replace(first_name=given[0], middle_name=" ".join(given[1:]))
+            if len(given[0]) > 1 and _given_names(turned, y, use_nicknames) is Verdict.SAME:
+                return Verdict.SAME
+    return None
+
+
+def _surnames(a: Spelling, b: Spelling) -> Verdict:
+    if a.last_name == b.last_name:
+        return Verdict.SAME
+    words_a, words_b = WORD_BREAK.split(a.last_name), WORD_BREAK.split(b.last_name)
+    x, y = "".join(words_a), "".join(words_b)
+    if not (x and y):
+        return Verdict.UNRELATED
+    if x == y or _is_within(words_a, b) or _is_within(words_b, a):
+        return Verdict.SAME
+    if x == b.middle_name.replace(" ", "") + y or y == a.middle_name.replace(" ", "") + x:
+        return Verdict.SAME  # O BRIEN and OBRIEN
+    if x in COMMON_SURNAMES and y in COMMON_SURNAMES and not _sound_alike(x, y):
+        return Verdict.UNRELATED
+    is_cut_off = min(len(x), len(y)) >= 6 and (x.startswith(y) or y.startswith(x))
+    is_slip = _is_slip(x, y) or any(
+        len(p) > 4 and OSA.distance(p, q) <= 1 for p in words_a for q in words_b
+    )
+    return Verdict.POSSIBLE if is_cut_off or is_slip else Verdict.UNRELATED
+
+
+def _is_within(surname: list[str], other: Spelling) -> bool:
+    """Whether the other name holds the whole surname: JONES in JONES-SMITH or MARY JONES SMITH."""
+    held = WORD_BREAK.split(f"{other.middle_name} {other.last_name}")
+    telling = [word for word in surname if len(word) > 1 and word not in PARTICLES]
+    return bool(telling) and all(word in held for word in telling)
+
+
+def _given_names(a: Spelling, b: Spelling, use_nicknames: bool) -> Verdict:
+    x, y = a.first_name, b.first_name
+    if x == y:
+        return Verdict.SAME
+    if not (x and y):
+        return Verdict.POSSIBLE
+    if use_nicknames and (_is_familiar(x, y) or _goes_by_middle(a, b) or _goes_by_middle(b, a)):
+        return Verdict.SAME
+    if x in GIVEN_NAMES and y in GIVEN_NAMES:
+        return Verdict.POSSIBLE if _is_slip(x, y) or _sound_alike(x, y) else Verdict.UNRELATED
+    if OSA.distance(x, y) == 1 and min(len(x), len(y)) > 1:
+        return Verdict.SAME
+    return Verdict.POSSIBLE if _is_slip(x, y) or _sound_alike(x, y) else Verdict.UNRELATED
+
+
+def _is_familiar(x: str, y: str) -> bool:
+    """A listed nickname, an initial, or the start of the name."""
+    short, full = sorted((x, y), key=len)
+    return y in NICKNAMES.get(x, ()) or full.startswith(short) or short in WORD_BREAK.split(full)
+
+
+def _goes_by_middle(formal: Spelling, other: Spelling) -> bool:
+    """W THOMAS and TOM, or J R and JR."""
+    middle, used = formal.middle_name.partition(" ")[0], other.first_name
+    if formal.first_name + middle == used:
+        return True
+    is_used = middle == used or used in NICKNAMES.get(middle, ())
+    return len(middle) > 1 and is_used and other.middle_name[:1] in ("", formal.first_name[0])
+
+
+def _strangers(a: Spelling, b: Spelling) -> Verdict:
+    """JOHN and JANE must not meet through J, while BOB and ROB may through ROBERT."""
+    x, y = a.first_name, b.first_name
+    if x not in GIVEN_NAMES or y not in GIVEN_NAMES or _is_slip(x, y):
+        return Verdict.UNRELATED
+    if _genders_conflict(a, b):
+        return Verdict.CONFLICT
+    is_related = NICKNAMES.get(x, frozenset()) & NICKNAMES.get(y, frozenset())
+    is_middle = x in b.middle_name.split() or y in a.middle_name.split()
+    return Verdict.UNRELATED if is_related or is_middle or x[0] != y[0] else Verdict.CONFLICT
+
+
+def _genders_conflict(a: Spelling, b: Spelling) -> bool:
+    is_told = a.first_name != b.first_name or bool(a.salutation and b.salutation)
+    return is_told and {a.gender, b.gender} == {"M", "F"}
+
+
+def _middles_conflict(a: Spelling, b: Spelling) -> bool:
+    """Whether middle initials differ. A former surname kept as a middle name is no evidence."""
+    if not (a.middle_name and b.middle_name) or a.last_name != b.last_name:
+        return False
+    if "M" not in (a.gender, b.gender) and max(len(a.middle_name), len(b.middle_name)) > 1:
+        return False
+    initials_a, initials_b = ({word[0] for word in x.middle_name.split()} for x in (a, b))
+    is_reordered = a.first_name[:1] != b.first_name[:1] and b.first_name[:1] in initials_a
+    return initials_a.isdisjoint(initials_b) and not is_reordered
+
+
+def _is_slip(x: str, y: str) -> bool:
+    longest = max(len(x), len(y))
+    return longest > 2 and OSA.distance(x, y) <= (2 if longest >= 8 and x[0] == y[0] else 1)
+
+
+def _sound_alike(x: str, y: str) -> bool:
+    return OSA.distance(x, y) <= 2 and jellyfish.metaphone(x) == jellyfish.metaphone(y)

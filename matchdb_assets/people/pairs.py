@@ -1,0 +1,126 @@
+"""Scoring every pair of spellings within an organization, and keeping those that may link.
+
+A board repeats the same few spellings year after year, so comparing spellings and not lines saves
+most of the work.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from matchdb_assets.people import compare
+from matchdb_assets.people.compare import WEIGHTS, Coded, Floats, Ints, Rules
+from matchdb_assets.people.judge import Spelling, Verdict, differences, judge
+
+PAIRS_AT_ONCE = 3_000_000
+# Surnames less alike than this are unrelated, unless one of them is elsewhere in the other name.
+SIMILAR_SURNAMES = 0.3
+
+
+class Pairs(NamedTuple):
+    """Pairs of spellings, as positions with `left <= right`. The score leaves out the title."""
+
+    left: Ints
+    right: Ints
+    score: Floats
+    verdict: NDArray[np.int8]
+    differences: NDArray[np.int8]
+
+
+def score_pairs(spellings: pa.Table, rules: Rules) -> Pairs:
+    """`spellings` is in order of `block`, and only those of one block are compared."""
+    columns = {field: Coded(spellings[field]) for field in Spelling._fields}
+    rarity = spellings["rarity"].to_numpy()
+    may_link = _could_reach_threshold if rules.plain else _could_be_related
+    kept = []
+    for left, right in _all_pairs(spellings["block"].to_numpy()):
+        similarity = columns["last_name"].compare(left, right, compare.surnames, rules.cache)
+        score = compare.surname_points(similarity, rarity[left], rarity[right])
+        keep = may_link(spellings, left, right, score if rules.plain else similarity, rules)
+        kept.append((left[keep], right[keep], score[keep]))
+    left, right, score = map(np.concatenate, zip(*kept, strict=True))
+
+    for field, comparator in {
+        "first_name": compare.jaro if rules.jaro_first_names else compare.first_names,
+        "suffix": compare.unequal,
+        "gender": compare.unequal,
+        "middle_name": compare.jaro,
+        "salutation": compare.unequal,
+    }.items():
+        similarity = columns[field].compare(left, right, comparator, rules.cache)
+        score += compare.points(WEIGHTS[field], similarity)
+    if rules.plain:
+        near = score + WEIGHTS["standard_title"] >= rules.threshold - 1e-6
+        left, right, score = left[near], right[near], score[near]
+    is_family = spellings["is_family"].to_numpy()
+    return Pairs(left, right, score, *_verdicts(columns, is_family, left, right, rules))
+
+
+def expand(counts: Ints) -> tuple[Ints, Ints]:
+    """For each i, the pairs (i, 0) to (i, counts[i] - 1)."""
+    owner = np.repeat(np.arange(len(counts)), counts)
+    return owner, np.arange(len(owner)) - np.repeat(np.cumsum(counts) - counts, counts)
+
+
+def _all_pairs(block: Ints) -> Iterator[tuple[Ints, Ints]]:
+    partners = np.searchsorted(block, block, side="right") - np.arange(len(block))
+    cuts = np.flatnonzero(np.diff(np.cumsum(partners) // PAIRS_AT_ONCE)) + 1
+    for start, stop in zip([0, *cuts], [*cuts, len(block)], strict=True):
+        owner, step = expand(partners[start:stop])
+        yield start + owner, start + owner + step
+
+
+def _could_reach_threshold(
+    spellings: pa.Table, left: Ints, right: Ints, surname_points: Floats, rules: Rules
+) -> NDArray[np.bool_]:
+    """Whether the pair would link if every other part that both have agreed."""
+    best = surname_points + WEIGHTS["standard_title"]
+    for field in set(Spelling._fields) - {"last_name"}:
+        is_present = spellings[field].is_valid().to_numpy()
+        best += WEIGHTS[field] * (is_present[left] & is_present[right])
+    return best >= rules.threshold - 1e-6
+
+
+def _could_be_related(
+    spellings: pa.Table, left: Ints, right: Ints, similarity: Floats, rules: Rules
+) -> NDArray[np.bool_]:
+    middle = pc.replace_substring_regex(spellings["middle_name"], r"^.* ", "")
+    run_together = pc.binary_join_element_wise(middle, spellings["last_name"], "")
+    places = [spellings["last_name"], spellings["first_name"], middle, run_together]
+    words = pa.chunked_array([chunk for place in places for chunk in place.chunks], pa.string())
+    last, *elsewhere = Coded(words).codes.astype(np.int32).reshape(len(places), -1)
+    last = np.where(last < 0, -2, last)
+    related: NDArray[np.bool_] = (similarity >= SIMILAR_SURNAMES) | (left == right)
+    for a, b in ((left, right), (right, left)):
+        surname = last[a]
+        for word in elsewhere:
+            related |= surname == word[b]
+    return related
+
+
+def _verdicts(
+    columns: dict[str, Coded], is_family: NDArray[np.bool_], left: Ints, right: Ints, rules: Rules
+) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
+    verdict = np.full(len(left), Verdict.POSSIBLE if rules.plain else Verdict.SAME, np.int8)
+    differ = np.zeros(len(left), np.int8)
+    # A null's code, -1, picks the empty text appended here.
+    parts = [np.append(column.words, "")[column.codes] for column in columns.values()]
+    spelled = list(map(Spelling._make, zip(*parts, strict=True)))
+
+    def each(pairs: Ints) -> Iterator[tuple[Spelling, Spelling]]:
+        for a, b in zip(left[pairs].tolist(), right[pairs].tolist(), strict=True):
+            yield spelled[a], spelled[b]
+
+    unlike = np.flatnonzero(left != right)
+    if not rules.plain:
+        verdict[unlike] = [
+            judge(a, b, in_family, use_nicknames=not rules.jaro_first_names)
+            for (a, b), in_family in zip(each(unlike), is_family[left[unlike]], strict=True)
+        ]
+    unlike = unlike[verdict[unlike] >= Verdict.POSSIBLE]
+    differ[unlike] = [differences(a, b) for a, b in each(unlike)]
+    return verdict, differ

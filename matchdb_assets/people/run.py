@@ -1,0 +1,190 @@
+"""Linking a researcher's own files or frames, with no workspace."""
+
+import os
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.feather
+import pyarrow.parquet as pq
+
+from matchdb_assets.core import text
+from matchdb_assets.core.engine import Connection, connect, literal, read_parquet
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.lists import check_output, read_chunks, write_list
+from matchdb_assets.people.batches import ADDED, link_batches
+from matchdb_assets.people.columns import SPELLINGS, find_fields, select_fields
+from matchdb_assets.people.compare import Rules
+from matchdb_assets.people.prepare import standard_lines
+from matchdb_assets.people.report import Report
+
+AnyPath = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Options:
+    """How to read the input and share out the work. Only `columns` can change an id."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """Headers for the fields that are not found by themselves, such as {"name": "Who"}."""
+    sheet: str | None = None
+    encoding: str | None = None
+    batch_rows: int = 100_000
+    workers: int | None = None
+    """By default, one for each core, up to eight."""
+    work: AnyPath | None = None
+    """A folder that keeps finished batches, so that an interrupted run can go on from them."""
+
+
+class People(NamedTuple):
+    rows: pa.Table
+    report: Report
+
+
+def link_people(
+    *sources: object, rules: Rules | None = None, options: Options | None = None
+) -> People:
+    """The rows of files or frames (Arrow, pandas, Polars) in order, with ids for lines and people.
+
+    >>> link_people("2022.csv", "2023.csv").rows["EMP_ID"]
+    """
+    with _linked(sources, rules or Rules(), options or Options()) as (rows, report):
+        return People(rows.read_all(), report)
+
+
+def link_files(
+    sources: Sequence[AnyPath],
+    output: AnyPath,
+    *,
+    rules: Rules | None = None,
+    options: Options | None = None,
+) -> Report:
+    """`link_people` from files to a file, in memory that does not grow with their length."""
+    check_output(output, sources)
+    paths = [Path(source).resolve() for source in sources]
+    if twice := next((path for path in paths if paths.count(path) > 1), None):
+        raise MatchdbError(f"{twice} is given twice. Give each file once.")
+    with _linked(sources, rules or Rules(), options or Options()) as (rows, report):
+        write_list(rows, output)
+    return report
+
+
+@contextmanager
+def _linked(
+    sources: Sequence[object], rules: Rules, options: Options
+) -> Iterator[tuple[pa.RecordBatchReader, Report]]:
+    if not sources:
+        raise MatchdbError("Give at least one file or frame.")
+    work = Path(options.work) if options.work else None
+    if work:
+        work.mkdir(parents=True, exist_ok=True)
+    workers = options.workers or min(os.cpu_count() or 1, 8)
+    with (
+        tempfile.TemporaryDirectory(prefix="people-", dir=work) as name,
+        connect(threads=workers, memory_limit="1GB", spill=Path(name)) as con,
+    ):
+        scratch = Path(name)
+        con.execute(text.macros())
+        pieces = _stage(con, sources, options, scratch)
+        _refuse_shared_returns(con)
+        parts, report = link_batches(con, work or scratch, rules, options.batch_rows, workers)
+        yield _joined(con, pieces, parts, scratch), report
+
+
+def _stage(
+    con: Connection, sources: Sequence[object], options: Options, scratch: Path
+) -> list[Path]:
+    """Set the input aside in pieces, and make the view `lines` of its standard form."""
+    expect = [*options.columns.values(), *(name for all_ in SPELLINGS.values() for name in all_)]
+    pieces: list[Path] = []
+    rows = 0
+    for source in sources:
+        chunks = read_chunks(source, sheet=options.sheet, encoding=options.encoding, expect=expect)
+        for chunk in chunks:
+            chunk = chunk.select([name for name in chunk.column_names if name not in ADDED])
+            lines = _standard_form(con, chunk, _fields(source, chunk, options), first_row=rows)
+            rows += len(lines)
+            pieces.append(scratch / f"{len(pieces)}.arrow")
+            pyarrow.feather.write_feather(chunk, pieces[-1], compression="lz4")
+            pq.write_table(lines, pieces[-1].with_suffix(".parquet"))
+    files = read_parquet(piece.with_suffix(".parquet") for piece in pieces)
+    con.execute(f"CREATE VIEW lines AS FROM {files}")
+    return pieces
+
+
+def _fields(source: object, chunk: pa.Table, options: Options) -> dict[str, str]:
+    try:
+        return find_fields(chunk.column_names, options.columns)
+    except MatchdbError as error:
+        where = source if isinstance(source, str | os.PathLike) else f"The {type(source).__name__}"
+        raise MatchdbError(f"{where}: {error}") from error
+
+
+def _standard_form(
+    con: Connection, chunk: pa.Table, fields: Mapping[str, str], first_row: int
+) -> pa.Table:
+    # SQL names ignore case and a user's headers may not, so columns go by their places in order.
+    names = {header: f"c{n:04}" for n, header in enumerate(sorted(chunk.column_names))}
+    row = pa.array(np.arange(first_row, first_row + len(chunk)))
+    con.register("chunk", chunk.rename_columns(names).append_column("row", row))
+    query = select_fields("chunk", [*names.values()], {f: names[h] for f, h in fields.items()})
+    return con.sql(standard_lines(con, query)).to_arrow_table()
+
+
+def _refuse_shared_returns(con: Connection) -> None:
+    """A line's id comes from its return's, so a shared one would give two people one id."""
+    shared = con.execute(
+        """SELECT object_id, min(ein), max(ein) FROM lines
+        WHERE object_id IS NOT NULL AND table_id IS NOT NULL
+        GROUP BY object_id HAVING min(ein) <> max(ein) ORDER BY object_id LIMIT 1"""
+    ).fetchone()
+    if shared:
+        raise MatchdbError(
+            "The return {!r} appears under both {} and {}. ".format(*shared)
+            + "Correct the EINs or the return ids, or remove the TABLE_ID column."
+        )
+
+
+def _joined(
+    con: Connection, pieces: list[Path], parts: list[Path], scratch: Path
+) -> pa.RecordBatchReader:
+    """The input's pieces, each beside its rows of the parts."""
+    ordered = scratch / "ordered.parquet"
+    if parts:
+        con.execute(
+            f"""COPY (SELECT * EXCLUDE (row) FROM {read_parquet(parts)} ORDER BY row)
+            TO {literal(ordered)} (FORMAT parquet)"""
+        )
+    own = _shared_schema([pa.ipc.open_file(piece).schema for piece in pieces])
+    added = pa.schema((name, pa.int32() if "_N_" in name else pa.string()) for name in ADDED)
+    schema = pa.schema([*own, *added])
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        found = pq.ParquetFile(ordered).iter_batches() if parts else iter(())
+        ready = added.empty_table()
+        for piece in map(pyarrow.feather.read_table, pieces):
+            while len(ready) < len(piece):
+                ready = pa.concat_tables([ready, pa.table(next(found)).cast(added)])
+            columns = [
+                piece[name] if name in piece.column_names else pa.nulls(len(piece))
+                for name in own.names
+            ]
+            table = pa.table(columns + ready[: len(piece)].columns, names=schema.names)
+            ready = ready[len(piece) :]
+            yield from table.cast(schema).combine_chunks().to_batches()
+
+    return pa.RecordBatchReader.from_batches(schema, batches())
+
+
+def _shared_schema(schemas: list[pa.Schema]) -> pa.Schema:
+    """Every column of any input. One whose type differs between inputs becomes text."""
+    types: dict[str, pa.DataType] = {}
+    for column in (column for schema in schemas for column in schema):
+        if types.setdefault(column.name, column.type) != column.type:
+            types[column.name] = pa.string()
+    return pa.schema(types)
