@@ -47,7 +47,7 @@ class State:
                     f"{path} has format {found}, and this matchdb reads {FORMAT}. Upgrade matchdb."
                 )
             return cls(**fields)
-        except (ValueError, KeyError, TypeError) as error:
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise MatchdbError(f"{path} is damaged ({error}). Generate the sample again.") from None
 
 

@@ -35,7 +35,7 @@ CREATE MACRO present() AS month_no(2026, 9);
 SET VARIABLE state_by_weight = (
     SELECT flatten(list(repeat([state_no], weight) ORDER BY state_no)) FROM state
 );
-CREATE MACRO n_towns() AS ceil(520 * least(getvariable('scale'), 1) ** 0.4)::BIGINT;
+CREATE MACRO n_towns() AS ceil(330 * least(getvariable('scale'), 1) ** 0.4)::BIGINT;
 
 -- One row per town. Low ranks are cities, with many ZIP codes.
 CREATE TABLE town AS
@@ -46,9 +46,9 @@ SELECT
     town_no,
     concat_ws(
         ' ',
-        CASE WHEN chance(town_no, 'prefixed', 0.1) THEN pick(town_no, 'prefix', 'town_prefix') END,
+        CASE WHEN chance(town_no, 'prefixed', 0.05) THEN pick(town_no, 'prefix', 'town_prefix') END,
         coin(mix(zipf(town_no, 'town', 200000, 300), 'noun')),
-        CASE WHEN chance(town_no, 'suffixed', 0.1) THEN pick(town_no, 'suffix', 'town_suffix') END
+        CASE WHEN chance(town_no, 'suffixed', 0.05) THEN pick(town_no, 'suffix', 'town_suffix') END
     ) AS city,
     state,
     state_name,
@@ -64,7 +64,7 @@ FROM ranked;
 -- Organizations with one anchor share their addresses. Home 0 is the present one, 1 the one
 -- before; every other move changes the town too.
 CREATE MACRO town_of(anchor, home) AS
-    1000 * pick(anchor, 'state', 'state_by_weight') + zipf(anchor * 16 + home // 2, 'town', n_towns(), 1.5);
+    1000 * pick(anchor, 'state', 'state_by_weight') + zipf(anchor * 16 + home // 2, 'town', n_towns(), 0.14);
 CREATE MACRO site_of(anchor, home) AS mix(anchor * 16 + home, 'site');
 CREATE MACRO home_at(t, last_month, stay, n_homes) AS
     least(greatest(last_month - t, 0) // stay, n_homes - 1);
@@ -94,11 +94,16 @@ CREATE MACRO group_number_of(central) AS padded(2 + (central * 7919 + 153) % 997
 -- Some filers give the number of a group in which the IRS does not list them.
 CREATE MACRO claimed_group(id) AS
     CASE WHEN one_in(id, 'claims a group', 173) THEN group_number_of(below(id, 'claim', first_of('filer'))) END;
-CREATE MACRO is_church_group(central) AS central % 4 = 0;
+CREATE MACRO is_church_group(central) AS central % 6 = 0;
 CREATE MACRO central_name(central) AS if(
     is_church_group(central),
     coin(mix(central, 'brand')) || ' ' || favourite(central, 'faith', 'faith', 3) || ' General Conference',
-    format(pick(central, 'order', 'order'), coin(mix(central, 'brand')))
+    -- The largest brand spans two groups: an order and its auxiliary.
+    if(
+        central IN (1, 2),
+        'Loyal Order of ' || coin(mix(1, 'brand')) || ['', ' Auxiliary'][central],
+        format(pick(central, 'order', 'order'), coin(mix(central, 'brand')))
+    )
 );
 
 -- One row per organization, before it has a name.
@@ -117,6 +122,8 @@ ended AS (
         END AS last_month,
         CASE
             WHEN cohort = 'central' THEN id
+            WHEN cohort LIKE '%member' AND chance(id, 'large group', 0.2)
+            THEN zipf(id, 'group', least(first_of('filer'), 120), 10)
             WHEN cohort LIKE '%member' THEN zipf(id, 'group', first_of('filer'), 3)
         END AS central
     FROM numbered
@@ -138,7 +145,7 @@ SELECT
     greatest(span // n_homes, 1) AS stay,
     CASE
         WHEN head IS NOT NULL AND chance(id, 'at head office', 0.6) THEN head
-        WHEN chance(id, 'at hub', 0.065) THEN first_hub() + zipf(id, 'hub', scaled(30000, 3), 0.7)
+        WHEN chance(id, 'at hub', 0.07) THEN first_hub() + zipf(id, 'hub', scaled(9000, 3), 0.7)
         WHEN chance(id, 'lodger', 0.2) THEN id - id % 4
         ELSE id
     END AS anchor
@@ -151,6 +158,7 @@ WITH named AS (
         life.*,
         town_no,
         city,
+        state_name,
         org_name(id, city, state_name) AS drawn_name,
         central <> id AND NOT is_church_group(central) AND chance(id, 'namesake', 0.93) AS is_namesake,
         -- 7,654,321 is prime to 10, so ten million consecutive ids get distinct serials.
@@ -159,7 +167,7 @@ WITH named AS (
     JOIN town ON town_no = town_of(anchor, 0)
 )
 SELECT
-    * EXCLUDE (city, drawn_name, is_namesake, serial, span),
+    * EXCLUDE (city, state_name, drawn_name, is_namesake, serial, span),
     if(
         -- The IRS lists a few EINs so low that they look like placeholders.
         id = first_of('small'),
@@ -171,6 +179,7 @@ SELECT
     -- What it calls itself. The IRS lists most chapters under their parent's name instead.
     CASE
         WHEN central = id THEN central_name(central)
+        WHEN is_namesake AND chance(id, 'statewide', 0.02) THEN state_name || ' Chapter'
         WHEN is_namesake THEN concat_ws(
             ' ',
             if(chance(id, 'of town', 0.5), city, proper_noun(id, 'chapter')),
@@ -198,7 +207,7 @@ SELECT
     CASE
         WHEN is_namesake THEN name
         WHEN chance(id, 'dba', 0.025) AND length(acronym(name)) > 2 THEN acronym(name)
-        WHEN chance(id, 'dba', 0.14)
+        WHEN chance(id, 'dba', if(layer = 'bmf_inactive', 0.29, 0.1))
         THEN proper_noun(id, 'dba') || ' ' || favourite(id, 'dba image', 'image', 30)
             || ' ' || favourite(id, 'dba kind', 'kind', 5)
     END AS dba,
@@ -206,8 +215,8 @@ SELECT
         WHEN anchor >= first_hub() AND anchor % 3 = 0
         THEN coin(mix(anchor, 'agent')) || ' ' || pick(anchor, 'agent', 'agent')
         WHEN chance(id, 'care of', 0.012) THEN favourite(id, 'role', 'role', 1)
-        WHEN chance(id, 'care of', if(layer = 'bmf_active', 0.64, 0.15))
-        THEN person(if(chance(id, 'same keeper', 0.6), anchor, id))
+        WHEN chance(id, 'care of', if(layer = 'bmf_active', 0.66, 0.08))
+        THEN person(if(chance(id, 'same keeper', 0.1), anchor, id))
     END AS care_of,
     if(chance(coalesce(central, id), 'charity', if(central IS NULL, 0.89, 0.4)) OR is_church_group(central),
         '03', favourite(coalesce(central, id), 'subsection', 'subsection', 3)) AS subsection,

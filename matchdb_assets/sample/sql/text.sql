@@ -14,11 +14,11 @@ CREATE MACRO proper_noun(key, label) AS coin(mix(zipf(key, label, 700000, 25), '
 CREATE MACRO letter(key, label) AS chr(65 + below(key, label, 26)::INTEGER);
 
 CREATE MACRO surname(key) AS
-    if(chance(key, 'common', 0.25), favourite(key, 'surname', 'surname', 10), proper_noun(key, 'surname'));
+    if(chance(key, 'common', 0.15), favourite(key, 'surname', 'surname', 10), proper_noun(key, 'surname'));
 
 CREATE MACRO person(key) AS concat_ws(
     ' ',
-    favourite(key, 'given', 'given', 20),
+    favourite(key, 'given', 'given', 60),
     CASE WHEN chance(key, 'initial', 0.3) THEN letter(key, 'middle') END,
     surname(key)
 );
@@ -31,13 +31,13 @@ CREATE MACRO org_name(key, town, state_name) AS concat(
         state_name,
         proper_noun(key, 'noun 1'),
         proper_noun(key, 'noun 2'),
-        favourite(key, 'given', 'given', 20),
+        favourite(key, 'given', 'given', 60),
         surname(key),
-        favourite(key, 'cause 1', 'cause', 8),
-        favourite(key, 'cause 2', 'cause', 20),
-        favourite(key, 'image 1', 'image', 15),
-        favourite(key, 'image 2', 'image', 25),
-        favourite(key, 'kind', 'kind', 0.8),
+        favourite(key, 'cause 1', 'cause', 60),
+        favourite(key, 'cause 2', 'cause', 150),
+        favourite(key, 'image 1', 'image', 60),
+        favourite(key, 'image 2', 'image', 150),
+        favourite(key, 'kind', 'kind', 3),
         favourite(key, 'faith', 'faith', 1),
         favourite(key, 'pastime', 'pastime', 5),
         1 + zipf(key, 'number', 12000, 100),

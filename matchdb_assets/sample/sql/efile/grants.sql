@@ -25,10 +25,10 @@ mentions AS (
         CASE
             WHEN true_error = 'parent_ein'
             THEN first_of('member') + below(slot, 'grantee', first_of('lapsed member') - first_of('member'))
-            WHEN true_error IN ('sponsor_ein', 'no_ein') OR chance(slot, 'unlisted', 0.15)
+            WHEN true_error IN ('sponsor_ein', 'no_ein') OR chance(slot, 'unlisted', 0.165)
             THEN first_of('grantee') + below(slot, 'grantee', first_of('revoked') - first_of('grantee'))
             WHEN chance(slot, 'unlisted', 0.18) THEN below(slot, 'grantee', first_of('lapsed'))
-            ELSE first_of('filer') + zipf(slot, 'grantee', first_of('member'), scaled(500, 5))
+            ELSE first_of('filer') + zipf(slot, 'grantee', first_of('member'), scaled(120, 3))
         END AS meant,
         -- An amended return corrects a few of its lines.
         mix(mix(id, meant), is_amended AND chance(slot, 'corrected', 0.3)) AS voice

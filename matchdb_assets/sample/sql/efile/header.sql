@@ -30,7 +30,7 @@ SELECT
         AS "RETURN_GROUP_X",
     CASE WHEN NOT one_in(id, 'keys only', 199) THEN "ORG_NAME_L1" END AS "ORG_NAME_L1",
     CASE WHEN NOT one_in(id, 'keys only', 199) THEN coalesce("ORG_NAME_L2", blank) END AS "ORG_NAME_L2",
-    if(chance(id, 'files dba', 0.45), cased(dba, id), blank) AS "ORG_NAME_DBA_L1",
+    if(chance(id, 'files dba', 0.5), cased(dba, id), blank) AS "ORG_NAME_DBA_L1",
     CASE WHEN chance(id, 'files dba', 0.01) AND dba IS NOT NULL THEN upper(pick(id, 'dba', 'cause')) END
         AS "ORG_NAME_DBA_L2",
     if(chance(preparer, 'files care of', 0.26), '% ' || upper(care_of), blank) AS "ORG_ADDR_IN_CARE_OF",

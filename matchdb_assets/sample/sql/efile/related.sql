@@ -11,9 +11,10 @@ mentions AS (
         CASE
             WHEN line < system_size - 1 OR chance(id, 'lists itself', 0.1) AND line < system_size
             THEN head + 8 * (((id - head) // 8 + 1 + line) % system_size)
-            ELSE first_of('small') + below(head, line, first_of('lapsed') - first_of('small'))
+            ELSE first_of('small') + below(head, line, scaled(24000, 10))
         END AS meant,
-        mix(mix(head, meant), (year + head % 14) // 14) AS voice
+        -- A spelling lasts about twenty years.
+        mix(meant, (year + meant % 20) // 20) AS voice
     FROM dealt(weighted)
 )
 SELECT
