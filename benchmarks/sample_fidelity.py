@@ -69,12 +69,19 @@ LAYERS = {
 # What is counted, its national figure, and the query.
 COUNTS = [
     ("EINs", 4_236_242, "SELECT count(*) FROM layer"),
-    *((f"layer {name}", n, f"SELECT count(*) FROM layer WHERE layer = '{name}'") for name, n in LAYERS.items()),
+    *(
+        (f"layer {name}", n, f"SELECT count(*) FROM layer WHERE layer = '{name}'")
+        for name, n in LAYERS.items()
+    ),
     ("observations", 48_310_562, "SELECT n FROM observations"),
     ("name strings", 7_784_942, "SELECT count(DISTINCT name) FROM name_text"),
     ("address strings", 12_987_311, "SELECT count(DISTINCT address) FROM address_text"),
     ("990 filers", 805_588, "SELECT count(DISTINCT ORG_EIN) FROM efile_header"),
-    ("990 legal and former names", 1_014_851, "SELECT count(DISTINCT (ein, light_key(name))) FROM filing"),
+    (
+        "990 legal and former names",
+        1_014_851,
+        "SELECT count(DISTINCT (ein, light_key(name))) FROM filing",
+    ),
     ("Schedule I filers", 93_953, "SELECT count(DISTINCT filer) FROM grantee"),
     ("Schedule I EINs", 823_481, "SELECT count(DISTINCT ein) FROM grantee"),
     ("Schedule I names", 1_767_331, "SELECT count(DISTINCT (ein, light_key(name))) FROM grantee"),
@@ -82,16 +89,24 @@ COUNTS = [
     ("Schedule R II EINs", 121_853, "SELECT count(DISTINCT ein) FROM relative"),
     ("Schedule R II names", 187_999, "SELECT count(DISTINCT (ein, light_key(name))) FROM relative"),
     ("affiliate listing EINs", 7_845, "SELECT count(DISTINCT ein) FROM affiliate"),
-    ("crosswalk rows with no street", 4_384_322, "SELECT count(*) - count(street) FROM address_crosswalk"),
+    (
+        "crosswalk rows with no street",
+        4_384_322,
+        "SELECT count(*) - count(street) FROM address_crosswalk",
+    ),
     ("unified BMF trade names", 924_549, "SELECT count(dba_name_raw) FROM bmf_unified"),
     ("unified BMF care-of names", 1_442_297, "SELECT count(in_care_of_name_raw) FROM bmf_unified"),
-    ("revocations of 2010", 377_000, "SELECT count(*) FROM revocations WHERE column09 LIKE '%2010'"),
+    (
+        "revocations of 2010",
+        377_000,
+        "SELECT count(*) FROM revocations WHERE column09 LIKE '%2010'",
+    ),
     ("EINs revoked again", 19_085, "SELECT count(*) - count(DISTINCT column00) FROM revocations"),
     ("groups", 3_700, "SELECT count(*) FROM group_size"),
     ("EINs in groups", 450_964, "SELECT sum(n) FROM group_size"),
     ("largest group", 17_902, "SELECT max(n) FROM group_size"),
     ("largest brand", 25_276, "SELECT max(n) FROM brand_size"),
-]  # fmt: skip
+]
 # Of the 319,094 EINs that 24 states and DC listed in 2026-03, a month later.
 MONTHLY = {
     "appear": (3_102, 'before."EIN" IS NULL'),

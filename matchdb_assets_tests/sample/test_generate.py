@@ -106,7 +106,8 @@ def test_years_are_the_same_one_at_a_time(upstream, tmp_path, monkeypatch):
     alone = files(tmp_path / EFILE)
     assert len(alone) == 13
     for name, path in alone.items():
-        assert pq.read_table(path) == pq.read_table(upstream / EFILE / name), name
+        together = upstream / EFILE / name
+        assert pq.read_table(path).to_pydict() == pq.read_table(together).to_pydict(), name
 
 
 @pytest.mark.parametrize(

@@ -34,8 +34,13 @@ def test_the_truth_covers_every_grant_and_explains_every_wrong_ein(ask):
 @pytest.mark.parametrize(
     "query",
     [
-        pytest.param("FROM grants WHERE ein IN ('999999999', '123456789', '111111111')", id="placeholder EIN"),
-        pytest.param("FROM grants WHERE name SIMILAR TO 'SEE .*|SAME AS .*|VARIOUS|NONE|N/A'", id="placeholder name"),
+        pytest.param(
+            "FROM grants WHERE ein IN ('999999999', '123456789', '111111111')", id="placeholder EIN"
+        ),
+        pytest.param(
+            "FROM grants WHERE name SIMILAR TO 'SEE .*|SAME AS .*|VARIOUS|NONE|N/A'",
+            id="placeholder name",
+        ),
         pytest.param("FROM grants WHERE ein = filer AND ein <> true_ein", id="own EIN"),
         pytest.param(
             """FROM grants JOIN bmf ON ein_raw = grants.ein
@@ -48,12 +53,15 @@ def test_the_truth_covers_every_grant_and_explains_every_wrong_ein(ask):
             id="sponsor's EIN",
         ),
         pytest.param(
-            """SELECT 1 FROM grants JOIN bmf ON ein_raw = grants.ein WHERE upper(name) <> org_name_raw
+            """SELECT 1 FROM grants JOIN bmf ON ein_raw = grants.ein
+            WHERE upper(name) <> org_name_raw
             GROUP BY grants.ein, upper(name) HAVING count(DISTINCT filer) >= 5""",
             id="corroborated alias",
         ),
         pytest.param(
-            "SELECT 1 FROM header GROUP BY ORG_EIN HAVING count(DISTINCT upper(ORG_NAME_L1[5:12])) > 1",
+            """SELECT 1 FROM header JOIN bmf ON ein_raw = ORG_EIN
+            WHERE jaro_similarity(upper(ORG_NAME_L1), org_name_raw) < 0.5
+            AND affiliation_code = '3'""",
             id="former name",
         ),
         pytest.param(
@@ -73,7 +81,7 @@ def test_the_truth_covers_every_grant_and_explains_every_wrong_ein(ask):
             id="co-tenants",
         ),
     ],
-)  # fmt: skip
+)
 def test_the_nation_holds(ask, query):
     assert ask(f"SELECT count(*) FROM ({query})") > 0
 

@@ -95,7 +95,7 @@ spelled AS (
     SELECT
         *,
         site_of(anchor, home) AS site,
-        respelled(known_as, voice, 0.45) AS spelling,
+        respelled(known_as, voice, 0.28) AS spelling,
         cased(spelling, id) AS name,
         below(voice, 'in full', 2) AS in_full,
         if(chance(id, 'narrow', 0.3), 35, 75) AS width,

@@ -13,8 +13,8 @@ mentions AS (
             THEN head + 8 * (((id - head) // 8 + 1 + line) % system_size)
             ELSE first_of('small') + below(head, line, scaled(24000, 10))
         END AS meant,
-        -- A spelling lasts about twenty years.
-        mix(meant, (year + meant % 20) // 20) AS voice
+        -- A spelling lasts about twelve years.
+        mix(meant, (year + meant % 12) // 12) AS voice
     FROM dealt(weighted)
 )
 SELECT
