@@ -1,6 +1,7 @@
 """Finding a list's header row, and the columns that a command needs."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from statistics import mode
 from typing import NamedTuple
 
 from matchdb_assets.core.errors import MatchdbError
@@ -30,15 +31,17 @@ def find_header(head: Sequence[Sequence[str]], expect: Collection[str]) -> Heade
     if not any(widths):
         return None
     widest = max(widths)
+    usual = mode(len(row) for row in reversed(head) if row)
     candidates = []
     widest_above = 0
     for number, (row, width) in enumerate(zip(head, widths, strict=True)):
         names = len(known.intersection(map(header_key, row)))
         # One known word proves little: inside a table it may be a value, such as "Organization".
         if names > 1 or width > widest_above:
-            candidates.append((names, 2 * width > widest, -number))
+            is_title = all(len(each) < usual for each in head[number : number + 2])
+            candidates.append((names, 2 * width > widest, not is_title, -number))
         widest_above = max(widest_above, width) if width else 0
-    names, _, negated_row = max(candidates)
+    names, *_, negated_row = max(candidates)
     return Header(-negated_row, names)
 
 

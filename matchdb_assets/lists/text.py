@@ -23,7 +23,7 @@ from matchdb_assets.lists.headers import HEAD_ROWS, NO_HEADER, find_header
 DELIMITERS = ",;\t|"
 HEAD_BYTES = 2**25
 HEAD_CHARACTERS = 2**20
-BLOCK_BYTES = 2**23
+BLOCK_BYTES = 2**24
 EXCEL_HINT = re.compile(r'"?sep=([ -~\t])"?[,;\t]*[\r\n]', re.IGNORECASE)
 
 
@@ -39,7 +39,7 @@ def read_text(
 ) -> Iterator[pa.Table]:
     with pa.input_stream(path, compression) as stream:
         head, encoding = _decoded(stream.read(HEAD_BYTES), encoding)
-    if "\0" in head:
+    if head.count("\0") * 20 > len(head):
         raise MatchdbError(
             "it is not plain text. Save it as CSV or .xlsx, or name its encoding if it is text."
         )

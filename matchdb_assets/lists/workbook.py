@@ -1,18 +1,23 @@
 """Workbooks: .xlsx, and also .xls, .xlsb and .ods."""
 
 import datetime as dt
+import re
 import zipfile
 from collections.abc import Collection
-from itertools import islice
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
-from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.lists import limits
 from matchdb_assets.lists.grid import to_table
 from matchdb_assets.lists.headers import HEAD_ROWS, NO_HEADER, find_header, quoted
+
+STYLES = "xl/styles.xml"
+DIGIT_MASK = re.compile(r"00[0-]*")
 
 
 def read_workbook(path: Path, sheet: str | None, expect: Collection[str]) -> pa.Table:
@@ -20,7 +25,7 @@ def read_workbook(path: Path, sheet: str | None, expect: Collection[str]) -> pa.
     with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
         lists = {}
         for name in _sheets_to_try(book, sheet):
-            cells = book.get_sheet_by_name(name)
+            cells = book.get_sheet_by_name(name, load_merged_cells=False)
             limits.refuse_above(limits.WORKBOOK_CELLS, cells.height * cells.width, "cells")
             head = [list(map(_shown, row)) for row in cells.to_python(nrows=HEAD_ROWS)]
             if header := find_header(head, expect):
@@ -34,13 +39,40 @@ def read_workbook(path: Path, sheet: str | None, expect: Collection[str]) -> pa.
         )
     cells, header, headers = lists[candidates[0]]
     limits.refuse_above(limits.COLUMNS, len(headers), "columns")
-    rows = list(islice(cells.to_python(), header.row + 1, None))
-    columns = [
-        pa.chunked_array([[_shown(row[index]) or None for row in rows]], pa.string())
-        for index in range(len(headers))
-    ]
-    first_used_row, _ = cells.start or (0, 0)
-    return to_table(headers, columns, first_row=first_used_row + header.row + 2)
+    rows = cells.to_python(preserve_errors=True)[header.row + 1 :]
+    top, left = cells.start or (0, 0)
+    first_row = top + header.row + 2
+    masks = _digit_masks(path, candidates[0], first_row)
+    columns = []
+    for index in range(len(headers)):
+        shown = partial(_masked, mask) if (mask := masks.get(left + index)) else _shown
+        columns.append(pa.chunked_array([[shown(row[index]) or None for row in rows]], pa.string()))
+    return to_table(headers, columns, first_row)
+
+
+def _digit_masks(path: Path, sheet: str, first_row: int) -> dict[int, str]:
+    """The columns whose number format adds zeros, as 00000 does for a ZIP. Only .xlsx tells."""
+    if not zipfile.is_zipfile(path):
+        return {}
+    with zipfile.ZipFile(path) as archive:
+        if STYLES not in archive.namelist() or b'formatCode="00' not in archive.read(STYLES):
+            return {}
+    import openpyxl  # Slow, so kept for the few workbooks that need it.
+
+    with path.open("rb") as file, closing(openpyxl.load_workbook(file, read_only=True)) as book:
+        return {
+            index: mask
+            for row in book[sheet].iter_rows(first_row, first_row + HEAD_ROWS)
+            for index, cell in enumerate(row)
+            if DIGIT_MASK.fullmatch(mask := re.sub(r'[\\"]', "", cell.number_format or ""))
+        }
+
+
+def _masked(mask: str, value: object) -> str:
+    digits = _shown(value)
+    if isinstance(value, str) or not digits.isdigit() or len(digits) > mask.count("0"):
+        return digits
+    return mask.replace("0", "{}").format(*digits.zfill(mask.count("0")))
 
 
 def _unpacked_size(path: Path) -> int:
@@ -74,5 +106,7 @@ def _shown(value: object) -> str:
             return f"{value:.0f}" if value.is_integer() else f"{value:.15g}"
         case dt.datetime() if value.time() == dt.time():
             return str(value.date())
+        case CellError():
+            return value.value
         case _:
             return str(value)

@@ -91,7 +91,7 @@ def _plan(con: Connection, batch_of_line: str, folder: Path, rules: Rules) -> li
     found = con.execute(
         f"""SELECT {batch_of_line} AS batch, sum(content)::VARCHAR
         FROM (
-            SELECT ein, count(*) AS n, sum(md5_number_lower(concat(row, ' ', content))) AS content
+            SELECT ein, count(*) AS n, sum(short_id(md5(concat(row, ' ', content)))) AS content
             FROM lines GROUP BY ein
         )
         GROUP BY batch ORDER BY sum(n * n) DESC, batch"""

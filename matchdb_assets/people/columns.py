@@ -69,6 +69,6 @@ def select_fields(relation: str, headers: Sequence[str], fields: Mapping[str, st
     everything = ", ".join([literal(" ".join(fields)), *values.values(), *others])
     columns = ", ".join(f"{value} AS {field}" for field, value in values.items())
     return (
-        f"SELECT row, {columns}, md5_number_lower(concat_ws(chr(31), {everything})) AS content "
+        f"SELECT row, {columns}, md5(concat_ws(chr(31), {everything}))[1:16] AS content "
         f"FROM {relation} AS source"
     )

@@ -53,12 +53,15 @@ def link(con: Connection, prepared: pa.Table, rules: Rules) -> Linked:
     ids = emp_ids(persons["emp_anchor"].combine_chunks())
     other_ids = ids.take(pc.index_in(persons["other_anchor"], persons["emp_anchor"]))
     is_entity = pc.is_in(prepared["kind"], pa.array(["institution", "placeholder"]))
+    fault = pc.if_else(
+        is_entity, "entity_not_person", pc.if_else(is_person, None, prepared["kind"])
+    )
     added = {
         "emp_id": ids.take(own),
         "emp_anchor": persons["emp_anchor"].take(own),
         "emp_n_years": persons["emp_n_years"].take(own),
         "emp_status": pc.if_else(is_current, prepared["kind"], "superseded"),
-        "emp_flags": pc.if_else(is_entity, "entity_not_person", persons["emp_flags"].take(own)),
+        "emp_flags": pc.coalesce(persons["emp_flags"].take(own), fault),
         "emp_maybe_same_as": other_ids.take(own),
     }
     for name, column in added.items():

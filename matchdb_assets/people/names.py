@@ -53,18 +53,24 @@ ASIDE = re.compile(r"\([^)]*\)?|\[[^\]]*\]?|[\"“][^\"”]*[\"”]|(?<= )'[^' ]
 NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 TOKEN = re.compile(r"[A-Z0-9]+(?:-[A-Z0-9]+)*|,")
 ZERO_FOR_O = re.compile(r"(?<=[A-Z])0(?=[A-Z])")
-HYPHEN_BEFORE_REMARK = re.compile(rf"-(?=\d|(?:{'|'.join(sorted(REMARKS | CREDENTIALS))})\b)")
+HYPHEN_BEFORE_REMARK = re.compile(
+    rf"-(?=\d|(?:CO-)?(?:{'|'.join(sorted(REMARKS | CREDENTIALS))})\b)"
+)
 SPACED_CREDENTIAL = re.compile(
     rf"(?<=[A-Z,]{{2}} )(?:{'|'.join(sorted(words('spaced_credentials')))})\b"
 )
 # Some software deletes brackets, which glues a remark to the surname.
 GLUED_REMARK = re.compile(r"(?<=[A-Z]{2})(?=APPOINTED|DECEASED|RESIGN|RETIRED|THRU\b|UNTIL\b)")
+# Ann Roe CAC: capitals after a name in mixed case are a credential or a place of work.
+ACRONYM = re.compile(r"^([A-Z][a-z]+ (?:[A-Z] )?[A-Z][A-Za-z'-]*[a-z]) ([A-Z]{2,5})$")
+# A dash with spaces is a hyphen before one word, and starts a remark before several.
+DASHED_REMARK = re.compile(r"(?<=[A-Z]) - (?=\S+ \S)")
 NO_VOWEL = re.compile(r"[^AEIOUY]{3,}")
 
 
 def parse_name(text: str) -> Name:
     """Parts are in capitals, without accents, periods or apostrophes."""
-    text = text[:LONGEST].upper()
+    text = ACRONYM.sub(_unless_surname, text[:LONGEST]).upper()
     if PLAIN.fullmatch(text) and NOTABLE.isdisjoint(tokens := text.split()):
         return _person(*_split(tokens))
 
@@ -93,6 +99,10 @@ def _person(
     return Name("person", salutation, first, middle, " ".join(surname), suffix, gender)
 
 
+def _unless_surname(match: re.Match[str]) -> str:
+    return match[0] if match[2] in COMMON_SURNAMES or match[2] in SUFFIXES else match[1]
+
+
 def _tokens(text: str) -> list[str]:
     """Words and commas, without asides such as (BOB) or (THRU 6/30)."""
     text = ASIDE.sub(" ", text).strip() or text
@@ -101,6 +111,8 @@ def _tokens(text: str) -> list[str]:
     text = ZERO_FOR_O.sub("O", text.replace("'", "").replace("`", "").replace("&", " AND "))
     text = GLUED_REMARK.sub(" ", text)
     if "-" in text:
+        head = DASHED_REMARK.split(text)[0]
+        text = head if " " in head and OFFICES.isdisjoint(head.split()[-1:]) else text
         text = HYPHEN_BEFORE_REMARK.sub(" ", re.sub(" ?- ?(?=[A-Z]{2})", "-", text))
     text = " ".join(TOKEN.findall(text)).replace(" ,", ",")
     return TOKEN.findall(SPACED_CREDENTIAL.sub(_closed_up, text))
@@ -127,7 +139,8 @@ def _without_lead(tokens: list[str]) -> tuple[str | None, list[str]]:
             if token not in HONORIFIC_FILLERS:
                 salutation = salutation or token
         elif not (left and (token in OFFICES or token == "," or token[0].isdigit())):
-            if not (left > 1 and token == "AND" and start):
+            joins = token == "AND" and start > 0  # SECRETARY AND TREASURER ANN ROE
+            if not (left > 1 and (joins or tokens[start : start + 2] == ["COUNCIL", "MEMBER"])):
                 break
     return salutation, tokens[start:]
 
@@ -157,16 +170,17 @@ def _ends_name(name: list[str], token: str, rest: list[str], has_digit: bool) ->
         return has_surname and bool(rest) and (rest[0][0].isdigit() or rest[0] in REMARKS | MONTHS)
     if token == "CO":
         return bool(OFFICES.intersection(rest[:1]))
-    return has_surname and (token in DOUBTFUL_CREDENTIALS or bool(NO_VOWEL.fullmatch(token)))
+    is_acronym = bool(NO_VOWEL.fullmatch(token)) and token not in INSTITUTIONS
+    return has_surname and (is_acronym or token in DOUBTFUL_CREDENTIALS)
 
 
 def _not_a_person(name: list[str], tail: list[str]) -> str | None:
     if not PLACEHOLDERS.isdisjoint(name) or all(len(w) == 1 or w in FILLERS for w in name):
         return "placeholder"
     starts_given = name[0] in GIVEN_NAMES or len(name[0]) == 1
-    # What follows a person's name is an employer or a remark; otherwise it is part of the entry.
-    entry = name if starts_given else name + tail
-    if not PLACEHOLDERS.isdisjoint(entry) and (name[0] == "SEE" or "SEE" not in tail):
+    if name[0] == "SEE" and len(name + tail) > 2:
+        return "placeholder"
+    if not (starts_given or PLACEHOLDERS.isdisjoint(tail) or "SEE" in tail):
         return "placeholder"
     if not INSTITUTIONS.isdisjoint(name) or " ".join(name[:2]) in FIRMS or " ".join(name) in FIRMS:
         return "institution"

@@ -18,7 +18,7 @@ from matchdb_assets.people.judge import Spelling, Verdict, differences, judge
 
 PAIRS_AT_ONCE = 3_000_000
 # Surnames less alike than this are unrelated, unless one of them is elsewhere in the other name.
-SIMILAR_SURNAMES = 0.3
+SIMILAR_SURNAMES = 0.5
 
 
 class Pairs(NamedTuple):
