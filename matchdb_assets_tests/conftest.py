@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -22,3 +23,47 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("the real files of ../shared/data are absent")
     return folder
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    """An empty workspace, at a path that would break careless quoting."""
+    from matchdb_assets import api
+
+    return api.init(tmp_path / "o'brien [é] x=1")
+
+
+def _built_once(tmp_path_factory, name, **options):
+    """A released sample, shared by all test processes. Tests must not change it."""
+    from filelock import FileLock
+
+    from matchdb_assets import api
+    from matchdb_assets.workspace import Workspace
+    from matchdb_assets_tests.builders import release_directly
+
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / name
+    with FileLock(f"{folder}.lock"):
+        if not folder.exists():
+            release_directly(api.init(folder, sample=True, **options))
+    return Workspace(folder)
+
+
+@pytest.fixture(scope="session")
+def bmf_sample(tmp_path_factory):
+    """A release of a generated IRS BMF of about 2,000 EINs. Read only."""
+    return _built_once(tmp_path_factory, "bmf-sample", sources=["irs_bmf"])
+
+
+@pytest.fixture(scope="session")
+def full_sample(tmp_path_factory):
+    """A release of every generated source. Read only."""
+    return _built_once(tmp_path_factory, "full-sample")
+
+
+@pytest.fixture
+def copy_of(tmp_path):
+    """Make a workspace's copy, which a test may change."""
+    from matchdb_assets.workspace import Workspace
+
+    return lambda original: Workspace(shutil.copytree(original.root, tmp_path / "copy"))

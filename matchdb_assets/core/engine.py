@@ -2,7 +2,8 @@
 
 import os
 import tempfile
-from collections.abc import Iterable, Iterator
+import uuid
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ Connection = duckdb.DuckDBPyConnection
 
 # The row group size is fixed because it shapes the bytes, and files are named by their bytes.
 PARQUET = "FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, ROW_GROUP_SIZE 122880"
+SESSION = "SET TimeZone = 'UTC'; SET enable_progress_bar = false"
 
 
 @contextmanager
@@ -20,17 +22,19 @@ def connect(
     threads: int | None = None, memory_limit: str = "3GB", spill: Path | None = None
 ) -> Iterator[Connection]:
     """An in-memory database that spills past its memory limit and downloads nothing."""
-    with tempfile.TemporaryDirectory(prefix="spill-", dir=spill) as folder:
-        config: dict[str, Any] = {
-            "autoinstall_known_extensions": False,
-            "memory_limit": memory_limit,
-            "temp_directory": folder,
-        }
-        if threads:
-            config["threads"] = threads
-        with duckdb.connect(":memory:", config=config) as con:
-            con.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
-            yield con
+    with start(threads, memory_limit, spill or Path(tempfile.gettempdir())) as con:
+        con.execute(SESSION)
+        yield con
+
+
+def start(threads: int | None, memory_limit: str, spill: Path) -> Connection:
+    config: dict[str, Any] = {
+        "autoinstall_known_extensions": False,
+        "memory_limit": memory_limit,
+        # DuckDB makes this folder when it first spills, and removes it on closing.
+        "temp_directory": str(spill / f"spill-{uuid.uuid4().hex}"),
+    }
+    return duckdb.connect(":memory:", config=config | ({"threads": threads} if threads else {}))
 
 
 def literal(value: str | os.PathLike[str]) -> str:
@@ -62,3 +66,30 @@ def scalar(con: Connection, query: str, parameters: object = None) -> Any:
 def sql_beside(module_file: str, name: str) -> str:
     """The text of the SQL file `name` in a module's folder."""
     return (Path(module_file).parent / name).read_text(encoding="utf-8")
+
+
+def script(files: Path | Iterable[Path]) -> str:
+    """The text of SQL files, to be run in turn."""
+    paths = [files] if isinstance(files, Path) else files
+    return "\n".join(path.read_text(encoding="utf-8") for path in paths)
+
+
+def final_select(con: Connection, sql: str) -> str:
+    """Run a script's leading statements, and return its last, ready to be nested."""
+    *leading, last = con.extract_statements(sql)
+    for statement in leading:
+        con.execute(statement)
+    return last.query.strip().rstrip(";") + "\n"
+
+
+def set_variables(con: Connection, values: Mapping[str, object]) -> None:
+    """Bind values that SQL reads with getvariable()."""
+    for name, value in values.items():
+        con.execute(f"SET VARIABLE {identifier(name)} = ?", [value])
+
+
+def records(con: Connection, query: str, parameters: object = None) -> list[dict[str, Any]]:
+    """A small result as plain values, without the cost of importing Arrow."""
+    result = con.execute(query, parameters)
+    names = [column[0] for column in result.description]
+    return [dict(zip(names, row, strict=True)) for row in result.fetchall()]

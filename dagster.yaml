@@ -1,0 +1,15 @@
+# The settings of each workspace's Dagster instance.
+telemetry:
+  enabled: false
+nux:
+  enabled: false
+
+# Releases share one store, so they queue.
+concurrency:
+  runs:
+    max_concurrent_runs: 1
+
+# Steps report through events; capturing their output would cost two processes per run.
+compute_logs:
+  module: dagster._core.storage.noop_compute_log_manager
+  class: NoOpComputeLogManager

@@ -1,0 +1,29 @@
+"""The Python API: what the commands do, as functions.
+
+`data` is the workspace's folder; by default `MATCHDB_DATA`, else the user's data folder. Modules
+here import what is slow to load, such as Dagster, only inside the functions that need it.
+"""
+
+from matchdb_assets.api.building import ReleaseError, accept, release, stale, status
+from matchdb_assets.api.reading import compile_reference, lookup, sql
+from matchdb_assets.api.sourcing import init, pin, unpin, update
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.references.spec import TIERS, Spec
+
+__all__ = [
+    "TIERS",
+    "MatchdbError",
+    "ReleaseError",
+    "Spec",
+    "accept",
+    "compile_reference",
+    "init",
+    "lookup",
+    "pin",
+    "release",
+    "sql",
+    "stale",
+    "status",
+    "unpin",
+    "update",
+]

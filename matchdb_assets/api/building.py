@@ -1,0 +1,104 @@
+"""Building releases, and asking where a workspace stands."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from matchdb_assets.catalog import all_tables
+from matchdb_assets.client.reading import Release
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.release import assembly
+from matchdb_assets.release.manifest import builds, current_build
+from matchdb_assets.store import graph
+from matchdb_assets.store.builder import Builder
+from matchdb_assets.store.checks import record_acceptance
+from matchdb_assets.workspace import Folder, Workspace
+
+
+@dataclass(frozen=True)
+class Released:
+    # None if the release was stopped.
+    build: str | None
+    # The partitions that this run computed: asset, partition, rows, bytes, and what each cost.
+    materialized: list[dict[str, Any]]
+    # Every check's result: name, partition, passed, figures, offending rows.
+    checks: list[dict[str, Any]]
+
+
+class ReleaseError(MatchdbError):
+    """The release was stopped. `result` has what was built and checked until then."""
+
+    def __init__(self, message: str, result: Released) -> None:
+        super().__init__(message)
+        self.result = result
+
+
+def release(data: Folder = None) -> Released:
+    """Build what is stale, check it, and make it the workspace's current release."""
+    workspace = Workspace.existing(data)
+    assembly.require_pins(workspace)
+    from matchdb_assets.orchestration.launching import run_release
+
+    run_id, failures = run_release(workspace)
+    builder = Builder(workspace)
+    materialized = [
+        {"asset": table.name, "partition": partition, "rows": record.rows, "bytes": record.bytes}
+        | {"is_update": record.replaced is not None, **record.figures, **record.cost}
+        for table, partition, record in assembly.built(builder)
+        if record.run == run_id
+    ]
+    build = None if failures else current_build(workspace)
+    result = Released(build, materialized, assembly.check_results(builder))
+    if failures:
+        raise ReleaseError("\n".join(failures[:3]), result)
+    return result
+
+
+def stale(data: Folder = None) -> list[graph.Stale]:
+    """The partitions that a release would look at, and why."""
+    return list(graph.stale(Builder(Workspace.existing(data)), list(all_tables().values())))
+
+
+def accept(check: str, reason: str, *, data: Folder = None) -> list[str]:
+    """Accept a check's present failure, for these exact inputs. Return the partitions accepted."""
+    workspace = Workspace.existing(data)
+    if not reason.strip():
+        raise MatchdbError("Give a reason: it is published with the release.")
+    with workspace.locked():
+        failing = [c for c in assembly.check_results(Builder(workspace)) if not c["passed"]]
+        named = [c for c in failing if check in (c["name"], c["name"].partition(".")[2])]
+        if not named:
+            names = ", ".join(dict.fromkeys(c["name"] for c in failing)) or "none"
+            raise MatchdbError(f"{check} has not failed. The checks that have: {names}.")
+        for result in named:
+            declared = {
+                f"{result['asset']}.{c.name}": c for c in all_tables()[result["asset"]].checks
+            }
+            if result["name"] not in declared or not declared[result["name"]].can_be_accepted:
+                raise MatchdbError(f"{result['name']} must always hold, so it cannot be accepted.")
+        for result in named:
+            record_acceptance(workspace, result["name"], result["fingerprint"], reason)
+    return [f"{result['name']} [{result['partition']}]" for result in named]
+
+
+def status(data: Folder = None) -> dict[str, Any]:
+    """The current build and how much of it is here; for a maintainer, also what is stale."""
+    workspace = Workspace(data)
+    state: dict[str, Any] = {
+        "workspace": str(workspace.root),
+        "build": current_build(workspace),
+        "builds": builds(workspace),
+    }
+    if state["build"]:
+        current = Release(workspace)
+        manifest = current.manifest
+        state |= {
+            "built_at": manifest.built_at,
+            "is_sample": manifest.is_sample,
+            "signatures": manifest.signatures,
+            "n_files": len(manifest.files),
+            "n_files_here": sum(map(current.is_here, manifest.files)),
+        }
+    if workspace.config_path.exists() or not state["build"]:
+        sources = workspace.config.sources
+        state |= {"sources": sources, "n_stale": len(stale(data)) if any(sources.values()) else 0}
+    return state

@@ -1,0 +1,46 @@
+"""Looking things up in a release."""
+
+import os
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from matchdb_assets.client.compiling import compile_into
+from matchdb_assets.client.lookup import parse_eins, sections
+from matchdb_assets.client.querying import queried
+from matchdb_assets.client.reading import Release
+from matchdb_assets.references.compiling import MAX_ROWS
+from matchdb_assets.references.spec import Spec, tier
+from matchdb_assets.workspace import Folder, Workspace
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+def sql(query: str, *, data: Folder = None, build: str | None = None) -> "pa.Table":
+    """Run a query on the current release, or on `build`."""
+    with queried(Release(Workspace(data), build), query) as result:
+        return result.to_arrow_table()
+
+
+def lookup(
+    *eins: str | int, as_of: str | date | None = None, data: Folder = None
+) -> dict[str, "pa.Table"]:
+    """All that is on record for some EINs, as one table per section: entity, names, addresses..."""
+    with Release(Workspace(data)).connect() as session:
+        return {
+            name: session.con.execute(query).to_arrow_table()
+            for name, query in sections(session, parse_eins(eins), as_of)
+        }
+
+
+def compile_reference(
+    spec: Spec | str,
+    folder: str | os.PathLike[str],
+    *,
+    max_rows: int = MAX_ROWS,
+    data: Folder = None,
+) -> dict[str, Any]:
+    """Compile a spec, or a tier by its label, into `folder`. Return its report."""
+    chosen = tier(spec) if isinstance(spec, str) else spec
+    return compile_into(Release(Workspace(data)), chosen, Path(folder), max_rows)

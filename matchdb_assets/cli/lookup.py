@@ -1,0 +1,79 @@
+"""lookup."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import click
+
+from matchdb_assets.cli import data_option, json_option, matchdb
+from matchdb_assets.cli.output import print_columns, print_json
+
+Row = dict[str, Any]
+
+
+def _dates(row: Row) -> str:
+    runs = row["spells"] or [{"since": row["first_vintage"], "until": row["last_vintage"]}]
+    spans = [(run["since"], run["until"] or row["last_vintage"]) for run in runs]
+    return ", ".join(" to ".join(dict.fromkeys(filter(None, span))) for span in spans)
+
+
+def _said_by(row: Row) -> str:
+    n_filers = row["n_corroborators"]
+    return str(row["source"]) + (f", {n_filers} filer{'s' * (n_filers > 1)}" if n_filers else "")
+
+
+def _address(row: Row) -> str:
+    zip_code = "-".join(filter(None, [row["zip5"], row["zip_plus4"]]))
+    parts = [row["street"], row["unit"], row["city"], f"{row['state']} {zip_code}".strip()]
+    return ", ".join(filter(None, parts))
+
+
+# The cells in which each section's rows are shown.
+LAYOUTS: dict[str, Callable[[Row], Sequence[object]]] = {
+    "names": lambda row: (row["variant_class"], row["name"], _dates(row), _said_by(row)),
+    "addresses": lambda row: (row["variant_class"], _address(row), _dates(row), _said_by(row)),
+}
+
+
+def _print_entity(entity: Row, found: dict[str, list[Row]]) -> None:
+    own = {name: [row for row in found[name] if row["ein"] == entity["ein"]] for name in LAYOUTS}
+    name = own["names"][0]["name"] if own["names"] else ""
+    click.secho(f"{entity['ein'].removeprefix('EIN-')}  {name}", bold=True)
+    facts = [
+        "active" if entity["active"] else "not active",
+        entity["layer"],
+        entity["subsection"] and f"subsection {entity['subsection']}",
+        entity["ntee_code_raw"] and f"NTEE {entity['ntee_code_raw']}",
+        entity["first_vintage"] and f"listed {entity['first_vintage']} to {entity['last_vintage']}",
+    ]
+    click.echo("  " + "; ".join(filter(None, facts)))
+    for section, rows in own.items():
+        if rows:
+            click.echo(f"\n  {section.capitalize()}")
+            print_columns(map(LAYOUTS[section], rows), indent="    ")
+    click.echo()
+
+
+@matchdb.command()
+@click.argument("eins", metavar="EIN...", nargs=-1, required=True)
+@click.option("--as-of", metavar="DATE", help="Show what stood then: YYYY-MM-DD, YYYY-MM or YYYY.")
+@json_option
+@data_option
+def lookup(eins: tuple[str, ...], as_of: str | None, as_json: bool, data: str | None) -> None:
+    """Show all that is on record for some EINs."""
+    from matchdb_assets.client.lookup import parse_eins, sections
+    from matchdb_assets.client.reading import Release
+    from matchdb_assets.core.engine import records
+    from matchdb_assets.workspace import Workspace
+
+    wanted, release = parse_eins(eins), Release(Workspace(data))
+    with release.connect() as session:
+        found = {name: records(session.con, sql) for name, sql in sections(session, wanted, as_of)}
+    if as_json:
+        print_json({"build": release.build, **found})
+    else:
+        for entity in found["entity"]:
+            _print_entity(entity, found)
+    known = {entity["ein"] for entity in found["entity"]}
+    if unknown := [ein for ein in wanted if ein not in known]:
+        raise click.ClickException(f"{release.build} has nothing on {', '.join(unknown)}.")

@@ -1,0 +1,104 @@
+"""sql and compile."""
+
+import csv
+import sys
+from typing import Any
+
+import click
+
+from matchdb_assets.cli import data_option, json_option, matchdb
+from matchdb_assets.cli.output import print_json
+
+ROWS_PER_FETCH = 10_000
+
+
+@matchdb.command()
+@click.argument("query")
+@click.option("--build", help="Query this build, not the current one.")
+@json_option
+@data_option
+def sql(query: str, build: str | None, as_json: bool, data: str | None) -> None:
+    """Run a query on the current release, and print CSV.
+
+    \b
+    matchdb sql "SELECT layer, count(*) FROM entity GROUP BY layer"
+    matchdb sql "SHOW TABLES"
+    """
+    from matchdb_assets.client.querying import queried
+    from matchdb_assets.client.reading import Release
+    from matchdb_assets.workspace import Workspace
+
+    with queried(Release(Workspace(data), build), query) as result:
+        names = [column[0] for column in result.description or ()]
+        if as_json:
+            print_json([dict(zip(names, row, strict=True)) for row in result.fetchall()])
+            return
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerow(names)
+        while rows := result.fetchmany(ROWS_PER_FETCH):
+            writer.writerows(rows)
+
+
+def _listed(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[str]:
+    return [part.strip() for value in values for part in value.split(",") if part.strip()]
+
+
+def _caps(
+    context: click.Context, option: click.Parameter, values: tuple[str, ...]
+) -> dict[str, int]:
+    pairs = [value.partition("=") for value in _listed(context, option, values)]
+    if not all(cap.isdecimal() for _, _, cap in pairs):
+        raise click.BadParameter("write it as CLASS=N, such as observed=3")
+    return {name: int(cap) for name, _, cap in pairs}
+
+
+@matchdb.command("compile")
+@click.argument("label", required=False)
+@click.option(
+    "-o", "--output", type=click.Path(file_okay=False), help="[default: ./reference-HASH]"
+)
+@click.option("--layers", multiple=True, callback=_listed, help="Such as bmf_active,bmf_inactive.")
+@click.option("--names", multiple=True, callback=_listed, help="Of legal, dba, former, observed.")
+@click.option(
+    "--addresses", multiple=True, callback=_listed, help="Of mailing, historical, observed."
+)
+@click.option(
+    "--sources", multiple=True, callback=_listed, help="Tags, such as bmf. [default: all]"
+)
+@click.option("--min-corroborators", type=int, help="Filers an observed name needs: 1, 2, 5 or 20.")
+@click.option("--max-names", multiple=True, callback=_caps, metavar="CLASS=N", help="Cap per EIN.")
+@click.option("--max-addresses", type=int, help="Cap on each EIN's own addresses.")
+@click.option("--drop-before-year", type=int, help="Leave out rows last seen earlier.")
+@click.option("--dba-as", type=click.Choice(["column", "row"]), help="Where a trade name goes.")
+@click.option("--max-rows", default=20_000_000, show_default=True, help="Refuse a larger result.")
+@json_option
+@data_option
+def compile_reference(
+    label: str | None,
+    output: str | None,
+    max_rows: int,
+    as_json: bool,
+    data: str | None,
+    **choices: Any,
+) -> None:
+    """Compile a reference: the tier LABEL (by default active-legal), changed by any options.
+
+    \b
+    matchdb compile unified-legal --names legal,dba,former -o with-former
+    """
+    from dataclasses import replace
+
+    from matchdb_assets import api
+    from matchdb_assets.references.spec import tier
+
+    changes = {name: value for name, value in choices.items() if value or value == 0}
+    spec = replace(tier(label or "active-legal"), **changes, label=None if changes else label)
+    folder = output or f"reference-{spec.hash}"
+    report = api.compile_reference(spec, folder, max_rows=max_rows, data=data)
+    if as_json:
+        print_json(report)
+    else:
+        click.echo(
+            f"Wrote {report['rows']:,} rows for {report['eins_emitted']:,} EINs to {folder} "
+            f"(spec {spec.hash}, build {report['build']})."
+        )

@@ -1,0 +1,106 @@
+"""init, sample, pin, unpin and update."""
+
+import click
+
+from matchdb_assets.cli import data_option, json_option, matchdb
+from matchdb_assets.cli.output import print_columns, print_json
+
+part_option = click.option("--part", metavar="YEAR", help="The year, for a source divided by year.")
+
+
+@matchdb.command()
+@click.option("--sample", is_flag=True, help="Generate an upstream in the workspace, and pin it.")
+@click.option("--scale", type=float, help="The sample's size; 1 is national. [default: 0.001]")
+@click.option("--seed", default=0, show_default=True, help="The sample's seed.")
+@click.option("--source", "sources", multiple=True, help="Generate only this source. Repeatable.")
+@data_option
+def init(
+    sample: bool, scale: float | None, seed: int, sources: tuple[str, ...], data: str | None
+) -> None:
+    """Make a workspace."""
+    from matchdb_assets import api
+
+    workspace = api.init(data, sample=sample, scale=scale, seed=seed, sources=sources)
+    following = "matchdb release" if sample else "matchdb pin SOURCE VERSION [FILE...]"
+    click.echo(f"Made {workspace.root}. Next: {following}")
+
+
+@matchdb.command()
+@click.argument("move", type=click.Choice(["next-month", "next-year"]))
+@data_option
+def sample(move: str, data: str | None) -> None:
+    """Move a sample's upstream on: a new BMF month, or a new e-file version."""
+    from matchdb_assets.api.sourcing import SAMPLE_UPSTREAM
+    from matchdb_assets.sample import next_month, next_year
+    from matchdb_assets.workspace import Workspace
+
+    workspace = Workspace.existing(data)
+    if not workspace.config.is_sample:
+        raise click.ClickException(f"{workspace.root} was not made with `matchdb init --sample`.")
+    versions = (next_month if move == "next-month" else next_year)(workspace.root / SAMPLE_UPSTREAM)
+    print_columns(versions.items())
+    click.echo("Next: matchdb update && matchdb release")
+
+
+@matchdb.command()
+@click.argument("source")
+@click.argument("version")
+@click.argument("files", metavar="[FILE_OR_URL]...", nargs=-1)
+@part_option
+@click.option("--allow-shrink", is_flag=True, help="Take a snapshot that looks short.")
+@json_option
+@data_option
+def pin(
+    source: str,
+    version: str,
+    files: tuple[str, ...],
+    part: str | None,
+    allow_shrink: bool,
+    as_json: bool,
+    data: str | None,
+) -> None:
+    """Copy a version of a source, from upstream or the files given, and enable it.
+
+    \b
+    matchdb pin irs_bmf 2026-04 eo_*.csv.gz
+    matchdb pin schedi v3_1 --part 2023
+    """
+    from matchdb_assets import api
+
+    pinned = api.pin(source, version, files, part=part, allow_shrink=allow_shrink, data=data)
+    if as_json:
+        print_json({"pins": pinned})
+    else:
+        print_columns((each.source, each.version, each.part, each.status) for each in pinned)
+
+
+@matchdb.command()
+@click.argument("source")
+@click.argument("version")
+@part_option
+@data_option
+def unpin(source: str, version: str, part: str | None, data: str | None) -> None:
+    """Withdraw a mistaken pin, and delete its files."""
+    from matchdb_assets import api
+
+    for gone in api.unpin(source, version, part=part, data=data):
+        click.echo(f"Withdrew {gone.label}")
+
+
+@matchdb.command()
+@click.option("--check", is_flag=True, help="Only report what has moved.")
+@json_option
+@data_option
+def update(check: bool, as_json: bool, data: str | None) -> None:
+    """Pin each enabled source whose upstream has moved."""
+    from matchdb_assets import api
+
+    updates = api.update(check=check, data=data)
+    if as_json:
+        print_json({"updates": updates})
+    elif updates:
+        print_columns((each.source, each.version, each.part, each.status) for each in updates)
+    else:
+        click.echo("No source is enabled. Enable some in matchdb.toml, or run `matchdb pin`.")
+    if errors := [f"{each.source}: {each.error}" for each in updates if each.error]:
+        raise click.ClickException("\n".join(errors))

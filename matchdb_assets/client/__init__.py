@@ -1,0 +1,1 @@
+"""Reading a release, built here or fetched. Nothing here imports Dagster."""

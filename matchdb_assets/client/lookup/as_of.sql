@@ -1,0 +1,22 @@
+CREATE TEMP MACRO is_wanted(ein) AS list_contains(getvariable('eins')::VARCHAR[], ein);
+
+-- Per tag, the month that speaks for `as_of`: its last snapshot by then, or else `as_of` itself.
+CREATE TEMP TABLE speaking_month AS
+SELECT
+    tag AS source,
+    coalesce(
+        max(vintage) FILTER (
+            kind = 'snapshot' AND vintage <= getvariable('as_of')::VARCHAR
+            AND vintage > coalesce((SELECT max(seed_month) FROM stored.horizon), '')
+        ),
+        getvariable('as_of')::VARCHAR
+    ) AS month
+FROM stored.source_vintage
+GROUP BY tag;
+
+-- The last month, up to `month`, in which a row stood; NULL if it began later.
+CREATE TEMP MACRO stood_until(month, first_vintage, last_vintage, spells) AS list_max([
+    least(month, coalesce(if(strlen(run.until) = 4, run.until || '-12', run.until), month))
+    FOR run IN coalesce(spells, [{'since': first_vintage, 'until': last_vintage}])
+    IF run.since <= month
+]);

@@ -1,0 +1,20 @@
+-- One row per name. With `as_of`, those that stood when each source last spoke by then.
+WITH dated AS (
+    SELECT *, stood_until(month, first_vintage, if(is_open, NULL, last_vintage), spells) AS stood
+    FROM main.name
+    JOIN speaking_month USING (source)
+    WHERE is_wanted(ein)
+)
+
+SELECT
+    ein, name_raw AS name,
+    if(getvariable('as_of') IS NULL, variant_class, role) AS variant_class,
+    role, source, first_vintage, last_vintage, spells, n_obs, n_corroborators, filer_eins
+FROM dated
+QUALIFY getvariable('as_of') IS NULL OR (role = 'observed' AND stood IS NOT NULL)
+    -- Every listing has a legal name, so a trade name that ended before it was dropped.
+    OR stood = max(stood) FILTER (role <> 'observed') OVER (PARTITION BY ein, source)
+ORDER BY
+    list_position(getvariable('eins'), ein),
+    list_position(['legal', 'dba', 'division', 'former', 'observed', 'in_care_of'], variant_class),
+    source <> 'bmf', n_corroborators DESC, last_vintage DESC, name, source

@@ -1,0 +1,37 @@
+"""Users' SQL on a release."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import duckdb
+
+from matchdb_assets.client.reading import NotHereError, Release, queryable
+from matchdb_assets.core.errors import MatchdbError
+
+
+@contextmanager
+def queried(release: Release, sql: str) -> Iterator[duckdb.DuckDBPyConnection]:
+    """Run `sql`, and yield the connection that holds its result."""
+    words = set(re.findall(r"\w+", sql.lower()))
+    lists_tables = bool(words & {"show", "information_schema", "duckdb_views"})
+    absent = {}
+    with release.connect() as session:
+        for name in queryable():
+            try:
+                session.expose([name] if lists_tables or name in words else [])
+            except NotHereError as error:
+                # The word may only be a column's name, so it matters only if the query fails.
+                absent[name] = error
+        try:
+            yield session.con.execute(sql)
+        except duckdb.Error as error:
+            missing = re.search(r"Table with name \"?(\w+)\"? does not exist", str(error))
+            if missing and missing[1].lower() in absent:
+                raise absent[missing[1].lower()] from error
+            if missing:
+                tables = ", ".join(sorted(queryable()))
+                raise MatchdbError(
+                    f"There is no table {missing[1]}. The tables: {tables}."
+                ) from error
+            raise MatchdbError(str(error)) from error

@@ -1,0 +1,146 @@
+"""A release's files, and its tables as views."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from functools import cache
+from pathlib import Path
+
+from matchdb_assets import normalizer
+from matchdb_assets.catalog import all_tables, all_views
+from matchdb_assets.core import engine, text
+from matchdb_assets.core.engine import Connection, identifier, script, set_variables
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.ledger.tables import SKIPPED, facts
+from matchdb_assets.references.spec import BY_TIER
+from matchdb_assets.release.manifest import Entry, current_build, read_local_files, read_manifest
+from matchdb_assets.sources import all_sources
+from matchdb_assets.store.objects import Objects
+from matchdb_assets.store.table import Input, Table, View
+from matchdb_assets.tables.vocabulary import tag_bits
+from matchdb_assets.workspace import Workspace
+
+
+class NotHereError(MatchdbError):
+    """The release has the table, and this workspace lacks its files."""
+
+
+@cache
+def queryable() -> dict[str, Table | View]:
+    """What users may name in SQL: the database's tables and views, and not the bundles."""
+    tables = [t for t in all_tables().values() if t.query and t.partitioning is not BY_TIER]
+    return {**{table.name: table for table in tables}, **all_views()}
+
+
+@cache
+def _ledger() -> dict[str, Input]:
+    stated = {fact for source in all_sources().values() for fact in source.facts}
+    return {item.name: item for item in [SKIPPED, *map(facts, stated)]}
+
+
+class Release:
+    """The workspace's current release, or the build named."""
+
+    def __init__(self, workspace: Workspace, build: str | None = None) -> None:
+        if not (build := build or current_build(workspace)):
+            raise MatchdbError(
+                f"{workspace.root} has no release. Get one with `matchdb fetch --remote REMOTE`, "
+                "or build one with `matchdb release`."
+            )
+        self.workspace, self.build = workspace, build
+        self.manifest = read_manifest(workspace, build)
+        self._local = read_local_files(workspace, build)
+        self.was_built_here = bool(self._local)
+        self._objects = Objects(workspace)
+
+    def entries(self, table: str, partition: str | None = None) -> list[Entry]:
+        return [
+            entry
+            for entry in (*self.manifest.files, *self._local)
+            if entry.table == table and partition in (None, entry.partition)
+        ]
+
+    def is_here(self, entry: Entry) -> bool:
+        return self._objects.is_intact(entry.blob)
+
+    def path(self, entry: Entry) -> Path:
+        if self.is_here(entry):
+            return self._objects.path(entry.blob)
+        is_tier = entry.partition in self.manifest.references
+        fetch = "matchdb fetch --remote REMOTE" + f" --reference {entry.partition}" * is_tier
+        cure = "matchdb release" if self.was_built_here else fetch
+        raise NotHereError(f"{entry.path} of {self.build} is missing or damaged. Run `{cure}`.")
+
+    def files(self, table: str, partition: str) -> dict[str, Path]:
+        """A partition's files by label, each found whole."""
+        return {entry.label: self.path(entry) for entry in self.entries(table, partition)}
+
+    def require_installed_normalizer(self) -> None:
+        """Keys made by other rules would fail to match, with no error to show for it."""
+        stored, installed = self.manifest.signatures, asdict(normalizer.signatures())
+        if stored != installed:
+            cure = "matchdb normalizer adopt" if self.was_built_here else "matchdb rekey"
+            raise MatchdbError(
+                f"{self.build} was keyed by the normalizer {' '.join(stored.values())}, and the "
+                f"installed one is {' '.join(installed.values())}. Run `{cure}`."
+            )
+
+    @contextmanager
+    def connect(self, *names: str) -> Iterator["Session"]:
+        """An engine in which the tables `names` can be queried."""
+        with engine.connect() as con:
+            session = Session(self, con)
+            session.expose(names)
+            yield session
+
+
+class Session:
+    """Makes views on demand, since binding them all would slow every command."""
+
+    def __init__(self, release: Release, con: Connection) -> None:
+        self.release, self.con = release, con
+        self._made: set[tuple[str, str]] = set()
+        con.execute(f"{text.macros()} CREATE SCHEMA stored; CREATE SCHEMA ledger")
+        signatures = {f"{k}_signature": v for k, v in release.manifest.signatures.items()}
+        set_variables(con, {**tag_bits(), **signatures})
+
+    def expose(self, names: Iterable[str]) -> None:
+        for name in names:
+            self._make("main", name)
+
+    def prepare(self, sql: str) -> str:
+        """Make the views that SQL of ours names as `main.`, `stored.` or `ledger.<table>`."""
+        for schema, name in re.findall(r"\b(main|stored|ledger)\.(\w+)", sql):
+            self._make(schema, name)
+        return sql
+
+    def expose_stored(self, table: Table, keep: Callable[[Entry], bool] = lambda _: True) -> None:
+        """Show a table as a build step sees it: its stored columns, under its bare name."""
+        paths = [self.release.path(e) for e in self.release.entries(table.name) if keep(e)]
+        self.con.execute(f"CREATE VIEW {identifier(table.name)} AS {table.input().select(paths)}")
+
+    def _make(self, schema: str, name: str) -> None:
+        if (schema, name) in self._made:
+            return
+        if schema == "main":
+            declared = queryable()[name]
+            rows = self.prepare(script(declared.view) if declared.view else f"FROM stored.{name}")
+            columns = ", ".join(identifier(column.name) for column in declared.columns)
+            query = f"SELECT {columns} FROM ({rows}\n)"
+        else:
+            query = self._select(
+                _ledger()[name] if schema == "ledger" else all_tables()[name].input()
+            )
+        self.con.execute(f"CREATE VIEW {schema}.{identifier(name)} AS {query}")
+        self._made.add((schema, name))
+
+    def _select(self, item: Input) -> str:
+        if not self.release.was_built_here and not all(t.is_published for t in item.tables):
+            raise NotHereError(
+                f"{item.name} is not published: only a maintainer's workspace has it."
+            )
+        entries = [entry for table in item.tables for entry in self.release.entries(table.name)]
+        return item.select(
+            [self.release.path(e) for e in entries if e.label.startswith(item.prefix)]
+        )

@@ -1,0 +1,124 @@
+"""Reading files from HTTP(S) or a folder, with timeouts, retries and progress."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+from urllib.parse import urlsplit
+
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.core.progress import byte_progress
+
+if TYPE_CHECKING:
+    import requests
+
+T = TypeVar("T")
+
+TIMEOUT_SECONDS = (10, 60)  # to connect; between two reads
+PAUSES_SECONDS = (0.5, 2.0, 8.0)
+CHUNK_BYTES = 1 << 20
+
+
+class MissingFileError(MatchdbError):
+    """The address answered, and has no such file."""
+
+
+@dataclass(frozen=True)
+class Validators:
+    """What an address says about a file, by which a change can be seen without reading it."""
+
+    etag: str | None
+    modified: str | None
+    size: int | None
+
+
+def local_path(address: str) -> Path | None:
+    """The path that an address names, or None for an HTTP(S) one."""
+    parts = urlsplit(address)
+    if parts.scheme == "file":
+        from urllib.request import url2pathname
+
+        return Path(url2pathname(parts.path))
+    return None if parts.scheme in ("http", "https") else Path(address)
+
+
+def probe(address: str) -> Validators | None:
+    """Ask about a file without reading it. None if there is no such file."""
+
+    def attempt() -> Validators:
+        with _opened(address, "HEAD") as (validators, _):
+            return validators
+
+    try:
+        return _retried(address, attempt)
+    except MissingFileError:
+        return None
+
+
+def download(address: str, target: Path, label: str) -> Validators:
+    def attempt() -> Validators:
+        with (
+            _opened(address, "GET") as (validators, chunks),
+            target.open("wb") as file,
+            byte_progress(label, validators.size) as advance,
+        ):
+            for chunk in chunks:
+                advance(file.write(chunk))
+            return validators
+
+    return _retried(address, attempt)
+
+
+@contextmanager
+def _opened(address: str, method: str) -> Iterator[tuple[Validators, Iterator[bytes]]]:
+    if path := local_path(address):
+        if not path.is_file():
+            raise MissingFileError(f"There is no file {path}. Check its name.")
+        stat = path.stat()
+        modified = datetime.fromtimestamp(stat.st_mtime, UTC).isoformat()
+        with path.open("rb") as file:
+            chunks = iter(partial(file.read, CHUNK_BYTES), b"")
+            yield Validators(None, modified, stat.st_size), chunks
+        return
+    import requests
+
+    # Asking for the bytes as they are keeps the size and ETag of HEAD and GET comparable.
+    headers = {"Accept-Encoding": "identity"}
+    with requests.request(
+        method, address, headers=headers, stream=True, timeout=TIMEOUT_SECONDS
+    ) as reply:
+        # S3 answers 403 for a missing key when listing is not public.
+        if reply.status_code in (403, 404, 410):
+            raise MissingFileError(f"{address} answered {reply.status_code}. Check the address.")
+        reply.raise_for_status()
+        yield _validators(reply), reply.iter_content(CHUNK_BYTES)
+
+
+def _validators(reply: "requests.Response") -> Validators:
+    modified, size = reply.headers.get("Last-Modified"), reply.headers.get("Content-Length")
+    return Validators(
+        etag=reply.headers.get("ETag"),
+        modified=modified and parsedate_to_datetime(modified).isoformat(),
+        size=int(size) if size else None,
+    )
+
+
+def _retried(address: str, attempt: Callable[[], T]) -> T:
+    if local_path(address):
+        return attempt()
+    import requests
+
+    pauses = list(PAUSES_SECONDS)
+    while True:
+        try:
+            return attempt()
+        except requests.RequestException as error:
+            status = 500 if error.response is None else error.response.status_code
+            if not pauses or (status < 500 and status not in (408, 429)):
+                raise MatchdbError(f"Could not read {address}: {error}. Try again.") from error
+            time.sleep(pauses.pop(0))

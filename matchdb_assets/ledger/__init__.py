@@ -1,0 +1,1 @@
+"""The ledger: all that the sources have ever stated, as a log with one entry per pin."""

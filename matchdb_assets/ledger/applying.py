@@ -1,0 +1,123 @@
+"""Applying a partition's pins to the ledger."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+from matchdb_assets.core.engine import Connection, literal, read_parquet
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.core.files import file_digest
+from matchdb_assets.core.fingerprint import fingerprint
+from matchdb_assets.ledger.fold import Release, log_entry
+from matchdb_assets.pins.index import Pin, applied_pins
+from matchdb_assets.sources import reading, source_named
+from matchdb_assets.sources.source import Source
+from matchdb_assets.store.objects import Files
+from matchdb_assets.store.step import Step
+from matchdb_assets.workspace import Workspace
+
+
+def partition_of(pin: Pin) -> str:
+    return pin.part or pin.version
+
+
+def chain(workspace: Workspace, source: Source, partition: str) -> list[Pin]:
+    """The pins whose fold ends in this partition: a year's versions, or the versions so far."""
+    pins = applied_pins(workspace, source)
+    if source.is_by_year:
+        return [pin for pin in pins if pin.part == partition]
+    return pins[: [pin.version for pin in pins].index(partition) + 1]
+
+
+def parsing_rules(source: Source) -> dict[str, object]:
+    """The parts of a declaration that shape the ledger's rows."""
+    return {
+        "source": source.name,
+        "stamps": [source.kind, source.tag.name, source.address_class, source.layer],
+        "layout": asdict(source.layout),
+        "skips": list(source.skips.items()),
+        "facts": [
+            [fact.name, fact.blank, fact.is_stated]
+            + [
+                [(c.name, c.type) for c in part]
+                for part in (fact.value, fact.origin, fact.notes, fact.bounds)
+            ]
+            for fact in source.facts
+        ],
+    }
+
+
+def apply_pins(step: Step) -> None:
+    """Write one log entry per pin. A year keeps the entries of the versions it already had."""
+    source = source_named(str(step.settings["source"]))
+    pins = chain(step.workspace, source, step.partition)
+    releases = [Release(source, pin.version, pin.part, n) for n, pin in enumerate(pins, 1)]
+    earlier = {} if source.is_by_year else step.files_of("earlier")
+    earlier = {label.split("/", 2)[2]: blob for label, blob in earlier.items()}
+    for n, pin in enumerate(pins):
+        if partition_of(pin) != step.partition:
+            continue
+        entry = fingerprint(parsing_rules(source), [(p.version, p.md5) for p in pins[: n + 1]])
+        entry = f"{n + 1:03}-{entry[:12]}"
+        had = step.previous.files if step.previous and source.is_by_year else {}
+        written = {label: blob for label, blob in had.items() if label.endswith(entry)}
+        if not written:
+            last = releases[n - 1] if n else None
+            files = _apply(step, pin, releases[n], last, earlier | step.files)
+            written = {f"{name}/{entry}": blob for name, blob in files.items()}
+        step.files |= written
+        summary = json.loads(step.objects.path(written[f"summary/{entry}"]).read_bytes())
+        step.figures = {name: n for name, n in summary.items() if name.startswith("n_")}
+
+
+def _apply(step: Step, pin: Pin, release: Release, last: Release | None, log: Files) -> Files:
+    source, files = release.source, {}
+    _verify(step.workspace, pin)
+    with step.workspace.connect() as con:
+        n_rows = reading.load(con, source, pin.paths(step.workspace))
+        con.execute(source.parser.read_text(encoding="utf-8"))
+        for fact in source.facts:
+            paths = [step.objects.path(b) for k, b in log.items() if k.startswith(f"{fact.name}/")]
+            files[fact.name] = step.objects.write(con, log_entry(con, fact, release, last, paths))
+        skips = dict(con.execute("SELECT rule, count(*) FROM skipped GROUP BY rule").fetchall())
+        if skips:
+            origin = f"{literal(source.name)} AS source, {literal(release.id)} AS release_id"
+            files["skipped"] = step.objects.write(
+                con, f"SELECT {origin}, * FROM skipped ORDER BY ALL"
+            )
+        summary = {
+            "release_id": release.id,
+            "source": source.name,
+            "tag": source.tag.name,
+            "kind": source.kind,
+            "version": pin.version,
+            "part": pin.part,
+            "vintage": release.vintage,
+            "seq": release.seq,
+            "md5": pin.md5,
+            "n_rows": n_rows,
+            "n_skipped": sum(skips.values()),
+            "n_malformed": skips.get(reading.MALFORMED, 0),
+            **_changes(con, step.objects.path(files[source.facts[0].name])),
+        }
+    (step.folder / "summary.json").write_text(json.dumps(summary), encoding="utf-8")
+    files = {name: blob for name, blob in files.items() if blob.rows}
+    return files | {"summary": step.objects.keep(step.folder / "summary.json")}
+
+
+def _changes(con: Connection, entry: Path) -> dict[str, int]:
+    """How many rows of the source's main fact are new, and how many have ended."""
+    [(n_new, n_ended)] = con.execute(f"""
+        SELECT count(*) FILTER (replaces_row IS NULL), count(closed_in)
+        FROM {read_parquet([entry])}
+    """).fetchall()
+    return {"n_new": n_new, "n_ended": n_ended}
+
+
+def _verify(workspace: Workspace, pin: Pin) -> None:
+    for file, path in zip(pin.files, pin.paths(workspace).values(), strict=True):
+        if not path.exists() or file_digest(path, "md5") != file.md5:
+            raise MatchdbError(
+                f"{path} is missing, or is not the file that was pinned. "
+                f"Pin {pin.label} again from the same files to restore it."
+            )

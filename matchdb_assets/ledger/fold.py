@@ -1,0 +1,139 @@
+"""The ledger's rules: what one pin changes, for each kind of source."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from matchdb_assets.core.engine import Connection, identifier, literal
+from matchdb_assets.core.text import make_id
+from matchdb_assets.ledger.log import log_columns, state
+from matchdb_assets.sources.facts import Fact
+from matchdb_assets.sources.source import Source
+from matchdb_assets.store.partitioning import EIN_BUCKET
+from matchdb_assets.store.table import Column
+
+
+@dataclass(frozen=True)
+class Release:
+    """A pin in its chain: the pins of one source and part, in order."""
+
+    source: Source
+    version: str
+    part: str | None
+    seq: int
+
+    @property
+    def id(self) -> str:
+        return make_id("release_id", self.source.name, self.version, self.part)
+
+    @property
+    def vintage(self) -> str:
+        return self.source.vintage(self.version)
+
+
+def log_entry(
+    con: Connection, fact: Fact, release: Release, last: Release | None, log: Sequence[Path]
+) -> str:
+    """The sorted rows that `release` adds to `log`, given the parser's view of `fact`."""
+    is_snapshot = release.source.kind == "snapshot"
+    identity = _names(fact.value if is_snapshot else fact.value + fact.origin)
+    incoming = _incoming(con, fact, identity, is_snapshot)
+    rows = _opened(fact, release, incoming)
+    if last:
+        # A snapshot's closed spell stays closed: if its value returns, that is a new spell.
+        known = f"FROM ({state(log_columns(fact), log)})"
+        known += " WHERE closed_in IS NULL" if is_snapshot else ""
+        _compare(con, fact, [*identity, "occurrence"], incoming, known)
+        opened = _opened(fact, release, "SELECT unnest(new) FROM differing WHERE log_row IS NULL")
+        rows = f"{opened} UNION ALL BY NAME {_rewritten(fact, release, last)}"
+    columns = ", ".join(
+        f"{identifier(c.name)}::{c.type} AS {identifier(c.name)}" for c in log_columns(fact)
+    )
+    order = ", ".join(["ein_bucket", *identity, "occurrence"])
+    return f"SELECT {columns} FROM ({rows}) ORDER BY {order}"
+
+
+def _incoming(con: Connection, fact: Fact, identity: list[str], is_snapshot: bool) -> str:
+    """The parser's rows in the fact's columns, each with its `occurrence`."""
+    given = {identifier(name) for name in con.sql(f"FROM {fact.name}").columns}
+    typed = []
+    for column in fact.columns:
+        name = identifier(column.name)
+        value = f"{name if name in given else 'NULL'}::{column.type}"
+        value = f"coalesce({value}, '')" if column.name in fact.blank else value
+        typed.append(f"{value} AS {name}")
+    stated = f"(FROM (SELECT {', '.join(typed)} FROM {fact.name}) WHERE {fact.is_stated})"
+    rest = [name for name in _names(fact.columns) if name not in identity]
+    if is_snapshot:
+        # Equal rows count once. Only what the parser gives is worth aggregating.
+        least = [f"{f'min({n})' if n in given else 'NULL'} AS {n}" for n in rest]
+        return f"""SELECT {", ".join(identity + least)}, 1 AS occurrence
+                   FROM {stated} GROUP BY {", ".join(identity)}"""
+    order = f"ORDER BY {', '.join(rest)}" if rest else ""
+    window = f"PARTITION BY {', '.join(identity)} {order}"
+    return f"SELECT *, row_number() OVER ({window}) AS occurrence FROM {stated}"
+
+
+def _compare(con: Connection, fact: Fact, key: list[str], incoming: str, known: str) -> None:
+    """Create `differing`: the known rows that change, and beside them as `new`, incoming ones."""
+    same = " AND ".join(f"new.{name} IS NOT DISTINCT FROM old.{name}" for name in key)
+    moved = "".join(f" OR new.{n} IS DISTINCT FROM old.{n}" for n in _names(fact.bounds))
+    packed = ", ".join(f"{name} := new.{name}" for name in [*_names(fact.columns), "occurrence"])
+    con.execute(f"""
+        CREATE OR REPLACE TEMP TABLE differing AS
+        SELECT old.*, struct_pack({packed}) AS new, new.occurrence IS NULL AS is_absent
+        FROM ({incoming}) AS new FULL JOIN ({known}) AS old ON {same}
+        WHERE if(
+            new.occurrence IS NULL,
+            old.closed_in IS NULL,
+            old.log_row IS NULL OR old.closed_in IS NOT NULL {moved}
+        )
+    """)
+
+
+def _opened(fact: Fact, release: Release, rows: str) -> str:
+    source = release.source
+    constants = {
+        "source": source.name,
+        "tag": source.tag.name,
+        "kind": source.kind,
+        "address_class": source.address_class,
+        "layer": source.layer,
+        "part": release.part,
+        "first_release": release.id,
+        "first_vintage": release.vintage,
+        "written_in": release.id,
+    }
+    has_ein = any(column.name == "ein" for column in fact.value)
+    return f"""
+        SELECT
+            *,
+            {EIN_BUCKET if has_ein else "0"} AS ein_bucket,
+            {", ".join(f"{literal(v) if v else 'NULL'} AS {n}" for n, v in constants.items())},
+            {release.seq} AS first_seq,
+            NULL AS closed_in, NULL AS last_release, NULL AS last_seq, NULL AS last_vintage,
+            NULL AS replaces_in, NULL AS replaces_row
+        FROM ({rows})
+    """
+
+
+def _rewritten(fact: Fact, release: Release, last: Release) -> str:
+    """A row that is now absent is closed. One that is back, or has new bounds, is live."""
+    bounds = "".join(f"if(is_absent, {n}, new.{n}) AS {n}, " for n in _names(fact.bounds))
+    return f"""
+        SELECT * EXCLUDE (new, is_absent, log_row) REPLACE (
+            {bounds}
+            if(is_absent, {literal(release.id)}, NULL) AS closed_in,
+            if(is_absent, {literal(last.id)}, NULL) AS last_release,
+            if(is_absent, {last.seq}, NULL) AS last_seq,
+            if(is_absent, {literal(last.vintage)}, NULL) AS last_vintage,
+            {literal(release.id)} AS written_in,
+            written_in AS replaces_in,
+            log_row AS replaces_row
+        )
+        FROM differing WHERE log_row IS NOT NULL
+    """
+
+
+def _names(columns: Sequence[Column]) -> list[str]:
+    return [identifier(column.name) for column in columns]

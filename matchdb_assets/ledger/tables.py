@@ -1,0 +1,124 @@
+"""Each source's pin and ledger assets, made from its declaration."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from matchdb_assets.ledger import applying, listing
+from matchdb_assets.ledger.log import FactInput, log_columns
+from matchdb_assets.pins.index import applied_pins
+from matchdb_assets.sources import all_sources, reading
+from matchdb_assets.sources.facts import Fact
+from matchdb_assets.sources.source import Source
+from matchdb_assets.store.partitioning import Partitioning
+from matchdb_assets.store.table import Check, Column, Input, Table
+from matchdb_assets.workspace import Workspace
+
+HERE = Path(__file__).parent
+
+
+@cache
+def source_partitioning(source: Source) -> Partitioning:
+    """By tax year if the source is so divided, else by version."""
+
+    def keys(workspace: Workspace) -> list[str]:
+        found = list(dict.fromkeys(map(applying.partition_of, applied_pins(workspace, source))))
+        return sorted(found) if source.is_by_year else found
+
+    return Partitioning(source.name, keys, is_cumulative=not source.is_by_year)
+
+
+@cache
+def pin_table(source: Source) -> Table:
+    def settings(workspace: Workspace, partition: str) -> Mapping[str, object]:
+        pins = applying.chain(workspace, source, partition)
+        own = [(p.version, p.md5) for p in pins if applying.partition_of(p) == partition]
+        return {"source": source.name, "pins": own}
+
+    return Table(
+        name=f"{source.name}_pin",
+        group="pins",
+        grain=f"One row per pinned file. {source.description} From: {source.publisher}.",
+        key=(),
+        columns=(
+            Column("version", "VARCHAR", "The version, with +2, +3... for a rewritten file."),
+            Column("part", "VARCHAR", "The year, for a source divided by year."),
+            Column("name", "VARCHAR", "The file's name."),
+            Column("url", "VARCHAR", "Where it was read."),
+            Column("modified", "VARCHAR", "When upstream last wrote it."),
+            Column("etag", "VARCHAR", "Upstream's ETag."),
+            Column("size", "BIGINT", "Its bytes."),
+            Column("md5", "VARCHAR", "Its checksum."),
+        ),
+        partitioning=source_partitioning(source),
+        write=listing.list_pins,
+        settings=settings,
+        checks=(
+            Check(
+                "files_present",
+                "Each pinned file is in the workspace, at its size.",
+                listing.files_are_present,
+                settings=settings,
+            ),
+        ),
+        is_published=False,
+    )
+
+
+@cache
+def ledger_table(source: Source) -> Table:
+    return Table(
+        name=f"{source.name}_ledger",
+        group="ledger",
+        grain=f"One row per statement that a pin of {source.name} opened, closed or revived.",
+        key=(),
+        columns=log_columns(source.facts[0]),
+        partitioning=source_partitioning(source),
+        inputs=(Input("pins", (pin_table(source),), columns=()),),
+        write=applying.apply_pins,
+        code=(source.parser, reading.FOLDER, HERE / "fold.py", HERE / "log.py"),
+        settings=lambda workspace, partition: applying.parsing_rules(source),
+        checks=(
+            Check(
+                "malformed_rows",
+                "At most 0.1% of the file's rows could not be split into its columns.",
+                listing.few_rows_are_malformed,
+                can_be_accepted=True,
+            ),
+        ),
+        is_published=False,
+    )
+
+
+LEDGERS = tuple(map(ledger_table, all_sources().values()))
+PINS = tuple(map(pin_table, all_sources().values()))
+
+
+def facts(
+    fact: Fact,
+    reach: Literal["local", "whole"] = "local",
+    *,
+    where: Callable[[Source], bool] = lambda source: True,
+) -> FactInput:
+    """A fact as an input: its rows from every source that states it, with the log's columns."""
+    sources = all_sources().values()
+    tables = tuple(ledger_table(each) for each in sources if fact in each.facts and where(each))
+    return FactInput(fact.name, tables, log_columns(fact), reach, prefix=f"{fact.name}/")
+
+
+SUMMARIES = Input("summary", LEDGERS, columns=(), reach="whole", prefix="summary/")
+SKIPPED = Input(
+    "skipped",
+    LEDGERS,
+    columns=(
+        Column("source", "VARCHAR", "The source."),
+        Column("release_id", "VARCHAR", "The pin."),
+        Column("rule", "VARCHAR", "Why the row was not loaded."),
+        Column("file", "VARCHAR", "The pinned file."),
+        Column("line", "BIGINT", "The line, for a malformed row."),
+        Column("detail", "VARCHAR", "The row's loaded columns, or what is malformed about it."),
+    ),
+    reach="whole",
+    prefix="skipped/",
+)

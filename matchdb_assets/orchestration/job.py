@@ -1,0 +1,154 @@
+"""The release job: for each stage, find the stale partitions and settle them.
+
+Dagster's own staleness cannot drive this: it is not transitive and ignores wide edges. Nor can one
+asset job span several partitionings. So the job's steps settle partitions by the same call as the
+assets do, and report each as a materialization: one run, in place of one for every partition.
+"""
+
+import uuid
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import dagster as dg
+
+from matchdb_assets.catalog import all_tables
+from matchdb_assets.core.progress import say
+from matchdb_assets.orchestration import events
+from matchdb_assets.orchestration.resources import Store, plain_failures
+from matchdb_assets.release.assembly import make_current, require_pins
+from matchdb_assets.release.manifest import Manifest
+from matchdb_assets.store import graph
+from matchdb_assets.store.builder import Builder
+from matchdb_assets.store.records import Record, digest
+from matchdb_assets.store.table import Table
+
+CURRENT_RELEASE = "current_release"
+INSTANCE_KEY = "matchdb/instance"
+
+
+def release_fields(manifest: Manifest) -> dict[str, Any]:
+    return {
+        "build": manifest.build,
+        "files": len(manifest.files),
+        "bytes": sum(entry.bytes for entry in manifest.files),
+    }
+
+
+def _listener(context: dg.OpExecutionContext) -> str:
+    """An id of the instance, kept in its own storage so that it is lost along with it."""
+    storage = context.instance.daemon_cursor_storage
+    if not (known := storage.get_cursor_values({INSTANCE_KEY})):
+        known = {INSTANCE_KEY: uuid.uuid4().hex}
+        storage.set_cursor_values(known)
+    return known[INSTANCE_KEY]
+
+
+def _needs_work(builder: Builder, unit: graph.Unit, listener: str) -> bool:
+    """In order, so that a partition is judged only once its parents in the unit are settled."""
+    for table, partition in unit:
+        record = builder.record(table, partition)
+        if not record or record.reported_to != listener:
+            return True
+        if graph.why_unsettled(builder, table, partition):
+            return True
+    return False
+
+
+def _sync_partitions(instance: dg.DagsterInstance, builder: Builder) -> None:
+    """Make Dagster's dynamic partitions those that the pins give."""
+    for partitioning in {t.partitioning for t in all_tables().values()}:
+        if callable(partitioning.keys):
+            keys = partitioning.keys_in(builder.workspace)
+            known = instance.get_dynamic_partitions(partitioning.name)
+            if new := [key for key in keys if key not in known]:
+                instance.add_dynamic_partitions(partitioning.name, new)
+            for key in set(known) - set(keys):
+                instance.delete_dynamic_partition(partitioning.name, key)
+
+
+def _reports(table: Table, partition: str, record: Record) -> Iterator[Any]:
+    yield dg.AssetMaterialization(
+        table.name,
+        partition=partition,
+        metadata=events.figures(record),
+        tags={"dagster/data_version": digest(record.files)},
+    )
+    for result in record.checks.values():
+        yield dg.AssetCheckEvaluation(
+            dg.AssetKey(table.name),
+            partition=partition,
+            blocking=result.is_blocking,
+            **events.check_fields(result),
+        )
+
+
+def _stage_ops(number: int, stage: Sequence[Table]) -> tuple[dg.OpDefinition, dg.OpDefinition]:
+    [(group, _)] = Counter(table.group for table in stage).most_common(1)
+    description = ", ".join(table.name for table in stage)
+
+    @dg.op(name=f"plan_{number}_{group}", out=dg.DynamicOut(str), description=description)
+    def plan(context: dg.OpExecutionContext, store: Store, after: list[Any]) -> Iterator[Any]:
+        builder, listener = store.builder(context.run_id), _listener(context)
+        with plain_failures():
+            for name, unit in graph.units(builder, stage).items():
+                if _needs_work(builder, unit, listener):
+                    yield dg.DynamicOutput(name, mapping_key=name.replace("-", "_"))
+
+    @dg.op(name=f"build_{number}_{group}", out=dg.Out(str), description=description)
+    def build(context: dg.OpExecutionContext, store: Store, unit: str) -> Iterator[Any]:
+        builder, listener = store.builder(context.run_id), _listener(context)
+        with plain_failures():
+            for table, partition in graph.units(builder, stage)[unit]:
+                outcome = builder.settle(table, partition)
+                record = outcome.record
+                if outcome.is_computed:
+                    cost = f"{record.rows:,} rows, {record.cost['seconds']:.1f} s"
+                    say(f"Built {table.name} [{partition}]: {cost}")
+                if record.reported_to != listener:
+                    yield from _reports(table, partition, record)
+                    builder.mark_reported(table, partition, listener)
+                if outcome.blockers:
+                    message = events.blocked(table, partition, outcome.blockers)
+                    raise dg.Failure(message, allow_retries=False)
+        yield dg.Output(unit)
+
+    return plan, build
+
+
+@dg.op(out=dg.Out(list[Any]))
+def read_pins(context: dg.OpExecutionContext, store: Store) -> list[Any]:
+    with plain_failures():
+        require_pins(store.workspace)
+        _sync_partitions(context.instance, store.builder(context.run_id))
+    return []
+
+
+@dg.op(out=dg.Out(str))
+def write_release(store: Store, after: list[Any]) -> Iterator[Any]:
+    """Confirm that nothing is left stale or unchecked, then move the pointer."""
+    with plain_failures():
+        manifest = make_current(store.workspace)
+    yield dg.AssetMaterialization(
+        CURRENT_RELEASE,
+        metadata=release_fields(manifest),
+        tags={"dagster/data_version": manifest.build},
+    )
+    yield dg.Output(manifest.build)
+
+
+def release_job(store: Store) -> dg.JobDefinition:
+    @dg.job(
+        name="release",
+        description="Build what is stale, check it, and make it the current release.",
+        executor_def=dg.in_process_executor,
+        resource_defs={"store": store, "io_manager": dg.mem_io_manager},
+    )
+    def release() -> None:
+        done = read_pins()
+        for number, stage in enumerate(graph.stages(list(all_tables().values())), 1):
+            plan, build = _stage_ops(number, stage)
+            done = plan(done).map(build).collect()
+        write_release(done)
+
+    return release

@@ -1,0 +1,37 @@
+"""The workspace, as runs see it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import dagster as dg
+
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.store.builder import Builder
+from matchdb_assets.workspace import Workspace
+
+
+class Store(dg.ConfigurableResource["Store"]):
+    """A workspace, of which the run is the only writer."""
+
+    root: str
+
+    @property
+    def workspace(self) -> Workspace:
+        return Workspace(self.root)
+
+    def builder(self, run_id: str) -> Builder:
+        return Builder(self.workspace, run_id)
+
+    @contextmanager
+    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator["Store"]:
+        with self.workspace.locked():
+            yield self
+
+
+@contextmanager
+def plain_failures() -> Iterator[None]:
+    """Show a user's mistake as its message."""
+    try:
+        yield
+    except MatchdbError as error:
+        raise dg.Failure(str(error), allow_retries=False) from error

@@ -1,0 +1,109 @@
+"""The list of a source's pins. A pin exists once it is listed here."""
+
+from dataclasses import asdict, dataclass, field
+from functools import lru_cache
+from pathlib import Path
+
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.core.fingerprint import fingerprint
+from matchdb_assets.core.formats import parse_stamped, write_stamped
+from matchdb_assets.core.transfer import Validators
+from matchdb_assets.sources import source_named
+from matchdb_assets.sources.source import Source
+from matchdb_assets.workspace import Workspace
+
+FORMAT = "matchdb-pins/1"
+
+
+@dataclass(frozen=True)
+class PinnedFile:
+    name: str
+    url: str
+    modified: str | None
+    etag: str | None
+    # Of the content as pinned, which is unzipped if it came gzipped.
+    size: int
+    md5: str
+
+
+@dataclass(frozen=True)
+class Pin:
+    source: str
+    version: str
+    part: str | None
+    pinned_at: str
+    files: tuple[PinnedFile, ...]
+
+    @property
+    def md5(self) -> str:
+        """The file's md5; for several files, a hash of theirs that ignores names and order."""
+        each = sorted({file.md5 for file in self.files})
+        return each[0] if len(each) == 1 else fingerprint(each)[:32]
+
+    @property
+    def label(self) -> str:
+        return " ".join(filter(None, [self.source, self.version, self.part]))
+
+    def folder(self, workspace: Workspace) -> Path:
+        return workspace.pins / self.source / self.version / (self.part or "")
+
+    def paths(self, workspace: Workspace) -> dict[str, Path]:
+        return {file.name: self.folder(workspace) / file.name for file in self.files}
+
+
+@dataclass(frozen=True)
+class Index:
+    # In the order they were pinned.
+    pins: tuple[Pin, ...] = ()
+    # Their files are gone, and their versions are never given to another content.
+    withdrawn: tuple[Pin, ...] = ()
+    # What each upstream address said when it was last read.
+    seen: dict[str, Validators] = field(default_factory=dict)
+
+
+def read_index(workspace: Workspace, source: str) -> Index:
+    path = workspace.pins / source / "index.json"
+    return _parse(path.read_bytes(), path) if path.exists() else Index()
+
+
+@lru_cache(maxsize=128)
+def _parse(content: bytes, path: Path) -> Index:
+    fields = parse_stamped(content, FORMAT, path)
+    pins, withdrawn = (
+        tuple(
+            Pin(**pin | {"files": tuple(PinnedFile(**file) for file in pin["files"])})
+            for pin in fields[name]
+        )
+        for name in ("pins", "withdrawn")
+    )
+    return Index(pins, withdrawn, {url: Validators(**v) for url, v in fields["seen"].items()})
+
+
+def write_index(workspace: Workspace, source: str, index: Index) -> None:
+    write_stamped(workspace.pins / source / "index.json", FORMAT, asdict(index))
+
+
+def enabled_sources(workspace: Workspace) -> list[Source]:
+    return [source_named(name) for name in sorted(workspace.config.sources)]
+
+
+def applied_pins(workspace: Workspace, source: Source) -> list[Pin]:
+    """The pins that a release is built from, in order: up to the version in `matchdb.toml`."""
+    if not (version := workspace.config.sources.get(source.name)):
+        return []
+    pins = read_index(workspace, source.name).pins
+    named = [n for n, pin in enumerate(pins) if version in (pin.version, base_version(pin.version))]
+    if not named:
+        raise MatchdbError(
+            f"{workspace.config_path} names {source.name} {version}, which is not pinned. "
+            f"Run `matchdb pin {source.name} {version}`."
+        )
+    applied = pins[: named[-1] + 1]
+    if source.kind == "snapshot":
+        # A month has one state, so a revision takes the place of the file that it corrects.
+        return list({source.vintage(pin.version): pin for pin in applied}.values())
+    return list(applied)
+
+
+def base_version(version: str) -> str:
+    return version.partition("+")[0]

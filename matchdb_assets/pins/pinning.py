@@ -1,0 +1,178 @@
+"""Adding and withdrawing pins."""
+
+import gzip
+import os
+import re
+import shutil
+import tempfile
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+from urllib.parse import unquote, urlsplit
+
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.core.files import file_digest
+from matchdb_assets.core.transfer import Validators, download, local_path
+from matchdb_assets.pins.index import (
+    Index,
+    Pin,
+    PinnedFile,
+    base_version,
+    read_index,
+    write_index,
+)
+from matchdb_assets.pins.screening import screen
+from matchdb_assets.sources.source import Source
+from matchdb_assets.sources.upstream import Offer
+from matchdb_assets.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Pinned:
+    source: str
+    version: str
+    part: str | None
+    status: Literal["pinned", "unchanged"]
+
+
+def add_pin(
+    workspace: Workspace, source: Source, offer: Offer, *, allow_shrink: bool = False
+) -> Pinned:
+    """Copy, screen and list an offer's files. If they are refused, nothing has changed."""
+    _validate(source, offer)
+    with tempfile.TemporaryDirectory(dir=workspace.scratch) as scratch:
+        folder = Path(scratch)
+        files, seen = _fetch(offer.urls, folder)
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        pin = Pin(source.name, base_version(offer.version), offer.part, now, files)
+        with workspace.locked():
+            index = read_index(workspace, source.name)
+            paths = {file.name: folder / file.name for file in files}
+            if same := _same_content(index, pin):
+                # Moving the copies in mends a pinned file that was lost or damaged.
+                copies = {file.md5: paths[file.name] for file in files}
+                names = {file.md5: file.name for file in same.files}
+                _move_in({names[md5]: copies[md5] for md5 in names}, same.folder(workspace))
+            else:
+                last = _last_month(source, index, pin)
+                screen(workspace, source, paths, None if allow_shrink else last)
+                pin = replace(pin, version=_revision(index, pin))
+                _move_in(paths, pin.folder(workspace))
+                index = replace(index, pins=(*index.pins, pin))
+            write_index(workspace, source.name, replace(index, seen=index.seen | seen))
+            workspace.record_version(source.name, index.pins[-1].version)
+    return Pinned(source.name, (same or pin).version, pin.part, "unchanged" if same else "pinned")
+
+
+def withdraw(workspace: Workspace, source: Source, version: str, part: str | None) -> list[Pin]:
+    """Remove a version's pins, so that the next release is as if they had never been made."""
+    with workspace.locked():
+        index = read_index(workspace, source.name)
+        gone = [pin for pin in index.pins if pin.version == version and part in (None, pin.part)]
+        if not gone:
+            versions = ", ".join(dict.fromkeys(pin.version for pin in index.pins)) or "none"
+            raise MatchdbError(f"{source.name} {version} is not pinned. Its versions: {versions}.")
+        left = tuple(pin for pin in index.pins if pin not in gone)
+        if workspace.config.sources.get(source.name) in (version, base_version(version)):
+            workspace.record_version(source.name, left[-1].version if left else None)
+        # `seen` stays, so that `update` does not pin the same mistake again.
+        withdrawn = (*index.withdrawn, *gone)
+        write_index(workspace, source.name, replace(index, pins=left, withdrawn=withdrawn))
+        for pin in gone:
+            shutil.rmtree(pin.folder(workspace), ignore_errors=True)
+    return gone
+
+
+def _validate(source: Source, offer: Offer) -> None:
+    if not re.fullmatch(r"[A-Za-z0-9][\w.-]{0,63}(\+\d+)?", offer.version, re.ASCII):
+        raise MatchdbError(f"{offer.version!r} is no version: use letters, digits, '.', '-', '_'.")
+    source.vintage(offer.version)
+    if source.is_by_year and not re.fullmatch(r"(19|20)\d\d", offer.part or ""):
+        raise MatchdbError(f"{source.name} has one file per year. Name it with --part YEAR.")
+    if offer.part and not source.is_by_year:
+        raise MatchdbError(f"{source.name} is not divided by year. Leave --part out.")
+
+
+def _fetch(
+    addresses: Sequence[str], folder: Path
+) -> tuple[tuple[PinnedFile, ...], dict[str, Validators]]:
+    files: dict[str, PinnedFile] = {}
+    seen = {}
+    for address in dict.fromkeys(addresses):
+        path = local_path(address)
+        name = (path or Path(unquote(urlsplit(address).path))).name or "download"
+        arrival = folder / ".arriving"
+        validators = seen[address] = download(address, arrival, name)
+        target = folder / re.sub(r"(?i)\.gz$", "", name)
+        if target.name in files:
+            raise MatchdbError(f"Two of the files are called {target.name}. Give one version's.")
+        if target.name == name:
+            arrival.replace(target)
+        else:
+            _unzip(name, arrival, target)
+        files[target.name] = PinnedFile(
+            name=target.name,
+            url=path.resolve().as_uri() if path else address,
+            modified=validators.modified,
+            etag=validators.etag,
+            size=target.stat().st_size,
+            md5=file_digest(target, "md5"),
+        )
+    return tuple(files[name] for name in sorted(files)), seen
+
+
+def _unzip(name: str, packed: Path, target: Path) -> None:
+    try:
+        with gzip.open(packed) as content, target.open("wb") as file:
+            shutil.copyfileobj(content, file, 1 << 20)
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise MatchdbError(
+            f"{name} is cut off or is not gzip ({error}). Download it again."
+        ) from error
+
+
+def _same_content(index: Index, pin: Pin) -> Pin | None:
+    """The pin that makes this one needless. A return to an older content (A, B, A) is news."""
+    chain = [each for each in index.pins if each.part == pin.part]
+    same_version = [each for each in chain if base_version(each.version) == pin.version]
+    return next((each for each in same_version[-1:] + chain[-1:] if each.md5 == pin.md5), None)
+
+
+def _last_month(source: Source, index: Index, pin: Pin) -> Pin | None:
+    if source.kind != "snapshot" or not index.pins:
+        return None
+    last = index.pins[-1]
+    if source.vintage(pin.version) < source.vintage(last.version):
+        raise MatchdbError(
+            f"{pin.files[0].name}: {pin.label} is older than {last.version}, the newest month "
+            f"pinned. Months apply in order: withdraw the later ones first, with "
+            f"`matchdb unpin {source.name} {last.version}`."
+        )
+    return last
+
+
+def _revision(index: Index, pin: Pin) -> str:
+    """One version never names two contents: a second content becomes `<version>+2`."""
+    for earlier in index.withdrawn:
+        is_free = all((p.version, p.part) != (earlier.version, pin.part) for p in index.pins)
+        wanted = (pin.version, pin.part, pin.md5)
+        if is_free and (base_version(earlier.version), earlier.part, earlier.md5) == wanted:
+            return earlier.version
+    taken = {
+        each.version
+        for each in (*index.pins, *index.withdrawn)
+        if (base_version(each.version), each.part) == (pin.version, pin.part)
+    }
+    return f"{pin.version}+{len(taken) + 1}" if taken else pin.version
+
+
+def _move_in(paths: Mapping[str, Path], folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, path in paths.items():
+        with path.open("rb+") as file:
+            os.fsync(file.fileno())
+        path.chmod(0o444)
+        path.replace(folder / name)

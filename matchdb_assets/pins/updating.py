@@ -1,0 +1,89 @@
+"""Pinning from upstream: a named version, or whatever has moved."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Literal
+from urllib.parse import urlsplit
+
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.core.transfer import Validators, local_path, probe
+from matchdb_assets.pins.index import base_version, enabled_sources, read_index
+from matchdb_assets.pins.pinning import add_pin
+from matchdb_assets.sources.source import Source
+from matchdb_assets.sources.upstream import Offer
+from matchdb_assets.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Update:
+    source: str
+    version: str
+    part: str | None
+    # `unchanged` is a file that was touched but has the same content.
+    status: Literal["current", "moved", "pinned", "unchanged", "failed"]
+    error: str | None = None
+
+
+def mirrored(workspace: Workspace, url: str) -> str:
+    """The address to read in place of `url`. A relative mirror lies in the workspace."""
+    if not (mirror := workspace.config.mirror):
+        return url
+    parts = urlsplit(url)
+    if folder := local_path(mirror):
+        return (workspace.root / folder / parts.netloc / parts.path.lstrip("/")).as_uri()
+    return f"{mirror.rstrip('/')}/{parts.netloc}{parts.path}"
+
+
+def upstream_offers(
+    workspace: Workspace, source: Source, version: str, part: str | None
+) -> list[Offer]:
+    offers = source.upstream.offers(lambda url: probe(mirrored(workspace, url)), version)
+    if found := [_at_mirror(workspace, o) for o in offers if part in (None, o.part)]:
+        return found
+    raise MatchdbError(
+        f"Upstream has no {source.name} {version} {part or ''}".rstrip()
+        + f" (see {source.upstream.url}). Check the version, or give the files."
+    )
+
+
+def update(workspace: Workspace, *, check_only: bool = False) -> Iterator[Update]:
+    """Pin what has moved. A source that fails is reported, and holds up no other."""
+    for source in enabled_sources(workspace):
+        version = base_version(workspace.config.sources[source.name])
+        try:
+            moved = _moved(workspace, source, version)
+            if not moved:
+                yield Update(source.name, version, None, "current")
+            for offer in moved:
+                if check_only:
+                    yield Update(source.name, offer.version, offer.part, "moved")
+                else:
+                    pinned = add_pin(workspace, source, offer)
+                    yield Update(source.name, pinned.version, pinned.part, pinned.status)
+        except MatchdbError as error:
+            yield Update(source.name, version, None, "failed", str(error))
+
+
+def _moved(workspace: Workspace, source: Source, version: str) -> Sequence[Offer]:
+    ask = cache(probe)
+    seen = read_index(workspace, source.name).seen
+    offers = source.upstream.newest(lambda url: ask(mirrored(workspace, url)), version)
+    return [
+        offer
+        for offer in (_at_mirror(workspace, offer) for offer in offers)
+        if not all(_is_same(seen.get(url), ask(url)) for url in offer.urls)
+    ]
+
+
+def _is_same(then: Validators | None, now: Validators | None) -> bool:
+    """With neither an ETag nor a time, only reading the file can tell."""
+    if not (then and now and (now.etag or now.modified)):
+        return False
+    return (then.etag, then.modified) == (now.etag, now.modified) and (
+        None in (then.size, now.size) or then.size == now.size
+    )
+
+
+def _at_mirror(workspace: Workspace, offer: Offer) -> Offer:
+    return replace(offer, urls=tuple(mirrored(workspace, url) for url in offer.urls))

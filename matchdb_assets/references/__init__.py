@@ -1,0 +1,1 @@
+"""References: the lists of names and addresses that a matcher reads, compiled from a spec."""

@@ -1,0 +1,144 @@
+"""The tables of a bundle. Each is partitioned by tier."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from matchdb_assets.references import compiling, tiers
+from matchdb_assets.references.report import write_report
+from matchdb_assets.references.spec import BY_TIER, TIERS
+from matchdb_assets.store.table import Check, Column, Table
+from matchdb_assets.tables.derived import ADDRESS_KEYS, NAME_KEYS
+from matchdb_assets.tables.entity import ENTITY
+from matchdb_assets.tables.vocabulary import tag_bits
+from matchdb_assets.workspace import Workspace
+
+HERE = Path(__file__).parent
+
+
+def tier_settings(workspace: Workspace, partition: str) -> Mapping[str, object]:
+    return {"spec_hash": TIERS[partition].hash, **tag_bits()}
+
+
+REFERENCE = Table(
+    name="reference",
+    group="references",
+    grain="One row per name and address of each EIN in the tier.",
+    key=(".id",),
+    columns=(
+        Column(".id", "INTEGER", "The row's number."),
+        Column(".ein", "VARCHAR", "The organization."),
+        Column("name", "VARCHAR", "The name as written."),
+        Column("dba", "VARCHAR", "On a legal name's rows, the best trade name."),
+        Column("division", "VARCHAR", "Always blank; matchers expect the column."),
+        Column("street", "VARCHAR", "The first address line."),
+        Column("unit", "VARCHAR", "The second address line."),
+        Column("city", "VARCHAR", "The city."),
+        Column("county", "VARCHAR", "The county, where the address is geocoded."),
+        Column("state", "VARCHAR", "The state as written."),
+        Column("zip_plus4", "VARCHAR", "The ZIP's last four digits."),
+        Column("active", "BOOLEAN", "Whether the newest Business Master File lists the EIN."),
+        Column("variant_class", "VARCHAR", "The name's class."),
+        Column("address_class", "VARCHAR", "The address's class; NULL if there is none."),
+        Column("layer", "VARCHAR", "The EIN's layer."),
+        *NAME_KEYS,
+        Column("dba_key", "VARCHAR", "The name_key of `dba`."),
+        Column("division_key", "VARCHAR", "Always blank."),
+        *ADDRESS_KEYS,
+    ),
+    partitioning=BY_TIER,
+    inputs=compiling.INPUTS,
+    query=tiers.compile_tier,
+    code=compiling.CODE,
+    settings=tier_settings,
+    checks=(
+        Check(
+            "keys_reproduced",
+            "Rows normalized afresh, as queries are, get the keys that are stored.",
+            tiers.keys_are_reproduced,
+        ),
+    ),
+)
+
+NAME_FREQ = Table(
+    name="name_freq",
+    group="references",
+    grain="One row per name key of the tier.",
+    key=("name_key",),
+    columns=(
+        Column("name_key", "VARCHAR", "The normalizer's blocking key."),
+        Column("n", "INTEGER", "The reference's rows that have it."),
+    ),
+    partitioning=BY_TIER,
+    inputs=(REFERENCE,),
+    query=HERE / "name_freq.sql",
+)
+
+TOKEN_IDF = Table(
+    name="token_idf",
+    group="references",
+    grain="One row per word of the tier's names.",
+    key=("token",),
+    columns=(
+        Column("token", "VARCHAR", "A word of a name key, other than a stop word."),
+        Column("idf", "DOUBLE", "ln(rows / rows that hold it)."),
+    ),
+    partitioning=BY_TIER,
+    inputs=(NAME_FREQ,),
+    query=HERE / "token_idf.sql",
+    signatures=("statistics",),
+)
+
+ADDR_FREQ = Table(
+    name="addr_freq",
+    group="references",
+    grain="One row per street address of the tier, and per unit of one.",
+    key=("kind", "key"),
+    columns=(
+        Column("kind", "VARCHAR", "addr or addr_unit."),
+        Column("key", "VARCHAR", "The street key and ZIP, then `|` and the unit's id."),
+        Column("n", "INTEGER", "The reference's rows there."),
+        Column("units", "INTEGER", "Their distinct units."),
+        Column("unit_coverage", "DOUBLE", "The share of them that has a unit."),
+        Column("n_names", "INTEGER", "Their distinct name keys."),
+        Column("top_name_share", "DOUBLE", "The share that has the commonest."),
+        Column("class", "VARCHAR", "single, cluster, federated, building or shared."),
+    ),
+    partitioning=BY_TIER,
+    inputs=(REFERENCE,),
+    query=HERE / "addr_freq.sql",
+    signatures=("statistics",),
+)
+
+REPORT = Table(
+    name="report",
+    group="references",
+    grain="One JSON document per tier: its spec, and its rows by class and per EIN.",
+    key=(),
+    columns=(),
+    partitioning=BY_TIER,
+    inputs=(REFERENCE, ENTITY),
+    write=write_report,
+    settings=tier_settings,
+)
+
+TRANCHES = Table(
+    name="tranches",
+    group="references",
+    grain="One JSON document per tier: the database's files from which it can be compiled.",
+    key=(),
+    columns=(),
+    partitioning=BY_TIER,
+    inputs=compiling.INPUTS,
+    write=tiers.list_tranches,
+    code=(Path(compiling.__file__),),
+    settings=tier_settings,
+    checks=(
+        Check(
+            "equal_bundle",
+            "The tier compiled from only these files equals its bundle, byte for byte.",
+            tiers.tranches_give_the_bundle,
+            inputs=(REFERENCE, *compiling.INPUTS),
+        ),
+    ),
+    is_published=False,
+)

@@ -1,0 +1,1 @@
+"""Releases: a manifest that names checked files, and a pointer to the current one."""

@@ -1,0 +1,104 @@
+"""Turning what is built and checked into the current release."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from datetime import UTC, datetime
+from importlib.metadata import version
+from typing import Any
+
+from matchdb_assets import normalizer
+from matchdb_assets.catalog import all_tables
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.core.fingerprint import fingerprint
+from matchdb_assets.pins.index import applied_pins, enabled_sources
+from matchdb_assets.references.spec import TIERS
+from matchdb_assets.release import manifest as manifests
+from matchdb_assets.release.manifest import Entry, Manifest
+from matchdb_assets.store import graph
+from matchdb_assets.store.builder import Builder
+from matchdb_assets.store.records import Record, digest
+from matchdb_assets.store.table import Table
+from matchdb_assets.workspace import Workspace
+
+
+def require_pins(workspace: Workspace) -> None:
+    if not any(applied_pins(workspace, source) for source in enabled_sources(workspace)):
+        raise MatchdbError(
+            "Nothing is pinned yet. Run `matchdb pin SOURCE VERSION [FILE...]`, or enable sources "
+            f"in {workspace.config_path} and run `matchdb update`."
+        )
+
+
+def built(builder: Builder) -> Iterator[tuple[Table, str, Record]]:
+    """The candidate: each partition that has been built, in pipeline order."""
+    for stage in graph.stages(list(all_tables().values())):
+        for table in stage:
+            for partition in builder.partitions(table):
+                if record := builder.record(table, partition):
+                    yield table, partition, record
+
+
+def entries(builder: Builder, *, published: bool) -> list[Entry]:
+    found = [
+        Entry(table.name, partition, label, **vars(blob))
+        for table, partition, record in built(builder)
+        for label, blob in record.files.items()
+        if table.is_published == published
+    ]
+    return sorted(found, key=lambda entry: entry.path)
+
+
+def check_results(builder: Builder) -> list[dict[str, Any]]:
+    """Each check's last result, with the digest of the files that it judged."""
+    return [
+        {
+            **vars(result),
+            "name": f"{table.name}.{result.name}",
+            "asset": table.name,
+            "partition": partition,
+            "digest": digest(record.files),
+        }
+        for table, partition, record in built(builder)
+        for result in record.checks.values()
+    ]
+
+
+def make_current(workspace: Workspace) -> Manifest:
+    """Write the manifest and move the pointer, once nothing is stale and every check has passed."""
+    require_pins(workspace)
+    builder = Builder(workspace)
+    if left := next(graph.stale(builder, list(all_tables().values())), None):
+        raise MatchdbError(
+            f"{left.asset} [{left.partition}] is not ready ({left.reason}). Run `matchdb release`."
+        )
+    manifest = _manifest(builder)
+    for build in manifests.builds(workspace):
+        if build.endswith(manifest.content_hash[:8]):
+            # An unchanged database is not a new release: it keeps its first id.
+            manifest = manifests.read_manifest(workspace, build)
+            break
+    else:
+        manifests.write_manifest(workspace, manifest)
+    manifests.write_local_files(workspace, manifest.build, entries(builder, published=False))
+    manifests.point_at(workspace, manifest.build)
+    return manifest
+
+
+def _manifest(builder: Builder) -> Manifest:
+    workspace, now = builder.workspace, datetime.now(UTC)
+    files, signatures = entries(builder, published=True), asdict(normalizer.signatures())
+    is_sample = workspace.config.is_sample
+    content_hash = fingerprint([(file.path, file.name) for file in files], signatures, is_sample)
+    pins = [pin for source in enabled_sources(workspace) for pin in applied_pins(workspace, source)]
+    return Manifest(
+        build=f"{now:%Y-%m-%d}-{content_hash[:8]}",
+        content_hash=content_hash,
+        built_at=now.isoformat(timespec="seconds"),
+        is_sample=is_sample,
+        versions={name: version(name) for name in ("matchdb-assets", "duckdb")},
+        signatures=signatures,
+        references={label: spec.hash for label, spec in TIERS.items()},
+        pins=[asdict(pin) for pin in pins],
+        checks=check_results(builder),
+        files=files,
+    )

@@ -1,0 +1,94 @@
+"""A release's manifest, and the pointer to the current one."""
+
+import re
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.core.formats import read_stamped, write_stamped
+from matchdb_assets.store.objects import Blob
+from matchdb_assets.workspace import Workspace
+
+MANIFEST_FORMAT = "matchdb-release/1"
+POINTER_FORMAT = "matchdb-pointer/1"
+LOCAL_FORMAT = "matchdb-local-files/1"
+BUILD_PATTERN = r"\d{4}-\d\d-\d\d-[0-9a-f]{8}"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One file of a table's partition, stored as `objects/<name>`."""
+
+    table: str
+    partition: str
+    label: str
+    name: str
+    rows: int
+    bytes: int
+
+    @property
+    def blob(self) -> Blob:
+        return Blob(self.name, self.rows, self.bytes)
+
+    @property
+    def path(self) -> str:
+        return f"{self.table}/{self.partition}/{self.label}"
+
+
+@dataclass(frozen=True)
+class Manifest:
+    build: str
+    # Of the published files, the signatures and `is_sample`. The build id ends in its start.
+    content_hash: str
+    built_at: str
+    is_sample: bool
+    versions: dict[str, str]
+    signatures: dict[str, str]
+    # Each tier's spec hash.
+    references: dict[str, str]
+    pins: list[dict[str, Any]]
+    checks: list[dict[str, Any]]
+    files: list[Entry]
+
+
+def manifest_path(workspace: Workspace, build: str) -> Path:
+    if not re.fullmatch(BUILD_PATTERN, build):
+        raise MatchdbError(f"{build!r} is not a build id, which reads like 2026-11-01-67c0bd2f.")
+    return workspace.releases / build / "manifest.json"
+
+
+def builds(workspace: Workspace) -> list[str]:
+    return sorted(path.parent.name for path in workspace.releases.glob("*/manifest.json"))
+
+
+def read_manifest(workspace: Workspace, build: str) -> Manifest:
+    if not (fields := read_stamped(manifest_path(workspace, build), MANIFEST_FORMAT)):
+        known = ", ".join(builds(workspace)) or "none"
+        raise MatchdbError(f"{workspace.root} has no build {build}. Its builds: {known}.")
+    fields["files"] = [Entry(**entry) for entry in fields["files"]]
+    return Manifest(**fields)
+
+
+def write_manifest(workspace: Workspace, manifest: Manifest) -> None:
+    write_stamped(manifest_path(workspace, manifest.build), MANIFEST_FORMAT, asdict(manifest))
+
+
+def read_local_files(workspace: Workspace, build: str) -> list[Entry]:
+    """The build's unpublished files, such as the ledger: none if it was fetched."""
+    fields = read_stamped(manifest_path(workspace, build).with_name("local.json"), LOCAL_FORMAT)
+    return [Entry(**entry) for entry in fields["files"]] if fields else []
+
+
+def write_local_files(workspace: Workspace, build: str, files: list[Entry]) -> None:
+    path = manifest_path(workspace, build).with_name("local.json")
+    write_stamped(path, LOCAL_FORMAT, {"files": [vars(entry) for entry in files]})
+
+
+def current_build(workspace: Workspace) -> str | None:
+    pointer = read_stamped(workspace.releases / "current.json", POINTER_FORMAT)
+    return str(pointer["build"]) if pointer else None
+
+
+def point_at(workspace: Workspace, build: str) -> None:
+    write_stamped(workspace.releases / "current.json", POINTER_FORMAT, {"build": build})

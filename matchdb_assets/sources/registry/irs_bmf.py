@@ -1,0 +1,39 @@
+from pathlib import Path
+
+from matchdb_assets.sources.facts import OBS, REGISTRATION
+from matchdb_assets.sources.source import Layout, Source
+from matchdb_assets.sources.tags import BMF
+from matchdb_assets.sources.upstream import Moving
+
+IRS_BMF = Source(
+    name="irs_bmf",
+    description="The Exempt Organizations Business Master File: who is exempt this month.",
+    publisher="IRS",
+    upstream=Moving(tuple(f"https://www.irs.gov/pub/irs-soi/eo{n}.csv" for n in range(1, 5))),
+    kind="snapshot",
+    tag=BMF,
+    layout=Layout(
+        {
+            "ein": ("EIN",),
+            "legal": ("NAME",),
+            "dba": ("SORT_NAME",),
+            "in_care_of": ("ICO",),
+            "street": ("STREET",),
+            "city": ("CITY",),
+            "state": ("STATE",),
+            "zip": ("ZIP",),
+            "group_number": ("GROUP",),
+            "subsection": ("SUBSECTION",),
+            "affiliation": ("AFFILIATION",),
+            "ruling": ("RULING",),
+            "foundation": ("FOUNDATION",),
+            "status": ("STATUS",),
+            "ntee": ("NTEE_CD",),
+        }
+    ),
+    skips={"no_ein": "ein IS NULL"},
+    parser=Path(__file__).with_suffix(".sql"),
+    facts=(OBS, REGISTRATION),
+    address_class="mailing",
+    state="upper(state)",
+)

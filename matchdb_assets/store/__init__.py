@@ -1,0 +1,1 @@
+"""Declared tables, and the machinery that builds only what is stale."""

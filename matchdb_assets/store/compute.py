@@ -1,0 +1,107 @@
+"""Run a table's query and store its rows: for every key, or only for those that were touched.
+
+Both ways run the same SQL and write the same sorted files, so an update equals a clean build.
+"""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from matchdb_assets.core.engine import final_select, identifier, literal, read_parquet, script
+from matchdb_assets.store.objects import Blob, Files
+from matchdb_assets.store.records import Record
+from matchdb_assets.store.step import Step, column_list
+from matchdb_assets.store.table import Input, Table
+
+# The label of a table's only file when it has no cut.
+UNCUT = "rows"
+
+
+def compute(step: Step) -> None:
+    table = step.table
+    if table.write:
+        table.write(step)
+        return
+    step.bind()
+    if not table.cut:
+        _write_sorted(step, UNCUT, _query(step))
+        return
+    step.con.execute(f"CREATE TEMP TABLE computed AS {_query(step)}")
+    for label, condition in _cuts(step, "computed").items():
+        _write_sorted(step, label, f"FROM computed WHERE {condition}")
+
+
+def update(step: Step, previous: Record, changes: Mapping[Input, Sequence[str]]) -> Blob:
+    """Recompute the keys that the queries in `changes` give, and merge them into `previous`.
+
+    Returns the keys whose rows did change, which spares the tables below a comparison.
+    """
+    con, local = step.con, column_list(step.table.local)
+    touched = " UNION ALL ".join(
+        f"SELECT {local} FROM ({query}) WHERE {step.in_partition(item) or 'true'}"
+        for item, queries in changes.items()
+        for query in queries
+    )
+    con.execute(f"CREATE TEMP TABLE touched AS SELECT DISTINCT * FROM ({touched})")
+    step.bind(only="touched")
+    con.execute(f"CREATE TEMP TABLE computed AS {_query(step)}")
+    con.execute(f"""
+        CREATE TEMP TABLE outdated AS
+        FROM ({_stored(step, previous.files)}) SEMI JOIN touched USING ({local});
+        CREATE TEMP TABLE differing AS
+        (FROM computed EXCEPT ALL FROM outdated) UNION ALL (FROM outdated EXCEPT ALL FROM computed)
+    """)
+    step.files = dict(previous.files)
+    for label, condition in _cuts(step, "differing").items():
+        old = _stored(step, {label: step.files[label]} if label in step.files else {})
+        kept = f"FROM ({old}) ANTI JOIN touched USING ({local})"
+        _write_sorted(step, label, f"{kept} UNION ALL FROM computed WHERE {condition}")
+        if step.table.cut and not step.files[label].rows:
+            del step.files[label]
+    return step.objects.write(con, f"SELECT DISTINCT {local} FROM differing ORDER BY ALL")
+
+
+def keys_in(path: Path) -> str:
+    return f"FROM {read_parquet([path])}"
+
+
+def _stored(step: Step, files: Files) -> str:
+    return step.table.input().select(list(step.objects.paths(files).values()))
+
+
+def _query(step: Step) -> str:
+    query = step.table.query
+    assert query, f"{step.table.name} declares neither a query nor a writer"
+    sql = query(step) if callable(query) else script(query)
+    return typed(step.table, final_select(step.con, sql))
+
+
+def typed(table: Table, query: str) -> str:
+    """A query held to the table's stored columns and types."""
+    columns = ", ".join(
+        f"{identifier(c.name)}::{c.type} AS {identifier(c.name)}" for c in table.stored_columns
+    )
+    return f"SELECT {columns} FROM ({query})"
+
+
+def ordered(table: Table, query: str) -> str:
+    """Sorted by the key, which a check holds unique; without one, by every column."""
+    return f"FROM ({query}) ORDER BY {column_list(table.key) or 'ALL'}"
+
+
+def _cuts(step: Step, rows: str) -> dict[str, str]:
+    """The label and the SQL condition of each file that `rows` has rows for."""
+    cut = step.table.cut
+    found = step.con.execute(f"SELECT DISTINCT {column_list(cut) or 'true'} FROM {rows}").fetchall()
+    if not cut:
+        return {UNCUT: "true"} if found else {}
+    return {
+        ".".join(values): " AND ".join(
+            f"{identifier(name)} = {literal(value)}"
+            for name, value in zip(cut, values, strict=True)
+        )
+        for values in found
+    }
+
+
+def _write_sorted(step: Step, label: str, query: str) -> None:
+    step.write(label, ordered(step.table, query))

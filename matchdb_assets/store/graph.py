@@ -1,0 +1,83 @@
+"""The order of work: stages of tables, and what is stale in them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from matchdb_assets.store.builder import Builder, all_inputs, is_aligned
+from matchdb_assets.store.table import Table
+
+# Partitions to settle in order, in one process.
+Unit = list[tuple[Table, str]]
+
+
+@dataclass(frozen=True)
+class Stale:
+    asset: str
+    partition: str
+    reason: str
+
+
+def parents_of(table: Table) -> list[Table]:
+    found = (parent for item in all_inputs(table) for parent in item.tables)
+    return [parent for parent in dict.fromkeys(found) if parent is not table]
+
+
+@cache
+def _depth(table: Table) -> int:
+    return max((_depth(parent) + 1 for parent in parents_of(table)), default=0)
+
+
+@cache
+def _stage(table: Table) -> int:
+    """A table waits for a later stage only if it reads across partitions."""
+    return max(
+        (
+            _stage(parent) + (not is_aligned(item, parent, table))
+            for item in all_inputs(table)
+            for parent in item.tables
+            if parent is not table
+        ),
+        default=0,
+    )
+
+
+def stages(tables: Sequence[Table]) -> list[list[Table]]:
+    ordered = sorted(tables, key=lambda table: (_depth(table), table.name))
+    return [[t for t in ordered if _stage(t) == n] for n in sorted(set(map(_stage, tables)))]
+
+
+def units(builder: Builder, stage: Sequence[Table]) -> dict[str, Unit]:
+    """A stage's work, in pieces that can run side by side."""
+    found: dict[str, Unit] = {}
+    for table in stage:
+        partitioning = table.partitioning
+        for key in builder.partitions(table):
+            # A source's many small partitions share a unit; its snapshots must, to fold in order.
+            name = partitioning.name + ("" if callable(partitioning.keys) else f"_{key}")
+            found.setdefault(name, []).append((table, key))
+    return found
+
+
+def why_unsettled(builder: Builder, table: Table, partition: str) -> str | None:
+    if reason := builder.why_stale(table, partition):
+        return reason
+    due = [check.name for check in builder.due_checks(table, partition)]
+    return f"checks yet to pass: {', '.join(due)}" if due else None
+
+
+def stale(builder: Builder, tables: Sequence[Table]) -> Iterator[Stale]:
+    """All that a release would look at. What waits on a parent is spared if that is unchanged."""
+    waiting: set[tuple[Table, str]] = set()
+    for table in (table for stage in stages(tables) for table in stage):
+        for partition in builder.partitions(table):
+            blocked = [pair for pair in builder.parents(table, partition) if pair in waiting]
+            if builder.record(table, partition) is None:
+                reason: str | None = "never built"
+            elif blocked:
+                reason = f"waits on {blocked[0][0].name} [{blocked[0][1]}]"
+            else:
+                reason = why_unsettled(builder, table, partition)
+            if reason:
+                waiting.add((table, partition))
+                yield Stale(table.name, partition, reason)

@@ -1,0 +1,91 @@
+"""What was last built for each partition, from what, and how its checks went."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from matchdb_assets.core.files import written_aside
+from matchdb_assets.core.fingerprint import fingerprint
+from matchdb_assets.core.formats import require_format
+from matchdb_assets.store.objects import Blob, Files
+from matchdb_assets.workspace import Workspace
+
+FORMAT = "matchdb-record/1"
+
+
+def digest(files: Files) -> str:
+    return fingerprint({label: blob.name for label, blob in files.items()})
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    name: str
+    fingerprint: str
+    passed: bool
+    is_blocking: bool
+    note: str
+    figures: dict[str, int | float]
+    rows: list[dict[str, str | None]]
+    # The maintainer's reason, when the check failed and was accepted.
+    accepted: str | None = None
+
+
+@dataclass
+class Record:
+    # A hash each for the code, settings, engine and normalizer.
+    recipe: dict[str, str]
+    inputs: dict[str, Files]
+    files: Files
+    # After an update: the digest of the files it replaced, and the keys whose rows changed.
+    replaced: str | None = None
+    changed: Blob | None = None
+    # The run that computed it, and what that cost. Neither is part of any fingerprint.
+    run: str = ""
+    cost: dict[str, float] = field(default_factory=dict)
+    # The orchestrator's instance that has heard of it, so that a new instance is told again.
+    reported_to: str = ""
+    figures: dict[str, int | float] = field(default_factory=dict)
+    checks: dict[str, CheckResult] = field(default_factory=dict)
+
+    @property
+    def rows(self) -> int:
+        return sum(blob.rows for blob in self.files.values())
+
+    @property
+    def bytes(self) -> int:
+        return sum(blob.bytes for blob in self.files.values())
+
+
+def record_path(workspace: Workspace, table: str, partition: str, signature: str = "") -> Path:
+    """Records of different normalizer signatures lie side by side."""
+    name = quote(partition, safe="+") + (f"@{signature}" if signature else "")
+    return workspace.records / "tables" / table / f"{name}.json"
+
+
+def _files(fields: dict[str, Any]) -> Files:
+    return {label: Blob(**blob) for label, blob in fields.items()}
+
+
+def read_record(path: Path) -> Record | None:
+    """A missing or damaged record is none: the partition is simply built again."""
+    try:
+        fields = json.loads(path.read_bytes())
+    except (FileNotFoundError, ValueError):
+        return None
+    require_format(fields.pop("format", None), FORMAT, path)
+    return Record(
+        **fields
+        | {
+            "inputs": {name: _files(files) for name, files in fields["inputs"].items()},
+            "files": _files(fields["files"]),
+            "changed": fields["changed"] and Blob(**fields["changed"]),
+            "checks": {name: CheckResult(**check) for name, check in fields["checks"].items()},
+        }
+    )
+
+
+def write_record(path: Path, record: Record) -> None:
+    with written_aside(path) as aside:
+        aside.write_text(json.dumps({"format": FORMAT, **asdict(record)}), encoding="utf-8")

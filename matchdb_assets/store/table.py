@@ -1,0 +1,162 @@
+"""The one declaration of a table, from which its asset, checks and dictionary entry come."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from matchdb_assets.core.engine import identifier, read_parquet
+from matchdb_assets.store.partitioning import Partitioning
+from matchdb_assets.workspace import Workspace
+
+if TYPE_CHECKING:
+    from matchdb_assets.store.step import Step
+
+Signature = Literal["name", "address", "statistics"]
+Settings = Callable[[Workspace, str], Mapping[str, object]]
+
+
+def no_settings(workspace: Workspace, partition: str) -> Mapping[str, object]:
+    return {}
+
+
+def always(workspace: Workspace) -> bool:
+    return True
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: str
+    meaning: str
+    # False for a column that the table's view supplies, because it churns or is cheap to derive.
+    is_stored: bool = True
+
+
+def supplied(name: str, type: str, meaning: str) -> Column:
+    return Column(name, type, meaning, is_stored=False)
+
+
+def no_rows(columns: Iterable[Column]) -> str:
+    nulls = ", ".join(f"NULL::{c.type} AS {identifier(c.name)}" for c in columns)
+    return f"SELECT {nulls} WHERE false"
+
+
+@dataclass(frozen=True, eq=False)
+class Input:
+    """Stored files that a step reads as one view, called `name`.
+
+    `reach` says how much of it one output row may depend on:
+
+    - `local`: the rows with its own key, where the input has the key's columns;
+    - `whole`: any row, in any partition;
+    - `memo`: any row, but the input only caches a pure function, so its growth changes nothing.
+    """
+
+    name: str
+    tables: tuple["Table", ...]
+    columns: tuple[Column, ...]
+    reach: Literal["local", "whole", "memo"] = "local"
+    # Read only the files whose label starts so, such as one source's.
+    prefix: str | tuple[str, ...] = ""
+
+    def select(self, paths: Sequence[Path]) -> str:
+        return f"FROM {read_parquet(paths)}" if paths else no_rows(self.columns)
+
+    def bucket(self, partitioning: Partitioning) -> str | None:
+        return partitioning.bucket
+
+    def changed_rows(self, gone: Sequence[Path], come: Sequence[Path]) -> str:
+        """A query with at least the rows that differ once the files `gone` give way to `come`."""
+        old, new = self.select(gone), self.select(come)
+        return f"(({old}) EXCEPT ALL ({new})) UNION ALL (({new}) EXCEPT ALL ({old}))"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    passed: bool
+    note: str = ""
+    figures: Mapping[str, int | float] = field(default_factory=dict)
+    # A few offending rows, as text.
+    rows: Sequence[Mapping[str, str | None]] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    """A test of one partition: SQL that selects the offending rows, or a function.
+
+    It reads the partition under the table's own name, and its `inputs` under theirs. A pass is
+    remembered for these exact files; a failure is tried again on every release.
+    """
+
+    name: str
+    description: str
+    test: str | Path | Callable[["Step"], Verdict]
+    inputs: tuple["Table | Input", ...] = ()
+    settings: Settings = no_settings
+    code: tuple[Path, ...] = ()
+    is_blocking: bool = True
+    # Whether a maintainer may accept a failure with a reason: a judgement, not an invariant.
+    can_be_accepted: bool = False
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Table:
+    name: str
+    group: str
+    grain: str
+    key: tuple[str, ...]
+    columns: tuple[Column, ...]
+    partitioning: Partitioning
+    inputs: tuple["Table | Input", ...] = ()
+    # The rows: SQL files that, run in turn, end in a SELECT, or a function that returns such SQL.
+    query: Path | tuple[Path, ...] | Callable[["Step"], str] | None = None
+    # Or else a function that writes the partition's files itself.
+    write: Callable[["Step"], None] | None = None
+    # Further files and folders whose edits make the table stale.
+    code: tuple[Path, ...] = ()
+    # JSON values, which SQL reads with getvariable(). `partition` is always set.
+    settings: Settings = no_settings
+    signatures: tuple[Signature, ...] = ()
+    # The columns to which the work is local. An update then recomputes only the touched values.
+    local: tuple[str, ...] = ()
+    # Columns whose values get a file each, so that an update leaves most files alone.
+    cut: tuple[str, ...] = ()
+    checks: tuple[Check, ...] = ()
+    # What users query: a SELECT over `stored.<table>` that adds the supplied columns.
+    view: Path | None = None
+    is_published: bool = True
+    is_enabled: Callable[[Workspace], bool] = always
+
+    def __repr__(self) -> str:
+        return f"Table({self.name})"
+
+    @property
+    def stored_columns(self) -> tuple[Column, ...]:
+        return tuple(column for column in self.columns if column.is_stored)
+
+    def partitions(self, workspace: Workspace) -> Sequence[str]:
+        return self.partitioning.keys_in(workspace) if self.is_enabled(workspace) else ()
+
+    def input(
+        self,
+        reach: Literal["local", "whole", "memo"] = "local",
+        *,
+        prefix: str | tuple[str, ...] = "",
+        name: str | None = None,
+    ) -> Input:
+        return Input(name or self.name, (self,), self.stored_columns, reach, prefix)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class View:
+    """A table that users query and that is not stored: a SELECT over `stored` and `ledger`."""
+
+    name: str
+    grain: str
+    columns: tuple[Column, ...]
+    view: Path
+
+
+def as_inputs(items: Iterable[Table | Input]) -> list[Input]:
+    return [item.input() if isinstance(item, Table) else item for item in items]

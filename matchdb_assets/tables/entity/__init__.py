@@ -1,0 +1,60 @@
+"""The organizations."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from matchdb_assets.ledger.tables import facts
+from matchdb_assets.sources.facts import BMF_ATTRIBUTES, EIN, OBS, REGISTRATION
+from matchdb_assets.store.partitioning import BY_EIN
+from matchdb_assets.store.table import Check, Column, Table, supplied
+from matchdb_assets.tables.vintages import HORIZON, SPELL_ENDS
+from matchdb_assets.tables.vocabulary import LAYERS, in_vocabulary
+from matchdb_assets.workspace import Workspace
+
+HERE = Path(__file__).parent
+
+SPELLS = Column(
+    "spells",
+    "STRUCT(since VARCHAR, until VARCHAR)[]",
+    "Its separate runs of months, if it has several. A live one has no `until`.",
+)
+
+
+def _layers(workspace: Workspace, partition: str) -> Mapping[str, object]:
+    return {"layers": list(LAYERS)}
+
+
+ENTITY = Table(
+    name="entity",
+    group="rollups",
+    grain="One row per EIN.",
+    key=("ein",),
+    columns=(
+        EIN,
+        Column("layer", "VARCHAR", f"The first that applies of: {', '.join(LAYERS)}."),
+        Column("active", "BOOLEAN", "Whether the newest Business Master File lists it."),
+        Column("first_vintage", "VARCHAR", "The first month that the BMF listed it."),
+        Column("last_vintage", "VARCHAR", "The last such month. Stored as NULL while active."),
+        supplied("n_vintages", "INTEGER", "The months, of those on record, that listed it."),
+        Column("n_seed_vintages", "INTEGER", "Of those, the months that the unified BMF counts."),
+        SPELLS,
+        *BMF_ATTRIBUTES,
+        supplied("group_exemption_is_member", "BOOLEAN", "Whether a parent's ruling covers it."),
+        supplied("source_vintage", "VARCHAR", "The newest BMF in the release, if any lists it."),
+    ),
+    partitioning=BY_EIN,
+    inputs=(facts(REGISTRATION), facts(OBS, where=lambda source: bool(source.layer)), HORIZON),
+    query=(SPELL_ENDS, HERE / "entity.sql"),
+    settings=_layers,
+    local=("ein",),
+    cut=("layer",),
+    checks=(
+        in_vocabulary("entity", "layer", LAYERS),
+        Check(
+            "ein_well_formed",
+            "Each EIN reads EIN-12-3456789.",
+            "FROM entity WHERE NOT regexp_full_match(ein, 'EIN-[0-9]{2}-[0-9]{7}')",
+        ),
+    ),
+    view=HERE / "entity.view.sql",
+)

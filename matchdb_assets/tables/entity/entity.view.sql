@@ -1,0 +1,26 @@
+WITH bmf AS (
+    SELECT
+        (
+            SELECT coalesce(list(DISTINCT vintage), [])
+            FROM stored.source_vintage
+            WHERE tag = 'bmf' AND kind = 'snapshot'
+                AND vintage > (SELECT coalesce(max(seed_month), '') FROM stored.horizon)
+        ) AS months_since_seed,
+        max(newest_month) AS newest_month,
+        max(source_vintage) AS newest_pin
+    FROM main.tag_vintage
+    WHERE source = 'bmf'
+)
+
+SELECT
+    entity.* REPLACE (if(active, newest_month, last_vintage) AS last_vintage),
+    if(first_vintage IS NULL, NULL, coalesce(n_seed_vintages, 0) + len([
+        month FOR month IN months_since_seed IF list_bool_or([
+            month BETWEEN run.since AND coalesce(run.until, month)
+            FOR run IN coalesce(spells, [{'since': first_vintage, 'until': entity.last_vintage}])
+        ])
+    ]))::INTEGER AS n_vintages,
+    group_exemption_number IS NOT NULL AND affiliation_code IN ('7', '9')
+        AS group_exemption_is_member,
+    if(first_vintage IS NULL, NULL, newest_pin) AS source_vintage
+FROM stored.entity, bmf

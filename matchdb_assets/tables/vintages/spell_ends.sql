@@ -1,0 +1,8 @@
+-- The last month of a ledger row joined to `horizon`; 9999-12 while it is the newest word.
+CREATE TEMP MACRO listed_until(kind, last_vintage, stated_last, live_until, seed_month) AS CASE
+    WHEN kind = 'snapshot' THEN coalesce(last_vintage, live_until)
+    WHEN stated_last = seed_month THEN live_until
+    ELSE stated_last
+END;
+
+CREATE TEMP MACRO spell(since, until) AS {'since': since, 'until': nullif(until, '9999-12')};
