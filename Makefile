@@ -1,0 +1,38 @@
+UV := .tools/bin/uv
+BIN := .venv/bin
+DEMO := .demo
+SCALE ?= 0.01
+
+.PHONY: help setup demo test lint bench docs
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## /{printf "%-10s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+
+$(UV):
+	python3 -m venv .tools
+	.tools/bin/pip install --quiet uv==0.14.0
+
+setup: $(UV) ## Install the locked environment in .venv
+	$(UV) sync --quiet --locked --all-extras
+
+demo: export MATCHDB_DATA = $(DEMO)
+demo: setup ## Build a release from a generated upstream, look an EIN up, and match a list
+	rm -rf $(DEMO)
+	$(BIN)/matchdb init --sample
+	$(BIN)/matchdb release
+	$(BIN)/matchdb lookup $$($(BIN)/matchdb sql "SELECT min(ein) FROM name WHERE variant_class = 'former'" | tail -n 1)
+
+test: setup ## Run the tests
+	$(BIN)/pytest -q -n 2 --dist loadfile
+
+lint: setup ## Check style, types and the direction of imports
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: setup ## Time each stage of a release; SCALE=1 is national size
+	$(BIN)/python -m benchmarks.release --scale $(SCALE)
+
+docs: setup ## Write the data dictionary from the table declarations
+	$(BIN)/python -m matchdb_assets.dictionary > docs/dictionary.md
