@@ -1,0 +1,98 @@
+"""Synthetic queries: organizations of an index, respelled as people respell them."""
+
+import random
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+import pyarrow as pa
+
+from matchdb_assets.core.engine import connect, read_parquet
+from matchdb_assets.matching.words import install, state_names
+
+DRAW = """
+WITH drawn AS (
+    SELECT
+        ein,
+        min(name_raw) FILTER (variant_rank = 1) AS name,
+        min(name_raw) FILTER (variant_rank = 2 AND is_subordinate) AS unit_line,
+        md5(ein::VARCHAR || ?) AS lot
+    FROM {names}
+    WHERE is_active AND ein % {every} = 0
+    GROUP BY ein
+    HAVING name IS NOT NULL
+)
+SELECT
+    match_ein_text(ein) AS true_ein, name, unit_line, street_key AS street, town AS city,
+    {states}[place >> 17] AS state, lpad((place & 131071)::VARCHAR, 5, '0') AS zip
+FROM drawn JOIN {addresses} USING (ein)
+WHERE class_rank = 1
+QUALIFY row_number() OVER (PARTITION BY ein ORDER BY place, street_key, town) = 1
+ORDER BY lot
+LIMIT ?
+"""
+
+
+def _slip(name: str, dice: random.Random) -> str:
+    words = name.split()
+    word = max(words, key=len)
+    at = dice.randrange(len(word))
+    head, tail = word[:at], word[at:]
+    slips = [head + tail[1:], head + "E" + tail[1:], head + tail[1:2] + tail[:1] + tail[2:]]
+    return name.replace(word, dice.choice(slips), 1) if word.isalpha() else name
+
+
+def _reordered(name: str, dice: random.Random) -> str:
+    words = name.removesuffix(" INC").split()
+    at = dice.randrange(len(words))
+    return " ".join(words[at:] + words[:at])
+
+
+def _glued(name: str, dice: random.Random) -> str:
+    words = name.split()
+    at = dice.randrange(max(len(words) - 1, 1))
+    return " ".join([*words[:at], "".join(words[at : at + 2]), *words[at + 2 :]])
+
+
+NAMES: dict[str, Callable[[str, random.Random], str]] = {
+    "restyled": lambda name, _: name.title().removesuffix(" Inc").replace(" And ", " & "),
+    "slip": _slip,
+    "reordered": _reordered,
+    "glued": _glued,
+    "cut off": lambda name, dice: name[: dice.choice([30, 35, 40])].strip(),
+}
+PLACES = {
+    "address": ("street", "city", "state", "zip"),
+    "other street": ("city", "state", "zip"),
+    "town": ("city", "state"),
+    "state": ("state",),
+    "name alone": (),
+}
+PLACE_SHARES = [12, 3, 2, 1, 2]
+
+
+def respelled(files: Mapping[str, Path], size: int, seed: int = 0) -> pa.Table:
+    """`size` queries about different active EINs, with true_ein and how each was respelled."""
+    dice = random.Random(seed)
+    with connect() as con:
+        install(con)
+        tables = {name: read_parquet([files[name]]) for name in ("names", "addresses")}
+        [(n_active,)] = con.sql(
+            f"SELECT count(DISTINCT ein) FROM {tables['names']} WHERE is_active"
+        ).fetchall()
+        states = str(sorted(state_names()))
+        query = DRAW.format(every=max(n_active // (3 * size), 1) | 1, states=states, **tables)
+        drawn = con.sql(query, params=[str(seed), size]).to_arrow_table().to_pylist()
+    for row in drawn:
+        row["spelling"] = dice.choice(list(NAMES))
+        [row["place"]] = dice.choices(list(PLACES), PLACE_SHARES)
+        if unit_line := row.pop("unit_line"):
+            row["spelling"] = dice.choice(["both lines", "both lines", "second line"])
+            row["name"] = (
+                unit_line if row["spelling"] == "second line" else f"{row['name']} {unit_line}"
+            )
+        else:
+            row["name"] = NAMES[row["spelling"]](row["name"], dice)
+        row |= {field: None for field in PLACES["address"] if field not in PLACES[row["place"]]}
+        if row["place"] == "other street":
+            row["street"] = f"{dice.randrange(1, 9000)} Quince St"
+    return pa.Table.from_pylist(drawn)

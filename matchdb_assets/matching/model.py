@@ -1,0 +1,37 @@
+"""The fitted model: a weight for each named feature, and candidates that compete for one answer."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from matchdb_assets.matching.arrays import Flags, Floats, Ints, over_run
+
+MODEL_FILE = Path(__file__).with_name("model.json")
+
+
+@dataclass(frozen=True)
+class Model:
+    weights: dict[str, float]
+    yes_from: float
+    maybe_from: float
+
+    @classmethod
+    def shipped(cls) -> "Model":
+        return cls(**json.loads(MODEL_FILE.read_text(encoding="utf-8")))
+
+    def points(self, features: Mapping[str, Floats | Flags]) -> Floats:
+        """The log odds of each candidate against "none of them"."""
+        total = np.zeros(len(features["baseline"]))
+        for name, values in features.items():
+            total += self.weights[name] * values.astype(np.float64)
+        return total.round(4)
+
+
+def chances(query: Ints, points: Floats) -> Floats:
+    """Each candidate's share of its query, beside the others and "none of them"."""
+    odds = np.exp(points)
+    shares: Floats = odds / (1 + over_run(np.add, query, odds))
+    return shares

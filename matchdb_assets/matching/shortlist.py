@@ -1,0 +1,112 @@
+"""Choosing the few EINs that a query is compared with.
+
+A term's postings are sorted by place. A rare term is therefore read for the whole nation, and a
+common one only for the query's state, district or ZIP code: the widest range that is short enough.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from matchdb_assets.matching.arrays import Ints, rank_in_run, rows_of, run_starts, spread
+from matchdb_assets.matching.index import PLACE_BITS, Index
+
+SHORTLIST = 12
+CHUNK_QUERIES = 4000
+
+NATION, STATE, NEAR, HERE = range(4)
+LAST_PLACE = (1 << PLACE_BITS) - 1
+# A range is read if it has this many postings or fewer; the narrowest may have more.
+SHORT_RANGE, LONGEST_RANGE = 48, 400
+# Of a range that is too long even so, a few EINs are listed, to show that the name is shared.
+SAMPLE = 4
+
+
+class Kind(NamedTuple):
+    """A term is worth `points`, plus `rarity` times the logarithm of how rare it is."""
+
+    points: float
+    rarity: float
+    widest: int = NATION
+
+
+TERM_KINDS = {
+    "word": Kind(points=0, rarity=1),
+    "guess": Kind(points=0, rarity=0.7),
+    "initials": Kind(points=0, rarity=0.6),
+    "whole": Kind(points=16, rarity=0),
+    "part": Kind(points=8, rarity=0),
+    "opening": Kind(points=4, rarity=0),
+    "door": Kind(points=9, rarity=0, widest=HERE),
+}
+PLACE_POINTS = np.array([0, 3, 5, 7])
+
+
+def shortlist(index: Index, probes: pa.Table, areas: pa.Table, n_eins: int) -> tuple[Ints, Ints]:
+    """The query and the EIN of each pair worth comparing, sorted by query."""
+    query, term, kind = (column.to_numpy().astype(np.int64) for column in probes.columns)
+    keys, eins = index.postings(term)
+    area_query, *ranges = (column.to_numpy().astype(np.int64) for column in areas.columns)
+    first = np.stack([np.zeros_like(area_query), *ranges[0::2]], axis=1)
+    last = np.stack([np.full_like(area_query, LAST_PLACE), *ranges[1::2]], axis=1)
+
+    pairs = [(query[:0], query[:0])]
+    starts = run_starts(query // CHUNK_QUERIES)
+    for chunk in np.split(np.arange(len(query)), starts[1:]):
+        probe, area = rows_of(area_query, query[chunk])
+        probe = chunk[probe]
+        hit, row, points, nearness = _look_up(
+            keys, term[probe], kind[probe], first[area], last[area], n_eins
+        )
+        pairs.append(_best(query, probe[hit], eins[row], points, nearness))
+    queries, candidates = zip(*pairs, strict=True)
+    return np.concatenate(queries), np.concatenate(candidates)
+
+
+def _look_up(
+    keys: Ints, term: Ints, kind: Ints, first: Ints, last: Ints, n_eins: int
+) -> tuple[Ints, Ints, Ints, Ints]:
+    """Each posting found: the probe that found it, its row, its points and how near it is."""
+    base, rarity, widest = np.array(list(TERM_KINDS.values()))[kind].T
+    starts = np.searchsorted(keys, (term << PLACE_BITS)[:, None] + first, "left")
+    counts = np.searchsorted(keys, (term << PLACE_BITS)[:, None] + last, "right") - starts
+    points = base + rarity * np.log(n_eins / np.clip(counts[:, NATION], 1, n_eins))
+
+    fits = (counts <= SHORT_RANGE) & (np.arange(4) >= widest[:, None])
+    level = np.where(fits.any(axis=1), fits.argmax(axis=1), HERE)
+    each = np.arange(len(term))
+    # A query from a place where nobody has the term is worth a longer search.
+    wider = np.maximum(level - 1, widest).astype(np.int64)
+    level = np.where(
+        (counts[each, level] == 0) & (counts[each, wider] <= LONGEST_RANGE), wider, level
+    )
+    is_too_long = counts[each, level] > LONGEST_RANGE
+    taken = np.where(is_too_long, SAMPLE * (base > 0), counts[each, level])
+    hit, row = spread(starts[each, level], taken)
+
+    place = keys[row] & LAST_PLACE
+    nearness = np.zeros(len(hit), np.int64)
+    for narrower in (STATE, NEAR, HERE):
+        nearness += (first[:, narrower][hit] <= place) & (place <= last[:, narrower][hit])
+    # Whole points add up exactly, in any order.
+    return hit, row, np.where(is_too_long, 1, 16 * points).astype(np.int64)[hit], nearness
+
+
+def _best(
+    probe_query: Ints, probe: Ints, ein: Ints, points: Ints, nearness: Ints
+) -> tuple[Ints, Ints]:
+    """The EINs with most points for each query. A term counts once, at however many places."""
+    pair = (probe_query[probe] << 30) + ein
+    order = np.argsort(pair, kind="stable")
+    pair, probe = pair[order], probe[order]
+    starts = run_starts(pair)
+    is_first = np.diff(probe, prepend=-1) != 0
+    is_first[starts] = True
+    total = np.add.reduceat(points[order] * is_first, starts)
+    total += 16 * PLACE_POINTS[np.maximum.reduceat(nearness[order], starts)]
+
+    pair = pair[starts]
+    pair = pair[np.argsort(((pair >> 30) << 30) - total, kind="stable")]
+    pair = pair[rank_in_run(pair >> 30) < SHORTLIST]
+    return pair >> 30, pair & ((1 << 30) - 1)

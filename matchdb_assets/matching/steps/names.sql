@@ -1,0 +1,36 @@
+-- One row per query and name that it goes by: the name, the parts of "X dba Y", and the trade name.
+WITH parts AS (
+    SELECT
+        query,
+        list_filter(
+            regexp_split_to_array(regexp_replace(coalesce(name, ''), $care_of, ''), $other_name)[:3]
+            || [dba],
+            lambda part: part <> ''
+        ) AS parts
+    FROM match_queries
+),
+
+match_raw_names AS (
+    SELECT query, unnest(parts) AS name_raw, generate_subscripts(parts, 1) AS part FROM parts
+)
+
+SELECT
+    query,
+    part,
+    name_raw,
+    match_words(name_core) AS words,
+    regexp_matches(name_raw, $aside) AS has_aside,
+    regexp_matches(name_full, $government) AS is_government,
+    is_government OR regexp_matches(name_full, $public_body) AS is_public_body,
+    regexp_matches(name_full, $for_profit) AS is_for_profit,
+    street_key <> '' AS has_street,
+    town IS NOT NULL OR zip IS NOT NULL AS has_town,
+    list_concat(
+        [coalesce(state_abb, '')],
+        state_words,
+        list_transform(string_split(town, ' '), lambda word: match_singular(word))
+    ) AS place_words
+FROM ($names)
+JOIN match_query_places USING (query)
+LEFT JOIN match_states USING (state_abb)
+WHERE name_core <> '' AND NOT name_placeholder
