@@ -1,10 +1,13 @@
 """Accuracy and speed of officer linking, on synthetic boards.
 
 python -m benchmarks.people accuracy [--seed N]
-python -m benchmarks.people speed [ROWS...]
+python -m benchmarks.people speed [ROWS...] [--ending .csv]
+python -m benchmarks.people large-organization
+python -m benchmarks.people names FILE
 """
 
 import os
+import random
 import subprocess
 import sys
 import tempfile
@@ -18,7 +21,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
+from matchdb_assets.lists import read_list
 from matchdb_assets.people import Rules, link_people
+from matchdb_assets.people.names import parse_name
 from matchdb_assets.sample.officers import officer_lines
 
 YEARS = np.arange(2014, 2024)
@@ -98,6 +103,16 @@ def accuracy(seed: int, organizations: int) -> None:
 def speed(sizes: tuple[int, ...], ending: str) -> None:
     for size in sizes or (100_000, 1_000_000, 10_000_000):
         _time(panel(size // LINES_PER_ORGANIZATION, seed=1), ending)
+
+
+@main.command()
+@click.argument("path", type=Path)
+def names(path: Path) -> None:
+    """Print a random sample of a file's names beside their parts, for somebody to check."""
+    filed = read_list(path)["F9_07_COMP_DTK_NAME_PERS"].drop_null().to_pylist()
+    for text in random.Random(2027).sample(filed, 1000):
+        kind, *parts, _ = parse_name(text)
+        print(text, "|".join(part or "" for part in parts) if kind == "person" else kind, sep="\t")
 
 
 @main.command()

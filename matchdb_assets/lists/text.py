@@ -138,7 +138,8 @@ class Body:
         except pa.ArrowInvalid:
             self._refuse_open_quotes()
             raise
-        yield self.schema.empty_table()  # For the ragged rows at the very end.
+        if self.ragged:
+            yield self.schema.empty_table()  # For the ragged rows at the very end.
 
     def _with_ragged_rows(self, regular: pa.Table, done: int) -> pa.Table:
         """Put back, each in its place, the rows that the parser set aside."""

@@ -109,5 +109,6 @@ def _link_batch(files: list[Path], part: Path, rules: Rules) -> None:
         linked = link(con, prepare(con, lines), rules)
         counts = json.dumps(count(con, linked), sort_keys=True)
     result = linked.lines.select(["row", *ADDED.values()]).rename_columns(["row", *ADDED])
+    result = result.sort_by("row").replace_schema_metadata({"counts": counts})
     with written_aside(part) as aside:
-        pq.write_table(result.sort_by("row").replace_schema_metadata({"counts": counts}), aside)
+        pq.write_table(result, aside, use_dictionary=False)

@@ -29,6 +29,9 @@ class Verdict(IntEnum):
     SAME = 3
 
 
+# From this length on, two wrong letters are still a slip.
+LONG_NAME = 8
+
 # How two linked names differ, as bits. The review flags have the same names.
 DIFFERENCES = ("nickname_or_spelling", "surname_compound", "order_swap", "review")
 FIRST_DIFFERS, COMPOUND, SWAPPED, OTHER = (1 << bit for bit in range(len(DIFFERENCES)))
@@ -164,7 +167,7 @@ def _middles_conflict(a: Spelling, b: Spelling) -> bool:
 
 def _is_slip(x: str, y: str) -> bool:
     longest = max(len(x), len(y))
-    return longest > 2 and OSA.distance(x, y) <= (2 if longest >= 8 and x[0] == y[0] else 1)
+    return longest > 2 and OSA.distance(x, y) <= (2 if longest >= LONG_NAME and x[0] == y[0] else 1)
 
 
 def _sound_alike(x: str, y: str) -> bool:

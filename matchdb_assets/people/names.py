@@ -48,7 +48,7 @@ NOTABLE = frozenset[str]().union(
 )
 
 LONGEST = 200
-PLAIN = re.compile(r"[A-Z]{2,30} (?:[A-Z] )?[A-Z]{2,30}")
+PLAIN = re.compile(r"[A-Za-z]{2,} (?:[A-Za-z] )?[A-Za-z]{2,}")
 ASIDE = re.compile(r"\([^)]*\)?|\[[^\]]*\]?|[\"“][^\"”]*[\"”]|(?<= )'[^' ]+'(?= )")
 NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 TOKEN = re.compile(r"[A-Z0-9]+(?:-[A-Z0-9]+)*|,")
@@ -70,11 +70,11 @@ NO_VOWEL = re.compile(r"[^AEIOUY]{3,}")
 
 def parse_name(text: str) -> Name:
     """Parts are in capitals, without accents, periods or apostrophes."""
-    text = ACRONYM.sub(_unless_surname, text[:LONGEST]).upper()
-    if PLAIN.fullmatch(text) and NOTABLE.isdisjoint(tokens := text.split()):
+    text = text[:LONGEST]
+    if PLAIN.fullmatch(text) and NOTABLE.isdisjoint(tokens := text.upper().split()):
         return _person(*_split(tokens))
 
-    tokens = _tokens(text)
+    tokens = _tokens(ACRONYM.sub(_unless_surname, text).upper())
     salutation, tokens = _without_lead(tokens)
     tokens, tail = _without_tail(tokens)
     if kind := _not_a_person([token for token in tokens if token != ","], tail):
@@ -225,6 +225,8 @@ def _is_surname_first(tokens: list[str]) -> bool:
     if len(end) == 1:  # KINNEY MICHAEL S, or KINNEY M
         return head not in COMMON_GIVEN_NAMES or (second in GIVEN_NAMES and head in COMMON_SURNAMES)
     if head in COMMON_GIVEN_NAMES or end in COMMON_SURNAMES or end not in GIVEN_NAMES:
+        return False
+    if "-" in head and COMMON_GIVEN_NAMES.intersection(head.split("-")):
         return False
     if second in COMMON_GIVEN_NAMES:
         return head in COMMON_SURNAMES or not (head in GIVEN_NAMES or head in NICKNAMES)

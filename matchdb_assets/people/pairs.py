@@ -5,6 +5,7 @@ most of the work.
 """
 
 from collections.abc import Iterator
+from string import ascii_uppercase
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,9 @@ from numpy.typing import NDArray
 
 from matchdb_assets.people import compare
 from matchdb_assets.people.compare import WEIGHTS, Coded, Floats, Ints, Rules
-from matchdb_assets.people.judge import Spelling, Verdict, differences, judge
+from matchdb_assets.people.judge import LONG_NAME, Spelling, Verdict, differences, judge
+
+Mask = NDArray[np.bool_]
 
 PAIRS_AT_ONCE = 3_000_000
 # Surnames less alike than this are unrelated, unless one of them is elsewhere in the other name.
@@ -35,12 +38,19 @@ def score_pairs(spellings: pa.Table, rules: Rules) -> Pairs:
     """`spellings` is in order of `block`, and only those of one block are compared."""
     columns = {field: Coded(spellings[field]) for field in Spelling._fields}
     rarity = spellings["rarity"].to_numpy()
-    may_link = _could_reach_threshold if rules.plain else _could_be_related
+    surnames = columns["last_name"]
     kept = []
     for left, right in _all_pairs(spellings["block"].to_numpy()):
-        similarity = columns["last_name"].compare(left, right, compare.surnames, rules.cache)
+        if not rules.plain:
+            is_moved = _surname_is_elsewhere(spellings, left, right) | (left == right)
+            near = is_moved | _share_their_letters(surnames, left, right)
+            left, right, is_moved = left[near], right[near], is_moved[near]
+        similarity = surnames.compare(left, right, compare.surnames, rules.cache)
         score = compare.surname_points(similarity, rarity[left], rarity[right])
-        keep = may_link(spellings, left, right, score if rules.plain else similarity, rules)
+        if rules.plain:
+            keep = score + _most_to_gain(spellings, left, right) >= rules.threshold - 1e-6
+        else:
+            keep = is_moved | (similarity >= SIMILAR_SURNAMES)
         kept.append((left[keep], right[keep], score[keep]))
     left, right, score = map(np.concatenate, zip(*kept, strict=True))
 
@@ -74,36 +84,47 @@ def _all_pairs(block: Ints) -> Iterator[tuple[Ints, Ints]]:
         yield start + owner, start + owner + step
 
 
-def _could_reach_threshold(
-    spellings: pa.Table, left: Ints, right: Ints, surname_points: Floats, rules: Rules
-) -> NDArray[np.bool_]:
-    """Whether the pair would link if every other part that both have agreed."""
-    best = surname_points + WEIGHTS["standard_title"]
+def _most_to_gain(spellings: pa.Table, left: Ints, right: Ints) -> Floats:
+    """The points beside the surname's, if every part that both have were to agree."""
+    best = np.full(len(left), WEIGHTS["standard_title"])
     for field in set(Spelling._fields) - {"last_name"}:
         is_present = spellings[field].is_valid().to_numpy()
         best += WEIGHTS[field] * (is_present[left] & is_present[right])
-    return best >= rules.threshold - 1e-6
+    return best
 
 
-def _could_be_related(
-    spellings: pa.Table, left: Ints, right: Ints, similarity: Floats, rules: Rules
-) -> NDArray[np.bool_]:
+def _share_their_letters(surnames: Coded, left: Ints, right: Ints) -> Mask:
+    """Whether one surname has all of the other's letters, but for as many as a slip can lose."""
+    letters = np.zeros(len(surnames.words) + 1, np.uint32)
+    for bit, letter in enumerate(ascii_uppercase):
+        has_letter = pc.match_substring(surnames.dictionary, letter).to_numpy(zero_copy_only=False)
+        letters[:-1] |= has_letter.astype(np.uint32) << bit
+    is_long = np.append(pc.utf8_length(surnames.dictionary).to_numpy() >= LONG_NAME, False)
+    letters, is_long = letters[surnames.codes], is_long[surnames.codes]
+    a, b = letters[left], letters[right]
+    lacking = np.minimum(np.bitwise_count(a & ~b), np.bitwise_count(b & ~a))
+    near: Mask = (lacking <= 1) | ((lacking == 2) & is_long[left] & is_long[right])
+    return near
+
+
+def _surname_is_elsewhere(spellings: pa.Table, left: Ints, right: Ints) -> Mask:
+    """Whether one's surname is the other's first name, middle name, or middle and last together."""
     middle = pc.replace_substring_regex(spellings["middle_name"], r"^.* ", "")
     run_together = pc.binary_join_element_wise(middle, spellings["last_name"], "")
     places = [spellings["last_name"], spellings["first_name"], middle, run_together]
     words = pa.chunked_array([chunk for place in places for chunk in place.chunks], pa.string())
     last, *elsewhere = Coded(words).codes.astype(np.int32).reshape(len(places), -1)
     last = np.where(last < 0, -2, last)
-    related: NDArray[np.bool_] = (similarity >= SIMILAR_SURNAMES) | (left == right)
+    found = np.zeros(len(left), bool)
     for a, b in ((left, right), (right, left)):
         surname = last[a]
         for word in elsewhere:
-            related |= surname == word[b]
-    return related
+            found |= surname == word[b]
+    return found
 
 
 def _verdicts(
-    columns: dict[str, Coded], is_family: NDArray[np.bool_], left: Ints, right: Ints, rules: Rules
+    columns: dict[str, Coded], is_family: Mask, left: Ints, right: Ints, rules: Rules
 ) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
     verdict = np.full(len(left), Verdict.POSSIBLE if rules.plain else Verdict.SAME, np.int8)
     differ = np.zeros(len(left), np.int8)

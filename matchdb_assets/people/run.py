@@ -14,7 +14,7 @@ import pyarrow.feather
 import pyarrow.parquet as pq
 
 from matchdb_assets.core import text
-from matchdb_assets.core.engine import Connection, connect, literal, read_parquet
+from matchdb_assets.core.engine import Connection, connect, read_parquet
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.lists import check_output, read_chunks, write_list
 from matchdb_assets.people.batches import ADDED, link_batches
@@ -93,7 +93,7 @@ def _linked(
         pieces = _stage(con, sources, options, scratch)
         _refuse_shared_returns(con)
         parts, report = link_batches(con, work or scratch, rules, options.batch_rows, workers)
-        yield _joined(con, pieces, parts, scratch), report
+        yield _joined(con, pieces, parts), report
 
 
 def _stage(
@@ -111,7 +111,7 @@ def _stage(
             rows += len(lines)
             pieces.append(scratch / f"{len(pieces)}.arrow")
             pyarrow.feather.write_feather(chunk, pieces[-1], compression="lz4")
-            pq.write_table(lines, pieces[-1].with_suffix(".parquet"))
+            pq.write_table(lines, pieces[-1].with_suffix(".parquet"), use_dictionary=False)
     files = read_parquet(piece.with_suffix(".parquet") for piece in pieces)
     con.execute(f"CREATE VIEW lines AS FROM {files}")
     return pieces
@@ -150,22 +150,15 @@ def _refuse_shared_returns(con: Connection) -> None:
         )
 
 
-def _joined(
-    con: Connection, pieces: list[Path], parts: list[Path], scratch: Path
-) -> pa.RecordBatchReader:
+def _joined(con: Connection, pieces: list[Path], parts: list[Path]) -> pa.RecordBatchReader:
     """The input's pieces, each beside its rows of the parts."""
-    ordered = scratch / "ordered.parquet"
-    if parts:
-        con.execute(
-            f"""COPY (SELECT * EXCLUDE (row) FROM {read_parquet(parts)} ORDER BY row)
-            TO {literal(ordered)} (FORMAT parquet)"""
-        )
+    ordered = f"SELECT * EXCLUDE (row) FROM {read_parquet(parts)} ORDER BY row"
     own = _shared_schema([pa.ipc.open_file(piece).schema for piece in pieces])
     added = pa.schema((name, pa.int32() if "_N_" in name else pa.string()) for name in ADDED)
     schema = pa.schema([*own, *added])
 
     def batches() -> Iterator[pa.RecordBatch]:
-        found = pq.ParquetFile(ordered).iter_batches() if parts else iter(())
+        found = con.sql(ordered).to_arrow_reader(100_000) if parts else iter(())
         ready = added.empty_table()
         for piece in map(pyarrow.feather.read_table, pieces):
             while len(ready) < len(piece):

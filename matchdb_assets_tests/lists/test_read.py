@@ -179,7 +179,7 @@ def test_the_sheet_is_found_or_the_candidates_are_named(workbook):
         read_list(path, expect=["name"])
     assert read_list(path, expect=["zip"])["name"].to_pylist() == ["b"]
     assert read_list(path, sheet="a")["name"].to_pylist() == ["a"]
-    with pytest.raises(MatchdbError, match="no sheet 'C'. Its sheets are 'Notes'"):
+    with pytest.raises(MatchdbError, match=r"no sheet 'C'\. Its sheets are 'Notes'"):
         read_list(path, sheet="C")
 
 

@@ -42,6 +42,7 @@ from matchdb_assets.people.titles import standard_title
         ("LIZ BANK", "|LIZ||BANK|"),
         ("MATT SEE", "|MATT||SEE|"),
         ("BISHOP ROE", "|BISHOP||ROE|"),
+        ("SUE-ANN LUKE NON-VOTING", "|SUE-ANN||LUKE|"),
         ("NA LI", "|NA||LI|"),
     ],
 )
