@@ -7,12 +7,11 @@ from typing import Any
 
 from matchdb_assets.client.reading import Release
 from matchdb_assets.core.engine import (
-    PARQUET,
     Connection,
     final_select,
-    literal,
     read_parquet,
     script,
+    write_parquet,
 )
 from matchdb_assets.core.files import file_digest, write_text, written_aside
 from matchdb_assets.core.formats import write_stamped
@@ -69,6 +68,6 @@ def _write(con: Connection, folder: Path, name: str, query: str) -> Path:
     """Write a table, and make it a view for those that follow."""
     path = folder / f"{name}.parquet"
     with written_aside(path) as aside:
-        con.execute(f"COPY ({query}) TO {literal(aside)} ({PARQUET})")
+        write_parquet(con, query, aside)
     con.execute(f"CREATE VIEW {name} AS FROM {read_parquet([path])}")
     return path

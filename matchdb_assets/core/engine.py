@@ -93,3 +93,11 @@ def records(con: Connection, query: str, parameters: object = None) -> list[dict
     result = con.execute(query, parameters)
     names = [column[0] for column in result.description]
     return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+
+
+def write_parquet(con: Connection, query: str, path: Path, options: str = PARQUET) -> int:
+    """Write a sorted query so that equal rows give equal bytes. Return the number of rows."""
+    # DuckDB marks a column NOT NULL if its planner can prove it, which depends on where the rows
+    # came from. The condition is always true, and hides that from it.
+    rows = f"SELECT if(random() >= 0, COLUMNS(*), NULL) FROM ({query}\n)"
+    return int(scalar(con, f"COPY ({rows}) TO {literal(path)} ({options})"))

@@ -5,7 +5,7 @@ import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
-from matchdb_assets.core.engine import PARQUET, Connection, literal, scalar
+from matchdb_assets.core.engine import Connection, write_parquet
 from matchdb_assets.core.files import file_digest
 from matchdb_assets.workspace import Workspace
 
@@ -54,9 +54,7 @@ class Objects:
         """Store a query's rows. Give it a total order, or equal rows may get other bytes."""
         aside = self._workspace.scratch / f"{uuid.uuid4().hex}.parquet"
         try:
-            return self.keep(
-                aside, scalar(con, f"COPY ({query}\n) TO {literal(aside)} ({PARQUET})")
-            )
+            return self.keep(aside, write_parquet(con, query, aside))
         finally:
             aside.unlink(missing_ok=True)
 
