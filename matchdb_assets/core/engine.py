@@ -13,7 +13,11 @@ import duckdb
 Connection = duckdb.DuckDBPyConnection
 
 # The row group size is fixed because it shapes the bytes, and files are named by their bytes.
-PARQUET = "FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, ROW_GROUP_SIZE 122880"
+# Sorted files need no Bloom filters, and a large dictionary costs more time than it saves bytes.
+PARQUET = (
+    "FORMAT parquet, PARQUET_VERSION v2, COMPRESSION zstd, COMPRESSION_LEVEL 1, "
+    "ROW_GROUP_SIZE 122880, DICTIONARY_SIZE_LIMIT 2048, WRITE_BLOOM_FILTER false"
+)
 SESSION = "SET TimeZone = 'UTC'; SET enable_progress_bar = false"
 
 
