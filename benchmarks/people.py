@@ -21,9 +21,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
+from matchdb_assets.api.people import link_people
 from matchdb_assets.lists import read_list
-from matchdb_assets.people import Rules, link_people
 from matchdb_assets.people.names import parse_name
+from matchdb_assets.people.settings import Rules
 from matchdb_assets.sample.officers import officer_lines
 
 YEARS = np.arange(2014, 2024)
@@ -144,9 +145,13 @@ def _time(tables: Iterator[pa.Table], ending: str) -> None:
                 pyarrow.csv.write_csv(table.drop_columns("true_person"), file, options)
                 rows += len(table)
         command = [Path(sys.executable).with_name("matchdb"), "people", source]
+        # Arrow loads pandas wherever it is installed, which is only where the tests run.
+        Path(folder, "pandas.py").write_text("raise ImportError")
         started = time.perf_counter()
         process = subprocess.Popen(
-            [*command, "-o", Path(folder, "out" + ending)], stdout=subprocess.DEVNULL
+            [*command, "-o", Path(folder, "out" + ending)],
+            stdout=subprocess.DEVNULL,
+            env=os.environ | {"PYTHONPATH": folder},
         )
         _, status, usage = os.wait4(process.pid, 0)
         if status:

@@ -5,6 +5,7 @@ here import what is slow to load, such as Dagster, only inside the functions tha
 """
 
 from matchdb_assets.api.building import ReleaseError, accept, release, stale, status
+from matchdb_assets.api.people import link_people, link_people_to_file
 from matchdb_assets.api.reading import compile_reference, lookup, sql
 from matchdb_assets.api.sourcing import init, pin, unpin, update
 from matchdb_assets.core.errors import MatchdbError
@@ -18,6 +19,8 @@ __all__ = [
     "accept",
     "compile_reference",
     "init",
+    "link_people",
+    "link_people_to_file",
     "lookup",
     "pin",
     "release",

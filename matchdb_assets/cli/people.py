@@ -10,7 +10,7 @@ import click
 from matchdb_assets.cli import matchdb
 
 if TYPE_CHECKING:
-    from matchdb_assets.people import Report
+    from matchdb_assets.people.report import Report
 
 
 def _columns(_: click.Context, __: click.Parameter, choices: tuple[str, ...]) -> dict[str, str]:
@@ -38,7 +38,7 @@ def _columns(_: click.Context, __: click.Parameter, choices: tuple[str, ...]) ->
 @click.option("--cache/--no-cache", default=True, help="Compare each distinct pair of names once.")
 @click.option("--batch-rows", type=click.IntRange(1), default=100_000, show_default=True)
 @click.option(
-    "--workers", type=click.IntRange(1), help="Batches at once. [default: cores, up to 8]"
+    "--workers", type=click.IntRange(1), help="Batches at once. [default: cores, up to 4]"
 )
 @click.option("--work", type=Path, help="Keep finished batches in this folder, and resume from it.")
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
@@ -66,9 +66,10 @@ def people(
     Example:
       matchdb people F9-P07-T01-COMPENSATION-202*.CSV -o officers.parquet
     """
-    from matchdb_assets.people import Options, Rules, link_files
+    from matchdb_assets.api.people import link_people_to_file
+    from matchdb_assets.people.settings import Options, Rules
 
-    report = link_files(
+    report = link_people_to_file(
         files,
         output,
         rules=Rules(plain, jaro_first_names, threshold, cache),

@@ -23,7 +23,7 @@ FIELDS: dict[str, tuple[list[str], list[str]]] = {
     "table_id": ([], []),
     "filed_at": (["RETURN_TIME_STAMP", "F9_00_RETURN_TIME_STAMP"], []),
     "is_amended": (["RETURN_AMENDED_X", "F9_00_RETURN_AMENDED_X"], ["amended"]),
-    "pay": ([f"{PART_VII}COMP_ORG", f"{PART_VII}COMP_ORG_HCE", "tot.comp"], ["compensation"]),
+    "pay": ([f"{PART_VII}COMP_ORG", f"{PART_VII}COMP_HCE", "tot.comp"], ["compensation"]),
     "salutation": ([], ["prefix", "honorific"]),
     "first_name": ([], ["first", "given name"]),
     "middle_name": ([], ["middle", "middle initial"]),
@@ -54,10 +54,13 @@ def find_fields(headers: Sequence[str], given: Mapping[str, str]) -> dict[str, s
     return found_fields
 
 
-def select_fields(relation: str, headers: Sequence[str], fields: Mapping[str, str]) -> str:
+def select_fields(
+    relation: str, headers: Sequence[str], fields: Mapping[str, str], has_history: bool = False
+) -> str:
     """A query for the `fields` of sql/lines.sql, from a relation that numbers each `row`.
 
-    An absent field is null, and a blank one is empty.
+    An absent field is null, and a blank one is empty. Only lines from the ledger have a history:
+    the `edition` in which each arrived, and whether it `is_withdrawn`.
     """
     text = {header: f"source.{identifier(header)}::VARCHAR" for header in headers}
     values = {
@@ -68,7 +71,8 @@ def select_fields(relation: str, headers: Sequence[str], fields: Mapping[str, st
     # All that the row says, which orders lines that agree in every field.
     everything = ", ".join([literal(" ".join(fields)), *values.values(), *others])
     columns = ", ".join(f"{value} AS {field}" for field, value in values.items())
+    history = "edition, is_withdrawn" if has_history else "'' AS edition, false AS is_withdrawn"
     return (
-        f"SELECT row, {columns}, md5(concat_ws(chr(31), {everything}))[1:16] AS content "
+        f"SELECT row, {history}, {columns}, md5(concat_ws(chr(31), {everything}))[1:16] AS content "
         f"FROM {relation} AS source"
     )

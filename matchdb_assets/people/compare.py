@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import jellyfish
 import numpy as np
@@ -29,19 +28,6 @@ WEIGHTS = {
     "standard_title": 0.5,
 }
 WORD_BREAK = re.compile(r"[ -]+")
-
-
-@dataclass(frozen=True)
-class Rules:
-    """How to link. See docs/people.md."""
-
-    plain: bool = False
-    """Decide by the score alone, as the R package synthid does."""
-    jaro_first_names: bool = False
-    """Compare first names by Jaro similarity only: no nicknames, initials or Soundex."""
-    threshold: float = 7.0
-    cache: bool = True
-    """Compare each distinct pair of names once. It changes the time taken and nothing else."""
 
 
 class Coded:

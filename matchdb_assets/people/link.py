@@ -9,10 +9,11 @@ import pyarrow.compute as pc
 from matchdb_assets.core.engine import Connection, sql_beside
 from matchdb_assets.people import compare
 from matchdb_assets.people.closure import Closure, close
-from matchdb_assets.people.compare import WEIGHTS, Coded, Ints, Rules
+from matchdb_assets.people.compare import WEIGHTS, Coded, Ints
 from matchdb_assets.people.ids import emp_ids
 from matchdb_assets.people.judge import Verdict
 from matchdb_assets.people.pairs import expand, score_pairs
+from matchdb_assets.people.settings import Rules
 
 CROWD = 24
 # More than any score, so that a line keeps to its own spelling before it takes a similar one.

@@ -14,8 +14,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from matchdb_assets.people import compare
-from matchdb_assets.people.compare import WEIGHTS, Coded, Floats, Ints, Rules
+from matchdb_assets.people.compare import WEIGHTS, Coded, Floats, Ints
 from matchdb_assets.people.judge import LONG_NAME, Spelling, Verdict, differences, judge
+from matchdb_assets.people.settings import Rules
 
 Mask = NDArray[np.bool_]
 

@@ -3,19 +3,26 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from matchdb_assets.core.engine import Connection
-from matchdb_assets.people.compare import Rules
-from matchdb_assets.people.link import Linked
+from matchdb_assets.people.settings import Rules
 
-# Each selects the offending people from the relation put in its braces.
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+# Each query selects the offending people from the relation put in its braces.
 INVARIANTS = {
-    "one_line_per_year": """
-        SELECT emp_id, tax_year, count(*) AS n_lines FROM {} WHERE emp_id IS NOT NULL
+    "one_line_per_year": (
+        "Nobody has two lines in one tax year.",
+        """SELECT emp_id, tax_year, count(*) AS n_lines FROM {} WHERE emp_id IS NOT NULL
         GROUP BY ALL HAVING count(*) > 1""",
-    "one_organization": """
-        SELECT emp_id, min(ein) AS ein, max(ein) AS other_ein FROM {} WHERE emp_id IS NOT NULL
+    ),
+    "one_organization": (
+        "Nobody's id appears under two EINs.",
+        """SELECT emp_id, min(ein) AS ein, max(ein) AS other_ein FROM {} WHERE emp_id IS NOT NULL
         GROUP BY ALL HAVING min(ein) <> max(ein)""",
+    ),
 }
 
 COUNTS = """
@@ -54,17 +61,13 @@ class Report:
     batches_reused: int
 
 
-def count(con: Connection, linked: Linked) -> dict[str, int]:
+def count(con: Connection, lines: "pa.Table") -> dict[str, int]:
     """Counts that add up across batches, because a batch holds whole organizations."""
-    con.register("result", linked.lines)
+    con.register("result", lines)
     violations = sum(
-        len(con.execute(query.format("result")).fetchall()) for query in INVARIANTS.values()
+        len(con.execute(query.format("result")).fetchall()) for _, query in INVARIANTS.values()
     )
-    return dict(con.execute(COUNTS).fetchall()) | {
-        "links": linked.links,
-        "refused": linked.refused,
-        "violations": violations,
-    }
+    return dict(con.execute(COUNTS).fetchall()) | {"violations": violations}
 
 
 def summarize(batches: Iterable[dict[str, int]], rules: Rules, reused: int) -> Report:

@@ -4,9 +4,7 @@ import os
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -16,74 +14,26 @@ import pyarrow.parquet as pq
 from matchdb_assets.core import text
 from matchdb_assets.core.engine import Connection, connect, read_parquet
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.lists import check_output, read_chunks, write_list
-from matchdb_assets.people.batches import ADDED, link_batches
+from matchdb_assets.lists import read_chunks
+from matchdb_assets.people.batches import default_workers
 from matchdb_assets.people.columns import SPELLINGS, find_fields, select_fields
-from matchdb_assets.people.compare import Rules
+from matchdb_assets.people.parts import ADDED, link_parts
 from matchdb_assets.people.prepare import standard_lines
 from matchdb_assets.people.report import Report
-
-AnyPath = str | os.PathLike[str]
-
-
-@dataclass(frozen=True)
-class Options:
-    """How to read the input and share out the work. Only `columns` can change an id."""
-
-    columns: Mapping[str, str] = field(default_factory=dict)
-    """Headers for the fields that are not found by themselves, such as {"name": "Who"}."""
-    sheet: str | None = None
-    encoding: str | None = None
-    batch_rows: int = 100_000
-    workers: int | None = None
-    """By default, one for each core, up to eight."""
-    work: AnyPath | None = None
-    """A folder that keeps finished batches, so that an interrupted run can go on from them."""
-
-
-class People(NamedTuple):
-    rows: pa.Table
-    report: Report
-
-
-def link_people(
-    *sources: object, rules: Rules | None = None, options: Options | None = None
-) -> People:
-    """The rows of files or frames (Arrow, pandas, Polars) in order, with ids for lines and people.
-
-    >>> link_people("2022.csv", "2023.csv").rows["EMP_ID"]
-    """
-    with _linked(sources, rules or Rules(), options or Options()) as (rows, report):
-        return People(rows.read_all(), report)
-
-
-def link_files(
-    sources: Sequence[AnyPath],
-    output: AnyPath,
-    *,
-    rules: Rules | None = None,
-    options: Options | None = None,
-) -> Report:
-    """`link_people` from files to a file, in memory that does not grow with their length."""
-    check_output(output, sources)
-    paths = [Path(source).resolve() for source in sources]
-    if twice := next((path for path in paths if paths.count(path) > 1), None):
-        raise MatchdbError(f"{twice} is given twice. Give each file once.")
-    with _linked(sources, rules or Rules(), options or Options()) as (rows, report):
-        write_list(rows, output)
-    return report
+from matchdb_assets.people.settings import Options, Rules
 
 
 @contextmanager
-def _linked(
+def linked(
     sources: Sequence[object], rules: Rules, options: Options
 ) -> Iterator[tuple[pa.RecordBatchReader, Report]]:
+    """The rows of `sources` in order, with the added columns; they are read as they are needed."""
     if not sources:
         raise MatchdbError("Give at least one file or frame.")
     work = Path(options.work) if options.work else None
     if work:
         work.mkdir(parents=True, exist_ok=True)
-    workers = options.workers or min(os.cpu_count() or 1, 8)
+    workers = options.workers or default_workers()
     with (
         tempfile.TemporaryDirectory(prefix="people-", dir=work) as name,
         connect(threads=workers, memory_limit="1GB", spill=Path(name)) as con,
@@ -92,7 +42,7 @@ def _linked(
         con.execute(text.macros())
         pieces = _stage(con, sources, options, scratch)
         _refuse_shared_returns(con)
-        parts, report = link_batches(con, work or scratch, rules, options.batch_rows, workers)
+        parts, report = link_parts(con, work or scratch, rules, options.batch_rows, workers)
         yield _joined(con, pieces, parts), report
 
 

@@ -10,8 +10,10 @@ import pytest
 from rapidfuzz.distance import Jaro
 
 from benchmarks.people import panel, precision_and_recall
-from matchdb_assets.people import Options, Rules, compare, link_people
+from matchdb_assets.api.people import link_people
+from matchdb_assets.people import compare
 from matchdb_assets.people.closure import close
+from matchdb_assets.people.settings import Options, Rules
 from matchdb_assets.sample.officers import officer_lines
 
 OTHERS = ["Ida Wu", "Omar Haddad", "Lena Voss", "Carl Ek", "Rosa Quill", "Hugo Lamb"]

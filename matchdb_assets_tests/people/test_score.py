@@ -4,10 +4,11 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from matchdb_assets.people import Rules, compare
+from matchdb_assets.people import compare
 from matchdb_assets.people.ids import emp_ids, person_year_ids, r_hashes
 from matchdb_assets.people.judge import Spelling
 from matchdb_assets.people.pairs import score_pairs
+from matchdb_assets.people.settings import Rules
 
 
 def test_ids():

@@ -33,5 +33,7 @@ SELECT
     name_part(suffix, NULL) AS suffix,
     CASE WHEN gender IS NOT NULL THEN regexp_extract(upper(trim(gender)), '^[MF]') END AS gender,
     upper(present(standard_title)) AS standard_title,
-    content
+    content,
+    edition,
+    is_withdrawn
 FROM named

@@ -1,10 +1,10 @@
 -- Grain: one row per person who is on a return that counts.
 WITH anchors AS (
-    -- The line filed first stays first when later years and amendments arrive.
+    -- The line that came first stays first when later years and amendments arrive.
     SELECT
         person,
         arg_min(person_year_id, (
-            if($plain, '-infinity', coalesce(filed_at, '-infinity')),
+            edition, if($plain, '-infinity', coalesce(filed_at, '-infinity')),
             tax_year, object_id, table_id, person_year_id
         )) AS emp_anchor,
         bit_or(differences) AS differences

@@ -24,6 +24,7 @@ filings AS (
             try_strptime(max(filed_at), ['%m/%d/%Y %H:%M', '%m/%d/%Y %H:%M:%S', '%m/%d/%Y'])
         ) AS filed_instant,
         bool_or(is_amended) AS is_amended,
+        bool_or(is_withdrawn) AS is_withdrawn,
         -- Some software files a whole board in the business-name column.
         count_if(is_business_name AND parts.has_given_name) > greatest(count(*) / 2, 1)
             AS lists_people_as_businesses
@@ -34,31 +35,31 @@ filings AS (
 ranked_filings AS (
     SELECT
         *,
-        return_id <> first_value(return_id) OVER (
+        is_withdrawn OR return_id <> first_value(return_id) OVER (
             PARTITION BY ein, tax_year
-            ORDER BY filed_instant DESC NULLS LAST, is_amended DESC, return_id DESC
+            ORDER BY is_withdrawn, filed_instant DESC NULLS LAST, is_amended DESC, return_id DESC
         ) AS is_superseded
     FROM filings
 ),
 
 -- A line comes twice from overlapping files, or from a table with a row for each of its titles.
 reused_keys AS (
-    SELECT object_id, table_id, min(name) IS NOT DISTINCT FROM max(name) AS is_one_line
+    SELECT ein, object_id, table_id, min(name) IS NOT DISTINCT FROM max(name) AS is_one_line
     FROM lines
     WHERE object_id IS NOT NULL AND table_id IS NOT NULL
-    GROUP BY object_id, table_id
+    GROUP BY ein, object_id, table_id
     HAVING count(*) > 1
 ),
 
 repeats AS (
-    SELECT row
-    FROM parsed
-    JOIN reused_keys USING (object_id, table_id)
-    WHERE is_one_line
-    QUALIFY row_number() OVER (
-        PARTITION BY object_id, table_id
+    SELECT row, row_number() OVER (
+        PARTITION BY ein, object_id, table_id
         ORDER BY title_parsed IN ('BOARD MEMBER', 'OTHER'), title_parsed, content, row
-    ) > 1
+    ) AS nth
+    FROM parsed
+    JOIN reused_keys USING (ein, object_id, table_id)
+    WHERE is_one_line
+    QUALIFY nth > 1
 ),
 
 -- A line with no key of its own is known by what it says, so that its position never matters.
@@ -68,7 +69,7 @@ records AS (
         concat(coalesce(ein, 'EIN-'), '-Y-', tax_year, '-NAME-', replace(upper(canon(name)), ' ', '-'),
             '-TITLE-', replace(upper(canon(title)), ' ', '-')) AS record
     FROM filed
-    LEFT JOIN reused_keys USING (object_id, table_id)
+    LEFT JOIN reused_keys USING (ein, object_id, table_id)
     WHERE object_id IS NULL OR table_id IS NULL OR NOT is_one_line
 ),
 
@@ -88,8 +89,10 @@ SELECT
     filings.return_id AS object_id,
     parsed.table_id,
     filings.filed_instant AS filed_at,
-    coalesce(filings.return_id || '|' || numbered_records.record,
-        parsed.object_id || '|' || parsed.table_id) AS line_key,
+    coalesce(
+        filings.return_id || '|' || numbered_records.record,
+        parsed.object_id || '|' || parsed.table_id || coalesce('-D' || repeats.nth, '')
+    ) AS line_key,
     CASE
         WHEN parsed.ein IS NULL THEN 'no_ein'
         WHEN parsed.tax_year IS NULL THEN 'no_year'
@@ -102,6 +105,8 @@ SELECT
         ELSE 'person'
     END AS kind,
     filings.is_superseded AND parsed.ein IS NOT NULL AND parsed.tax_year IS NOT NULL AS is_superseded,
+    parsed.is_withdrawn,
+    parsed.edition,
     parsed.name,
     parsed.title,
     parsed.pay,
