@@ -4,9 +4,9 @@
 CREATE OR REPLACE TEMP MACRO norm_upper(text) AS upper(
     CASE WHEN regexp_matches(text, $not_ascii) THEN array_to_string(
         list_transform(
-            regexp_extract_all(regexp_replace(text, $invisible, '', 'g'), '[[:ascii:]]+|.'),
+            regexp_extract_all(regexp_replace(text, $invisible, '', 'g'), '(?s)[ -~]+|.'),
             lambda piece: CASE
-                WHEN unicode(piece) < 128 THEN piece
+                WHEN unicode(piece) BETWEEN 32 AND 126 THEN piece
                 ELSE coalesce($characters[piece], ' ')
             END
         ),

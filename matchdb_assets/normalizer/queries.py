@@ -1,9 +1,10 @@
 """The normalizer's SQL, for any DuckDB connection."""
 
-from string import Template
+import re
 
 from matchdb_assets.core.engine import Connection, identifier, sql_beside
-from matchdb_assets.normalizer.rulebook import read_rules, rules_folder
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.normalizer.rulebook import RULES, read_rules, rules_folder
 
 NAME_COLUMNS = {
     "name_full": ("VARCHAR", "The name in plain capitals, with abbreviations spelled out."),
@@ -56,6 +57,13 @@ def addresses_sql(source: str) -> str:
 
 
 def _render(file: str, parts: list[str], **values: str) -> str:
+    """A SQL file, with each `$name` replaced by a given value or by the rule of that name."""
+    folder = rules_folder()
     for part in parts:
-        values |= read_rules(rules_folder(), part).as_sql()
-    return Template(sql_beside(__file__, file)).safe_substitute(values)
+        values |= read_rules(folder, part).sql
+    try:
+        return re.sub(r"\$(\w+)", lambda name: values[name[1]], sql_beside(__file__, file))
+    except KeyError as error:
+        raise MatchdbError(
+            f"The rules in {folder} lack {error}. Copy it from the packaged rules in {RULES}."
+        ) from error

@@ -4,7 +4,7 @@ import os
 import re
 import tomllib
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from matchdb_assets.core.engine import literal
@@ -23,7 +23,8 @@ class Rules:
     patterns: dict[str, str]
     tables: dict[str, dict[str, str]]
 
-    def as_sql(self) -> dict[str, str]:
+    @cached_property
+    def sql(self) -> dict[str, str]:
         """Each pattern as a string, and each table as a MAP from spelling to standard form."""
         return {name: literal(pattern) for name, pattern in self.patterns.items()} | {
             name: _map(table) for name, table in self.tables.items()
@@ -49,7 +50,7 @@ def read_rules(folder: Path, part: str) -> Rules:
             )
         lists = {name: words.split() for name, words in data.get("lists", {}).items()}
         lists |= {name: list(table) for name, table in tables.items()}
-        return Rules(_expand(data["patterns"], lists), tables)
+        return Rules(_expand(data.get("patterns", {}), lists), tables)
     except (OSError, ValueError) as error:
         raise MatchdbError(f"{path}: {error}. Mend the file, or unset {RULES_VARIABLE}.") from error
 

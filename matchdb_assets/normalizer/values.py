@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from matchdb_assets.core.engine import connect
+from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.normalizer.queries import addresses_sql, install, names_sql
 
 if TYPE_CHECKING:
@@ -41,6 +42,9 @@ def normalize_addresses(
 def _in_order(query: str, columns: dict[str, Texts], size: int) -> "pa.Table":
     import pyarrow as pa
 
+    for name, texts in columns.items():
+        if isinstance(texts, str) or len(texts) != size:
+            raise MatchdbError(f"Give {name} as a list with one value, or None, for each row.")
     given = {name: pa.array(texts, pa.string()) for name, texts in columns.items()}
     with connect() as con:
         install(con)
