@@ -26,13 +26,14 @@ def normalize(con: Connection, table: str) -> None:
 
 
 def corpora(data: Path) -> dict[str, str]:
-    def read(pattern: str) -> str:
+    def read(pattern: str, options: str = "") -> str:
         files = literal(data / pattern)
-        return f"read_csv({files}, all_varchar = true, union_by_name = true, nullstr = ['', 'NA'])"
+        return f"read_csv({files}, all_varchar = true{options})"
 
     def filed(prefix: str, pattern: str) -> str:
         fields = ["NAME_L1", "ADDR_L1", "ADDR_L2", "ADDR_STATE", "ADDR_ZIP"]
-        return f"SELECT {', '.join(prefix + field for field in fields)}, NULL FROM {read(pattern)}"
+        tables = read(pattern, ", union_by_name = true, nullstr = ['', 'NA']")
+        return f"SELECT {', '.join(prefix + field for field in fields)}, NULL FROM {tables}"
 
     bmf = "SELECT NAME, STREET, NULL::TEXT, STATE, ZIP, NULL::TEXT FROM " + read("bmf/*/*.csv.gz")
     written = [

@@ -90,6 +90,6 @@ def test_lists_may_be_empty_but_not_uneven():
 
 
 def test_signing_imports_no_data_frame_library():
-    code = "import sys; from matchdb_assets import normalizer as n; n.signatures(); print(*sys.modules)"
+    code = "import sys, matchdb_assets.normalizer as n; n.signatures(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"pyarrow", "numpy", "pandas"} & set(loaded)
