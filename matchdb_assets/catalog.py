@@ -10,6 +10,7 @@ DECLARING = (
     "matchdb_assets.ledger.tables",
     "matchdb_assets.tables",
     "matchdb_assets.references.tables",
+    "matchdb_assets.matching.tables",
 )
 
 

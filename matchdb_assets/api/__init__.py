@@ -6,6 +6,7 @@ here import what is slow to load, such as Dagster, only inside the functions tha
 
 from matchdb_assets.api.building import ReleaseError, accept, release, stale, status
 from matchdb_assets.api.people import link_people, link_people_to_file
+from matchdb_assets.api.matching import match, open_matcher
 from matchdb_assets.api.reading import compile_reference, lookup, sql
 from matchdb_assets.api.sourcing import init, pin, unpin, update
 from matchdb_assets.core.errors import MatchdbError
@@ -22,6 +23,8 @@ __all__ = [
     "link_people",
     "link_people_to_file",
     "lookup",
+    "match",
+    "open_matcher",
     "pin",
     "release",
     "sql",

@@ -86,7 +86,7 @@ class _Spelling:
     @classmethod
     def of(cls, names: pa.Table, rows: Ints) -> "_Spelling":
         text = pc.replace_substring(pc.ascii_upper(names["name_raw"]), "&", "AND")
-        text = pc.replace_substring_regex(text, r"^THE |\bINC(ORPORATED)?\W*$|[^A-Z0-9]+", "")
+        text = pc.replace_substring_regex(text, r"^(THE *)+|INC(ORPORATED)?\W*$|[^A-Z0-9]+", "")
         columns = text, pc.utf8_length(text), pc.utf8_length(names["name_raw"])
         return cls(*(column.to_numpy()[rows] for column in columns))
 

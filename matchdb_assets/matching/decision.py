@@ -27,6 +27,11 @@ def decide(evidence: Evidence, model: Model) -> pa.Table:
     best = _leader(query, np.where(is_vetoed, points - 100, points))
     doubts["twin"] = _has_twin(evidence, best, is_vetoed)
 
+    # Relatives each take a little of a score, even where the name leaves only one of them.
+    is_told_apart = evidence.is_told_apart & ~is_vetoed
+    is_only_one = is_told_apart & (over_run(np.add, query, 1 * is_told_apart) == 1)
+    is_only_one &= (np.arange(len(query)) == best) & ~_any(doubts)
+    score = np.where(is_only_one, np.maximum(score, model.yes_from), score)
     is_sure = (score >= model.yes_from) & ~_any(doubts)
     # Namesakes split a score between them, and a person may still know which one is meant.
     is_possible = (score >= model.maybe_from) | (over_run(np.add, query, score) >= 0.5)

@@ -131,9 +131,10 @@ class Matcher:
         query, ein = pair >> 30, pair & ((1 << 30) - 1)
 
         known, addresses = (self._index.of_eins(name, ein) for name in ("names", "addresses"))
+        con.register("match_names", known)
+        known = _select(con, "records")
         known_eins = known["ein"].to_numpy()
         is_known = is_among(ein, np.append(known_eins, 1 << 30))
-        con.register("match_names", known)
         con.register(
             "match_addresses", addresses.append_column("row", pa.arange(0, len(addresses)))
         )

@@ -134,6 +134,14 @@ class Evidence:
         }
 
     @cached_property
+    def is_told_apart(self) -> Flags:
+        """The whole name agrees, or a chapter's own line does, and so does the address."""
+        is_here = self.nearness == Nearness.STREET
+        is_whole = (self.names.is_exact | self.names_the_unit) & (self.nearness >= Nearness.TOWN)
+        is_reworded = self.has_same_words & (self.names.likeness >= 0.9) & is_here
+        return np.asarray((is_whole | is_reworded) & ~self.is_hosted & ~self.omits_the_unit)
+
+    @cached_property
     def has_same_words(self) -> Flags:
         return self._is_covered(self.names.asked) & self._is_covered(self.names.known)
 
@@ -162,11 +170,10 @@ class Evidence:
         names = self.names
         is_light = self._kind["form"] | self._kind["unit"]
         either = np.maximum(names.found_in_legal, names.found_in_second_line)
-        return np.asarray(
-            (np.minimum(names.found_in_legal, names.found_in_second_line) > 3)
-            & (names.asked.found > either + 3)
-            & ~names.asked.has_unmatched(~is_light)
-        )
+        is_in_both = np.minimum(names.found_in_legal, names.found_in_second_line) > 3
+        is_in_both &= names.asked.found > either + 3
+        is_in_both |= self.of_record("is_both_lines") & self.has_same_words
+        return np.asarray(is_in_both & ~names.asked.has_unmatched(~is_light))
 
     @cached_property
     def omits_the_unit(self) -> Flags:

@@ -1,6 +1,5 @@
-"""The index: a few sorted Parquet files, of which a short list reads only a few row groups."""
+"""Reading an index."""
 
-import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -8,46 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from matchdb_assets.core.engine import PARQUET, Connection, literal, read_parquet
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.core.files import written_aside
+from matchdb_assets.core.formats import require_format
 from matchdb_assets.matching.arrays import Ints, is_among
-from matchdb_assets.matching.words import install, render
+from matchdb_assets.matching.indexing import FORMAT, INDEX_FILES
 
-FORMAT = 1
 PLACE_BITS = 24
-
-# Rows per row group of each file. A look-up decodes a whole group, so groups are small.
-GROUP_ROWS = {
-    "names": 4096,
-    "addresses": 4096,
-    "postings": 16384,
-    "words": 122880,
-    "towns": 122880,
-    "families": 8192,
-}
-INDEX_FILES = tuple(GROUP_ROWS)
-_REUSED = ("names", "addresses")
-
-
-def build_index(con: Connection, folder: Path) -> dict[str, Path]:
-    """Index the views match_entity, match_name, match_address and match_cluster of `con`."""
-    install(con)
-    files = {name: folder / f"match_{name}.parquet" for name in INDEX_FILES}
-    for name, path in files.items():
-        options = re.sub(r"ROW_GROUP_SIZE \d+", f"ROW_GROUP_SIZE {GROUP_ROWS[name]}", PARQUET)
-        with written_aside(path) as aside:
-            con.execute(
-                f"COPY (FROM ({render(f'index_files/{name}.sql')}) ORDER BY ALL) "
-                f"TO {literal(aside)} ({options}, KV_METADATA {{match_index_format: '{FORMAT}'}})"
-            )
-        if name in _REUSED:
-            con.execute(
-                f"CREATE OR REPLACE TEMP VIEW match_index_{name} AS FROM {read_parquet([path])}"
-            )
-    for name in _REUSED:
-        con.execute(f"DROP VIEW match_index_{name}")
-    return files
 
 
 class Index:
@@ -84,17 +49,12 @@ class Index:
 
 
 def _open(name: str, files: Mapping[str, Path]) -> pq.ParquetFile:
-    again = "Fetch the reference again, or build a new release."
+    again = "Get a newer release with `matchdb fetch`, or build one with `matchdb release`."
     if name not in files:
         raise MatchdbError(f"The match index lacks its {name} file. {again}")
     try:
         file = pq.ParquetFile(files[name])
     except (OSError, pa.ArrowException) as error:
         raise MatchdbError(f"{files[name]} cannot be read ({error}). {again}") from error
-    found = int((file.metadata.metadata or {}).get(b"match_index_format", 0))
-    if found != FORMAT:
-        raise MatchdbError(
-            f"{files[name]} is a match index of format {found}, and this matchdb reads format "
-            f"{FORMAT}. {'Upgrade matchdb.' if found > FORMAT else again}"
-        )
+    require_format((file.metadata.metadata or {}).get(b"format", b"").decode(), FORMAT, files[name])
     return file

@@ -30,7 +30,7 @@ CREATE OR REPLACE TEMP MACRO match_words(name_core) AS list_transform(
 );
 
 -- A term is something to look an organization up by. Each kind of term has its own mark.
-CREATE OR REPLACE TEMP MACRO match_term(text) AS (md5_number_lower(text) >> 25)::BIGINT;
+CREATE OR REPLACE TEMP MACRO match_term(text) AS ('0x' || left(md5(text), 9))::BIGINT;
 
 CREATE OR REPLACE TEMP MACRO match_any_order(words) AS
     '=' || array_to_string(list_sort(list_filter(words, lambda word: word NOT IN $forms)), ' ');

@@ -1,11 +1,11 @@
--- One row per query and name that it goes by: the name, the parts of "X dba Y", and the trade name.
+-- One row per query and name that it goes by: the cell, the parts of "X dba Y", the trade name.
 WITH parts AS (
     SELECT
         query,
+        regexp_replace(coalesce(name, ''), $care_of, '') AS cell,
+        regexp_split_to_array(cell, $other_name) AS split,
         list_filter(
-            regexp_split_to_array(regexp_replace(coalesce(name, ''), $care_of, ''), $other_name)[:3]
-            || [dba],
-            lambda part: part <> ''
+            split[:3] || [CASE WHEN len(split) > 1 THEN cell END, dba], lambda part: part <> ''
         ) AS parts
     FROM match_queries
 ),

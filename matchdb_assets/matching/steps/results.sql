@@ -13,7 +13,7 @@ candidates AS (
             ' ', $states[place >> 17], nullif(lpad((place & 131071)::VARCHAR, 5, '0'), '00000')
         ), '')), '') AS address,
         CASE
-            WHEN agreement = 'unit' THEN 'the legal name with its second line'
+            WHEN agreement = 'unit' OR is_both_lines THEN 'the legal name with its second line'
             WHEN variant = 'legal' THEN 'the legal name'
             WHEN variant = 'trade' THEN 'the trade name or second name line'
             WHEN variant = 'former' THEN 'a former name'

@@ -1,0 +1,82 @@
+"""Matching a list to EINs."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from matchdb_assets.client.reading import Release
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.references.spec import DEFAULT_TIER, tier
+from matchdb_assets.workspace import Folder, Workspace
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from matchdb_assets.matching import Matcher
+    from matchdb_assets.matching.listing import Listing, Matched
+
+AnyPath = str | os.PathLike[str]
+
+
+def match(
+    source: object,
+    *,
+    columns: Mapping[str, str] | None = None,
+    reference: str = DEFAULT_TIER,
+    report: AnyPath | None = None,
+    verdicts: AnyPath | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    build: str | None = None,
+    data: Folder = None,
+) -> "pa.Table":
+    """Match a file, or an Arrow, pandas or Polars frame: its rows, with `ein`, `tier` and more.
+
+    `columns` gives the header of any field that is not found unasked: name, dba, street, unit,
+    city, state, zip or ein. `report` is where to write the review page, and `verdicts` is a file
+    saved from one.
+    """
+    from matchdb_assets.matching.listing import read_listing
+
+    listing = read_listing(source, columns, sheet=sheet, encoding=encoding)
+    matcher = open_matcher(reference, build=build, data=data)
+    return match_and_report(source, listing, matcher, reference, report, verdicts).table
+
+
+def open_matcher(
+    reference: str = DEFAULT_TIER, *, build: str | None = None, data: Folder = None
+) -> "Matcher":
+    """The engine on one reference of the current release, for matching batch after batch."""
+    from matchdb_assets.matching import Matcher
+
+    tier(reference)
+    release = Release(Workspace(data), build)
+    release.require_installed_normalizer()
+    signature = " ".join(release.manifest.signatures[k] for k in ("name", "address", "statistics"))
+    return Matcher(release.files("match_index", reference), release.build, signature)
+
+
+def match_and_report(
+    source: object,
+    listing: "Listing",
+    matcher: "Matcher",
+    reference: str,
+    report: AnyPath | None,
+    verdicts: AnyPath | None,
+) -> "Matched":
+    from matchdb_assets.matching.listing import match_listing
+    from matchdb_assets.matching.review import write_review
+    from matchdb_assets.matching.verdicts import read_verdicts
+
+    page = Path(report).expanduser() if report else None
+    if page and (page.is_dir() or page.suffix.lower() not in (".html", ".htm")):
+        raise MatchdbError(f"{page}: the report is a web page. Name a file that ends in .html.")
+    decided = read_verdicts(Path(verdicts).expanduser()) if verdicts else []
+    matched = match_listing(listing, matcher, decided)
+    if page:
+        title = Path(source).name if isinstance(source, str | os.PathLike) else "a list"
+        write_review(
+            matched, page, {"title": title, "reference": reference, "build": matcher.build}
+        )
+    return matched

@@ -1,0 +1,20 @@
+-- What the index is made from: a reference's choice of names, with each EIN's own past as well.
+CREATE OR REPLACE TEMP VIEW match_entity AS
+SELECT ein, active, affiliation_code, subsection, ntee_code_raw AS ntee_code
+FROM entity SEMI JOIN chosen_entity USING (ein);
+
+-- Spellings that share a key stay apart, since X is not X FOUNDATION.
+CREATE OR REPLACE TEMP VIEW match_name AS
+FROM usable_name SEMI JOIN chosen_entity USING (ein)
+WHERE variant_class <> 'observed' AND is_chosen('names', role)
+UNION ALL
+SELECT name.*
+FROM usable_name AS name
+JOIN chosen_name AS chosen USING (ein, name_key)
+WHERE name.variant_class = 'observed' AND is_chosen('names', 'observed')
+    AND (name.name_id = chosen.name_id OR is_corroborated(name.n_corroborators));
+
+CREATE OR REPLACE TEMP VIEW match_address AS
+SELECT *, variant_class AS address_class
+FROM usable_address SEMI JOIN chosen_entity USING (ein)
+WHERE list_contains(getvariable('match_address_classes')::VARCHAR[], variant_class);
