@@ -29,7 +29,7 @@ def lookup(
     """All that is on record for some EINs, as one table per section: entity, names, addresses..."""
     with Release(Workspace(data)).connect() as session:
         return {
-            name: session.con.execute(query).to_arrow_table()
+            name: session.con.sql(query).to_arrow_table()
             for name, query in sections(session, parse_eins(eins), as_of)
         }
 

@@ -9,8 +9,6 @@ import click
 from matchdb_assets.cli import data_option, json_option, matchdb
 from matchdb_assets.cli.output import print_json
 
-ROWS_PER_FETCH = 10_000
-
 
 @matchdb.command()
 @click.argument("query")
@@ -29,14 +27,13 @@ def sql(query: str, build: str | None, as_json: bool, data: str | None) -> None:
     from matchdb_assets.workspace import Workspace
 
     with queried(Release(Workspace(data), build), query) as result:
-        names = [column[0] for column in result.description or ()]
         if as_json:
-            print_json([dict(zip(names, row, strict=True)) for row in result.fetchall()])
+            print_json([dict(zip(result.columns, row, strict=True)) for row in result.iter_rows()])
             return
+        # Fetched as text, so that lists, booleans and dates are spelled as SQL spells them.
         writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(names)
-        while rows := result.fetchmany(ROWS_PER_FETCH):
-            writer.writerows(rows)
+        writer.writerow(result.columns)
+        writer.writerows(result.select("COLUMNS(*)::VARCHAR").iter_rows())
 
 
 def _listed(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[str]:

@@ -11,8 +11,8 @@ from matchdb_assets.core.errors import MatchdbError
 
 
 @contextmanager
-def queried(release: Release, sql: str) -> Iterator[duckdb.DuckDBPyConnection]:
-    """Run `sql`, and yield the connection that holds its result."""
+def queried(release: Release, sql: str) -> Iterator[duckdb.DuckDBPyRelation]:
+    """Yield the result of `sql`. A statement that has none, such as COPY, gives no rows."""
     words = set(re.findall(r"\w+", sql.lower()))
     lists_tables = bool(words & {"show", "information_schema", "duckdb_views"})
     absent = {}
@@ -24,7 +24,8 @@ def queried(release: Release, sql: str) -> Iterator[duckdb.DuckDBPyConnection]:
                 # The word may only be a column's name, so it matters only if the query fails.
                 absent[name] = error
         try:
-            yield session.con.execute(sql)
+            result: duckdb.DuckDBPyRelation | None = session.con.sql(sql)
+            yield session.con.sql("SELECT 1 AS done LIMIT 0") if result is None else result
         except duckdb.Error as error:
             missing = re.search(r"Table with name \"?(\w+)\"? does not exist", str(error))
             if missing and missing[1].lower() in absent:

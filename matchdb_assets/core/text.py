@@ -34,7 +34,7 @@ _LETTERS = str.maketrans(
 def canon(value: object) -> str:
     """Text as the ledger keeps it: composed, with single spaces. Case and marks stay."""
     text = unicodedata.normalize("NFC", "" if value is None else str(value))
-    return re.sub("[\x01-\x20\x7f\xa0]+", " ", text).strip(" ")
+    return re.sub("[\x00-\x20\x7f\xa0]+", " ", text).strip(" ")
 
 
 def light_key(text: str | None) -> str:

@@ -3,12 +3,13 @@
 CREATE MACRO canon(x) AS CASE
     WHEN x IS NULL OR x::VARCHAR = '' THEN ''
     WHEN regexp_full_match(x::VARCHAR, '[!-~]+(?: [!-~]+)*') THEN x::VARCHAR
-    ELSE trim(regexp_replace(nfc_normalize(x::VARCHAR), '[\x01-\x20\x7f\xa0]+', ' ', 'g'), ' ')
+    -- Control characters go first, because DuckDB's Unicode functions stop at a NUL.
+    ELSE trim(nfc_normalize(regexp_replace(x::VARCHAR, '[\x00-\x20\x7f\xa0]+', ' ', 'g')), ' ')
 END;
 
 CREATE MACRO latin_letters(x) AS
     replace(replace(replace(replace(
-        translate(upper(strip_accents(x)), 'ØŁĐ‘’ʼ´', 'OLD'),
+        translate(upper(strip_accents(replace(x, chr(0), ' '))), 'ØŁĐ‘’ʼ´', 'OLD'),
     'Æ', 'AE'), 'Œ', 'OE'), 'ẞ', 'SS'), 'Þ', 'TH');
 
 CREATE MACRO light_key(x) AS CASE

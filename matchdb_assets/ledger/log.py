@@ -44,10 +44,12 @@ def state(columns: Sequence[Column], paths: Sequence[Path]) -> str:
     if not paths:
         return no_rows([*columns, Column("log_row", "BIGINT", "")])
     log = read_parquet(paths)
+    # Written as IN, because the planner turns an ANTI JOIN round and holds the whole log in memory.
     return f"""
-        FROM (SELECT *, file_row_number AS log_row FROM {log}) AS entry
-        ANTI JOIN (SELECT replaces_in, replaces_row FROM {log} WHERE replaces_row >= 0) AS later
-            ON entry.log_row = later.replaces_row AND entry.written_in = later.replaces_in
+        SELECT *, file_row_number AS log_row FROM {log}
+        WHERE ((written_in, file_row_number) IN (
+            SELECT replaces_in, replaces_row FROM {log} WHERE replaces_row >= 0
+        )) IS NOT TRUE
     """
 
 

@@ -92,7 +92,7 @@ def applied_pins(workspace: Workspace, source: Source) -> list[Pin]:
     if not (version := workspace.config.sources.get(source.name)):
         return []
     pins = read_index(workspace, source.name).pins
-    named = [n for n, pin in enumerate(pins) if version in (pin.version, base_version(pin.version))]
+    named = [n for n, pin in enumerate(pins) if pin.version == version]
     if not named:
         raise MatchdbError(
             f"{workspace.config_path} names {source.name} {version}, which is not pinned. "

@@ -4,7 +4,6 @@ import gzip
 import os
 import re
 import shutil
-import tempfile
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -43,8 +42,7 @@ def add_pin(
 ) -> Pinned:
     """Copy, screen and list an offer's files. If they are refused, nothing has changed."""
     _validate(source, offer)
-    with tempfile.TemporaryDirectory(dir=workspace.scratch) as scratch:
-        folder = Path(scratch)
+    with workspace.scratch_folder() as folder:
         files, seen = _fetch(offer.urls, folder)
         now = datetime.now(UTC).isoformat(timespec="seconds")
         pin = Pin(source.name, base_version(offer.version), offer.part, now, files)
@@ -76,7 +74,7 @@ def withdraw(workspace: Workspace, source: Source, version: str, part: str | Non
             versions = ", ".join(dict.fromkeys(pin.version for pin in index.pins)) or "none"
             raise MatchdbError(f"{source.name} {version} is not pinned. Its versions: {versions}.")
         left = tuple(pin for pin in index.pins if pin not in gone)
-        if workspace.config.sources.get(source.name) in (version, base_version(version)):
+        if workspace.config.sources.get(source.name) == version:
             workspace.record_version(source.name, left[-1].version if left else None)
         # `seen` stays, so that `update` does not pin the same mistake again.
         withdrawn = (*index.withdrawn, *gone)

@@ -16,5 +16,8 @@ QUALIFY getvariable('as_of') IS NULL OR (role = 'observed' AND stood IS NOT NULL
     OR stood = max(stood) FILTER (role <> 'observed') OVER (PARTITION BY ein, source)
 ORDER BY
     list_position(getvariable('eins'), ein),
-    list_position(['legal', 'dba', 'division', 'former', 'observed', 'in_care_of'], variant_class),
+    list_position(
+        ['legal', 'dba', 'division', 'former', 'observed', 'in_care_of'],
+        if(getvariable('as_of') IS NULL, variant_class, role)
+    ),
     source <> 'bmf', n_corroborators DESC, last_vintage DESC, name, source

@@ -1,0 +1,144 @@
+"""Staleness, updates and checks, on a toy pipeline: numbers -> totals -> total_count."""
+
+import random
+from dataclasses import replace
+
+import pytest
+
+from matchdb_assets.core.fingerprint import code_fingerprint
+from matchdb_assets.store import graph
+from matchdb_assets.store.builder import Builder
+from matchdb_assets.store.checks import record_acceptance
+from matchdb_assets.store.partitioning import BY_EIN, WHOLE
+from matchdb_assets.store.table import Check, Column, Table
+from matchdb_assets.workspace import Workspace
+from matchdb_assets_tests.builders import computed, rows_of, settle
+
+COLUMNS = (Column("ein", "VARCHAR", ""), Column("kind", "VARCHAR", ""), Column("n", "INTEGER", ""))
+TOTALS = "SELECT ein, kind, sum(n) AS n FROM numbers GROUP BY ALL"
+ROWS = [(1, "a", 5), (1, "a", 2), (2, "b", 1), (5, "a", None)]
+
+
+@pytest.fixture
+def pipeline(tmp_path):
+    def declare(rows=ROWS, totals_sql=TOTALS, **changes):
+        def sql(name, text):
+            (path := tmp_path / f"{name}.sql").write_text(text)
+            return path
+
+        code_fingerprint.cache_clear()
+        given = [{"ein": f"EIN-10-{ein:07}", "kind": kind, "n": n} for ein, kind, n in rows]
+        numbers = Table(
+            name="numbers", group="toy", grain="", key=(), columns=COLUMNS, partitioning=WHOLE,
+            query=sql("numbers", "SELECT unnest(getvariable('rows'), recursive := true)"),
+            settings=lambda workspace, partition: {"rows": given},
+        )  # fmt: skip
+        totals = Table(
+            name="totals", group="toy", grain="", key=("ein", "kind"), columns=COLUMNS,
+            partitioning=BY_EIN, inputs=(numbers,), query=sql("totals", totals_sql),
+            local=("ein",), cut=("kind",),
+        )  # fmt: skip
+        totals = replace(totals, **changes)
+        largest = replace(
+            totals, name="largest", inputs=(totals,), key=("ein",), cut=(), checks=(),
+            query=sql("largest", "SELECT ein, max(COLUMNS(['kind', 'n'])) FROM totals GROUP BY 1"),
+        )  # fmt: skip
+        return numbers, totals, largest
+
+    return declare
+
+
+def files(outcomes):
+    return {key: outcome.record.files for key, outcome in outcomes.items()}
+
+
+def test_a_second_build_computes_nothing_even_if_descriptions_changed(workspace, pipeline):
+    assert len(computed(settle(workspace, *pipeline()))) == 9
+    assert computed(settle(workspace, *pipeline(grain="Reworded."))) == set()
+
+
+def test_an_edit_rebuilds_its_table_and_only_the_children_whose_inputs_changed(workspace, pipeline):
+    settle(workspace, *pipeline())
+    edited = pipeline(totals_sql=TOTALS.replace("sum(n)", "max(n)"))
+    reasons = {
+        (s.asset, s.reason.partition(" [")[0]) for s in graph.stale(Builder(workspace), edited)
+    }
+    assert reasons == {("totals", "its code changed"), ("largest", "waits on totals")}
+    assert computed(settle(workspace, *edited)) == {("totals", k) for k in "0123"} | {
+        ("largest", "1")
+    }
+
+
+@pytest.mark.parametrize("harm", ["delete", "flip a byte"])
+def test_a_lost_or_damaged_file_is_rebuilt_alone(workspace, pipeline, harm):
+    path = Builder(workspace).objects.path(
+        settle(workspace, *pipeline())["totals", "2"].record.files["b"]
+    )
+    content = path.read_bytes()
+    path.unlink() if harm == "delete" else path.write_bytes(b"X" + content[1:])
+    assert ("totals", "2") in computed(settle(workspace, *pipeline()))
+    assert path.read_bytes() == content
+
+
+def test_an_update_rewrites_only_the_files_whose_rows_changed(workspace, pipeline):
+    before = settle(workspace, *pipeline([*ROWS, (9, "b", 3)]))["totals", "1"].record
+    outcomes = settle(workspace, *pipeline([*ROWS, (9, "b", 4)]))
+    after = outcomes["totals", "1"].record
+    assert after.changed.rows == 1
+    assert (after.files["a"] == before.files["a"], after.files["b"] == before.files["b"]) == (
+        True,
+        False,
+    )
+    assert {key for table, key in computed(outcomes) if table == "largest"} == {"1"}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_updates_give_the_bytes_of_a_clean_build(workspace, pipeline, tmp_path, seed):
+    rng, rows = random.Random(seed), ROWS
+    for step in range(4):
+        added = [(rng.randrange(12), rng.choice("abc"), rng.choice([1, 2, None])) for _ in range(5)]
+        rows = rng.sample(rows, len(rows) - 3) + added
+        _, totals, largest = pipeline(rows)
+        # Leaving a child behind makes it compare files, with no list of changes to go by.
+        updated = settle(workspace, totals if step == 1 else largest)
+    clean = Workspace(tmp_path / "clean")
+    clean.root.mkdir()
+    clean.config_path.write_text(
+        workspace.config_path.read_text().replace("# threads = 2", "threads = 1")
+    )
+    assert any(outcome.record.replaced for outcome in updated.values())
+    assert files(updated) == files(settle(clean, largest))
+
+
+def test_the_key_check_shows_repeated_keys(workspace, pipeline):
+    [blocker] = settle(workspace, *pipeline(totals_sql="FROM numbers"))["totals", "1"].blockers
+    assert blocker.rows == [{"ein": "EIN-10-0000001", "kind": "a", "n_rows": "2"}]
+
+
+SMALL = Check("small", "", "FROM totals WHERE n > 6", can_be_accepted=True)
+
+
+def test_a_failed_check_fails_again_and_a_passed_one_is_not_run_again(workspace, pipeline):
+    settle(workspace, *pipeline(checks=(SMALL,)))
+    again = settle(workspace, *pipeline(checks=(SMALL,)))
+    assert {key: [c.name for c in o.checked] for key, o in again.items() if o.checked} == {
+        ("totals", "1"): ["small"]
+    }
+    assert again["totals", "1"].blockers
+
+
+def test_an_acceptance_holds_for_the_same_inputs_only(workspace, pipeline):
+    [blocker] = settle(workspace, *pipeline(checks=(SMALL,)))["totals", "1"].blockers
+    record_acceptance(workspace, "totals.small", blocker.fingerprint, "A merger.")
+    accepted = settle(workspace, *pipeline(checks=(SMALL,)))["totals", "1"]
+    assert (accepted.blockers, accepted.record.checks["small"].accepted) == ([], "A merger.")
+    assert settle(workspace, *pipeline([(1, "a", 8)], checks=(SMALL,)))["totals", "1"].blockers
+
+
+def test_a_step_that_fails_leaves_the_last_output(workspace, pipeline):
+    before = rows_of(workspace, pipeline()[1])
+    with pytest.raises(Exception, match="halfway"):
+        settle(
+            workspace, *pipeline(totals_sql="SELECT ein, kind, error('halfway') AS n FROM numbers")
+        )
+    assert rows_of(workspace, pipeline()[1]) == before
