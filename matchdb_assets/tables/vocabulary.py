@@ -1,6 +1,8 @@
 """The database's closed lists, and the columns that many tables share."""
 
+import tomllib
 from collections.abc import Mapping
+from pathlib import Path
 
 from matchdb_assets.sources import all_sources
 from matchdb_assets.store.partitioning import Partitioning
@@ -27,6 +29,25 @@ N_OBS = Column("n_obs", "INTEGER", "Its support: years filed, mentions or spells
 N_CORROBORATORS = Column(
     "n_corroborators", "INTEGER", "Filers who wrote it on their latest return; NULL if none."
 )
+
+NAME_FLAGS = tuple(
+    Column(name, "BOOLEAN", meaning)
+    for name, meaning in {
+        "name_ein_consistent": "Whether an observed name resembles the EIN's own, if it has any.",
+        "flag_placeholder_ein": "The EIN looks made up, and neither the IRS nor a filer owns it.",
+        "flag_placeholder_name": "The text names nobody, like SEE ATTACHED.",
+        "flag_own_ein": "The filer wrote its own EIN beside another organization's name.",
+        "flag_group_central": "A group's parent EIN, written beside what may be a member's name.",
+        "flag_multi_name": "One of five or more unrelated names that funders gave this EIN.",
+        "guard_any": "Whether any flag is set, which keeps the name out of references.",
+    }.items()
+)
+
+
+def word_lists(path: Path) -> dict[str, list[str]]:
+    """The lists of a TOML file. An underscore there is a space within a phrase."""
+    lists = tomllib.loads(path.read_text(encoding="utf-8"))
+    return {name: [w.replace("_", " ") for w in text.split()] for name, text in lists.items()}
 
 
 def tag_bits(workspace: Workspace | None = None, partition: str = "") -> Mapping[str, object]:

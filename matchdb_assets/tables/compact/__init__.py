@@ -6,6 +6,7 @@ from matchdb_assets.sources.facts import EIN
 from matchdb_assets.store.partitioning import BY_EIN
 from matchdb_assets.store.table import Column, Table, supplied
 from matchdb_assets.tables.derived import ADDRESS_DERIVED, NAME_DERIVED
+from matchdb_assets.tables.guards import NAME_GUARD
 from matchdb_assets.tables.rollups import ADDRESS, NAME
 from matchdb_assets.tables.vocabulary import N_CORROBORATORS, tag_bits
 
@@ -13,9 +14,9 @@ HERE = Path(__file__).parent
 
 # Views of the rows that may be matched on, with their keys; and what each view reads.
 USABLE_NAME = HERE / "usable_name.sql"
-USABLE_NAME_INPUTS = (NAME, NAME_DERIVED)
+USABLE_NAME_INPUTS = (NAME, NAME_DERIVED, NAME_GUARD)
 USABLE_ADDRESS = HERE / "usable_address.sql"
-USABLE_ADDRESS_INPUTS = (ADDRESS, ADDRESS_DERIVED)
+USABLE_ADDRESS_INPUTS = (ADDRESS, ADDRESS_DERIVED, NAME_GUARD)
 COMPACT_NAMES = HERE / "name_compact.sql"
 
 _MERGED = (

@@ -5,4 +5,6 @@ SELECT
     derived.* EXCLUDE (ein, address_id, source, variant_class)
 FROM address
 JOIN address_derived AS derived USING (address_id, variant_class)
+-- An address written with a guarded name is some other organization's too.
+ANTI JOIN (FROM name_guard WHERE guard_any) USING (name_id)
 WHERE coalesce(list_contains(getvariable('sources')::VARCHAR[], address.source), true);

@@ -41,6 +41,7 @@ ENTITY = Table(
         *BMF_ATTRIBUTES,
         supplied("group_exemption_is_member", "BOOLEAN", "Whether a parent's ruling covers it."),
         supplied("source_vintage", "VARCHAR", "The newest BMF in the release, if any lists it."),
+        supplied("multi_name_ein", "BOOLEAN", "Whether funders give it many unrelated names."),
     ),
     partitioning=BY_EIN,
     inputs=(facts(REGISTRATION), facts(OBS, where=lambda source: bool(source.layer)), HORIZON),

@@ -13,6 +13,7 @@ from matchdb_assets.tables.vocabulary import (
     N_CORROBORATORS,
     N_OBS,
     NAME_CLASSES,
+    NAME_FLAGS,
     SOURCE,
     in_vocabulary,
 )
@@ -73,6 +74,7 @@ NAME = Table(
         supplied("n_self_filers", "INTEGER", "1 if the EIN itself is among the filers."),
         supplied("filer_ein_lo", "VARCHAR", "The smallest EIN among the other filers."),
         supplied("filer_ein_hi", "VARCHAR", "The largest."),
+        *(supplied(flag.name, flag.type, flag.meaning) for flag in NAME_FLAGS),
     ),
     partitioning=BY_EIN,
     inputs=_INPUTS,

@@ -10,6 +10,9 @@ SELECT
     coalesce(list_contains(filer_eins, ein), false)::INTEGER AS n_self_filers,
     list_min([filer FOR filer IN filer_eins IF filer <> ein]) AS filer_ein_lo,
     list_max([filer FOR filer IN filer_eins IF filer <> ein]) AS filer_ein_hi,
-    source_vintage
+    source_vintage,
+    if(guard_any IS NULL AND role = 'observed', true, name_ein_consistent) AS name_ein_consistent,
+    coalesce(COLUMNS('^flag_.*|^guard_any$'), false) AS '\0'
 FROM stored.name
+LEFT JOIN stored.name_guard USING (ein, name_id)
 JOIN main.tag_vintage USING (source)
