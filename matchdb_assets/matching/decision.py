@@ -13,7 +13,7 @@ TIERS = ("NO", "MAYBE", "YES")
 NO, MAYBE, YES = range(3)
 SHOWN = 5
 # Doubts about which of several EINs is meant. An EIN given with the name settles them.
-ABOUT_WHICH = ("shared_name", "twin")
+ABOUT_WHICH = ("far_congregation", "shared_name", "twin")
 
 
 def decide(evidence: Evidence, model: Model) -> pa.Table:

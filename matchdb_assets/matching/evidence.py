@@ -70,7 +70,6 @@ class Evidence:
             "same_opening": (asked.credit[:, :2] > 0).sum(axis=1)
             / (asked.words[:, :2] > 0).sum(axis=1),
             "name_with_aside": self._is_covered(known) & is_inexact & self.of_query("has_aside"),
-            "unit_named": self.names_the_unit,
             "school_for_school": self.is_institution & self.of_record("is_school"),
             "same_street": is_street,
             "same_zip": near >= Nearness.ZIP,
@@ -87,7 +86,6 @@ class Evidence:
             "government": self.of_query("is_government"),
             "former_name": self.of_record("variant_rank") == Variant.FORMER,
             "second_line": is_second_line,
-            "second_line_inexact": is_second_line & is_inexact,
             "subordinate": self.of_record("is_subordinate") & ~self.names_the_unit,
             "unit_omitted": self.omits_the_unit,
             "no_charity_inexact": ~self.of_record("is_charity") & is_inexact,
@@ -130,6 +128,8 @@ class Evidence:
             "lone_number": asked.has_unmatched(is_later_number) | is_in_series,
             "government": self.of_query("is_government") & is_unlike,
             "for_profit": self.of_query("is_for_profit") & is_unlike,
+            "greek_order": self._has_other_greek_letters(),
+            "far_congregation": asked.has(self._kind["congregation"]) & self._is_far,
             "shared_name": (self.of_record("n_sharing") > 1) & (self.nearness < Nearness.STATE),
         }
 
@@ -137,7 +137,10 @@ class Evidence:
     def is_told_apart(self) -> Flags:
         """The whole name agrees, or a chapter's own line does, and so does the address."""
         is_here = self.nearness == Nearness.STREET
-        is_whole = (self.names.is_exact | self.names_the_unit) & (self.nearness >= Nearness.TOWN)
+        # A city can hold several bodies of a common name, not all of them on record.
+        is_common = (self.of_record("n_sharing") > 10) & self.of_query("has_street")
+        is_near = self.nearness >= np.where(is_common, Nearness.ZIP, Nearness.TOWN)
+        is_whole = (self.names.is_exact | self.names_the_unit) & is_near
         is_reworded = self.has_same_words & (self.names.likeness >= 0.9) & is_here
         return np.asarray((is_whole | is_reworded) & ~self.is_hosted & ~self.omits_the_unit)
 
@@ -196,6 +199,24 @@ class Evidence:
         )
         is_only_there = self.of_record("is_second_line") & ~self.names_the_unit
         return np.asarray(self.is_institution & is_only_there & is_unrelated)
+
+    @cached_property
+    def _is_far(self) -> Flags:
+        is_other_town = (self.nearness == Nearness.STATE) & self.of_query("has_town")
+        return np.asarray(is_other_town | (self.nearness == Nearness.ELSEWHERE))
+
+    def _has_other_greek_letters(self) -> Flags:
+        is_greek = self._kind["greek"]
+        rows = np.flatnonzero(self.names.asked.has(is_greek) & ~self.names.is_exact)
+        ours, theirs = (
+            np.take_along_axis(
+                words * is_greek[words], np.argsort(~is_greek[words], stable=True), 1
+            )
+            for words in (self.names.asked.words[rows], self.names.known.words[rows])
+        )
+        differs = np.zeros(len(self.query), bool)
+        differs[rows] = ((ours != theirs) & (ours > 0) & (theirs > 0)).any(axis=1)
+        return differs
 
     def _is_covered(self, side: Side) -> Flags:
         return ~side.has_unmatched(~self._kind["form"])

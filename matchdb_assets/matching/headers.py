@@ -2,10 +2,11 @@
 
 from itertools import product
 
-_WHO = (
-    "organization,organisation,org,nonprofit,charity,grantee,recipient,payee,institution,agency,"
-    "entity,company,business,vendor,applicant,partner,employer,account,grant recipient,recipient org"
-).split(",")
+_WHO = [
+    *("organization", "organisation", "org", "nonprofit", "charity", "institution", "agency"),
+    *("grantee", "recipient", "grant recipient", "recipient org", "payee", "applicant", "partner"),
+    *("entity", "company", "business", "vendor", "employer", "account"),
+]
 _WHOSE = ["", *_WHO, "mailing", "mail", "physical", "billing", "primary", "address"]
 
 
@@ -32,7 +33,8 @@ SPELLINGS = {
     "state": [*_headers("state,state code,state abbr,state province", _WHOSE), "st", "stabbr"],
     "zip": _headers("zip,zip code,zip 5,zip 9,postal code,postcode,zip postal code", _WHOSE),
     "ein": _headers(
-        "ein,ein number,fein,tin,tax id,tax id number,federal tax id,employer identification number",
+        "ein,ein number,fein,tin,tax id,tax id number,federal tax id,"
+        "employer identification number",
         ["", *_WHO],
     ),
 }

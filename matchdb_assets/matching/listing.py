@@ -1,4 +1,4 @@
-"""Matching a person's own list: its columns in, and its rows back with the decisions beside them."""
+"""Matching a person's own list: its rows come back with the decisions beside them."""
 
 import os
 from collections.abc import Mapping

@@ -10,7 +10,7 @@ WITH compared AS (
         is_same_state OR NOT are_states_known AS may_be_same_state,
         place & 131071 = zip AS is_same_zip,
         (place & 131071) // 100 = zip // 100 AS is_same_area,
-        may_be_same_state AND jaro_similarity(asked.town, address.town) > 0.9 AS is_same_town,
+        asked.town = address.town OR jaro_similarity(asked.town, address.town) > 0.9 AS is_same_town,
         CASE
             WHEN asked.street_key = address.street_key THEN asked.street_key <> ''
             WHEN match_door(asked.street_key) = match_door(address.street_key) THEN
@@ -31,7 +31,7 @@ graded AS (
             WHEN is_same_street AND (is_same_area OR is_same_town OR has_no_town AND may_be_same_state)
                 THEN $street
             WHEN is_same_zip THEN $zip
-            WHEN is_same_town THEN $town
+            WHEN is_same_town AND may_be_same_state THEN $town
             WHEN is_same_area THEN $area
             WHEN is_same_state THEN $state
             WHEN are_states_known THEN $elsewhere

@@ -1,0 +1,73 @@
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from matchdb_assets import normalizer
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.matching import Matcher, engine
+from matchdb_assets_tests.matching.reference import (
+    EINS,
+    ORGANIZATIONS,
+    as_table,
+    open_index,
+    write_index,
+)
+from matchdb_assets_tests.matching.test_decisions import CASES
+
+QUERIES = as_table([query for query, _ in CASES.values()])
+
+
+def test_index_bytes_ignore_threads_and_row_order(index_files, tmp_path):
+    again = write_index(tmp_path, 3, dict(reversed(ORGANIZATIONS.items())))
+    for name, path in index_files.items():
+        assert path.read_bytes() == again[name].read_bytes(), name
+
+
+def test_results_ignore_order_batch_and_threads(matcher, index_files, monkeypatch):
+    expected = matcher.match(QUERIES).to_pylist()
+    order = [*range(len(QUERIES))][::-1] + [0, 0, 5]
+    monkeypatch.setattr(engine, "BLOCK_ROWS", 29)
+    monkeypatch.setattr(engine, "CHUNK_QUERIES", 7)
+    shuffled = open_index(index_files, threads=3).match(QUERIES.take(order))
+    assert shuffled.to_pylist() == [expected[row] for row in order]
+
+
+TEXT = st.none() | st.text(max_size=40) | st.sampled_from(["Legion 12", "II", "ME", "PO Box", "A"])
+
+
+@settings(max_examples=4)
+@given(st.lists(st.fixed_dictionaries(dict.fromkeys(engine.FIELDS, TEXT)), min_size=25))
+def test_any_text_gets_one_decision_a_row(matcher, queries):
+    tiers = matcher.match(as_table(queries))["tier"].to_pylist()
+    assert len(tiers) == len(queries) and set(tiers) <= {"YES", "MAYBE", "NO"}
+
+
+@pytest.mark.parametrize("names", [[], [None], ["Xylophone Qwerty"]])
+def test_a_batch_with_no_candidates_has_the_usual_columns(matcher, names):
+    results = matcher.match(pa.table({"name": pa.array(names, pa.string())}))
+    assert results["tier"].to_pylist() == ["NO"] * len(names)
+    assert results.schema == matcher.match(QUERIES[:1]).schema
+
+
+def test_typed_columns_are_read_as_text(matcher):
+    queries = pa.table({"name": ["First Baptist Church"], "zip": [73701.0]})
+    assert matcher.match(queries)["ein"].to_pylist() == [EINS["baptist enid"]]
+
+
+def test_another_signature_is_refused_with_both_named(index_files):
+    with pytest.raises(MatchdbError, match=f"n1-other.*{normalizer.signatures()}"):
+        Matcher(index_files, "old-build", "n1-other")
+
+
+def test_a_newer_index_is_refused_by_name(index_files, tmp_path):
+    newer = pq.read_table(index_files["words"]).replace_schema_metadata({"format": "index/9"})
+    pq.write_table(newer, tmp_path / "words.parquet")
+    with pytest.raises(MatchdbError, match=r"index/9.*upgrade"):
+        open_index(index_files | {"words": tmp_path / "words.parquet"})
+
+
+def test_a_release_without_an_index_says_what_to_do():
+    with pytest.raises(MatchdbError, match="matchdb release"):
+        open_index({})
