@@ -5,8 +5,10 @@ here import what is slow to load, such as Dagster, only inside the functions tha
 """
 
 from matchdb_assets.api.building import ReleaseError, accept, release, stale, status
-from matchdb_assets.api.people import link_people, link_people_to_file
+from matchdb_assets.api.fetching import bundle, database, fetch, log, prune
 from matchdb_assets.api.matching import match, open_matcher
+from matchdb_assets.api.people import link_people, link_people_to_file
+from matchdb_assets.api.publishing import fetch_back, rollback, upload
 from matchdb_assets.api.reading import compile_reference, lookup, sql
 from matchdb_assets.api.sourcing import init, pin, unpin, update
 from matchdb_assets.core.errors import MatchdbError
@@ -18,18 +20,26 @@ __all__ = [
     "ReleaseError",
     "Spec",
     "accept",
+    "bundle",
     "compile_reference",
+    "database",
+    "fetch",
+    "fetch_back",
     "init",
     "link_people",
     "link_people_to_file",
+    "log",
     "lookup",
     "match",
     "open_matcher",
     "pin",
+    "prune",
     "release",
+    "rollback",
     "sql",
     "stale",
     "status",
     "unpin",
     "update",
+    "upload",
 ]

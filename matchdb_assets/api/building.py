@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from matchdb_assets.catalog import all_tables
-from matchdb_assets.client.reading import Release
+from matchdb_assets.client import status as client_status
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.release import assembly
-from matchdb_assets.release.manifest import builds, current_build
+from matchdb_assets.release.manifest import current_build
 from matchdb_assets.store import graph
 from matchdb_assets.store.builder import Builder
 from matchdb_assets.store.checks import record_acceptance
@@ -83,22 +83,8 @@ def accept(check: str, reason: str, *, data: Folder = None) -> list[str]:
 def status(data: Folder = None) -> dict[str, Any]:
     """The current build and how much of it is here; for a maintainer, also what is stale."""
     workspace = Workspace(data)
-    state: dict[str, Any] = {
-        "workspace": str(workspace.root),
-        "build": current_build(workspace),
-        "builds": builds(workspace),
-    }
-    if state["build"]:
-        current = Release(workspace)
-        manifest = current.manifest
-        state |= {
-            "built_at": manifest.built_at,
-            "is_sample": manifest.is_sample,
-            "signatures": manifest.signatures,
-            "n_files": len(manifest.files),
-            "n_files_here": sum(map(current.is_here, manifest.files)),
-        }
-    if workspace.config_path.exists() or not state["build"]:
+    state = client_status.status(workspace)
+    if workspace.config_path.exists():
         sources = workspace.config.sources
         state |= {"sources": sources, "n_stale": len(stale(data)) if any(sources.values()) else 0}
     return state

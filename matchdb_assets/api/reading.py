@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from matchdb_assets.client.compiling import compile_into
+from matchdb_assets.client.journal import logged
 from matchdb_assets.client.lookup import parse_eins, sections
 from matchdb_assets.client.querying import queried
 from matchdb_assets.client.reading import Release
@@ -43,4 +44,11 @@ def compile_reference(
 ) -> dict[str, Any]:
     """Compile a spec, or a tier by its label, into `folder`. Return its report."""
     chosen = tier(spec) if isinstance(spec, str) else spec
-    return compile_into(Release(Workspace(data)), chosen, Path(folder), max_rows)
+    release = Release(Workspace(data))
+    with logged(release.workspace, "compile") as row:
+        row |= {
+            "build": release.build,
+            "spec_hash": chosen.hash,
+            "note": f"{chosen.hash} to {folder}",
+        }
+        return compile_into(release, chosen, Path(folder), max_rows)

@@ -22,6 +22,12 @@ format = "{format}"
 memory_limit = "3GB"  # per step; past it, work spills to disk
 # threads = 2         # by default, one per core
 
+[watch]
+every_minutes = 60  # how often `matchdb ui` asks upstream
+
+[publish]
+# remote = "s3://bucket/matchdb"
+
 # The enabled sources, each with the version to build. `matchdb pin` and `matchdb update` keep
 # these up to date. To enable one, remove its `#` and run `matchdb update`.
 [sources]

@@ -2,12 +2,17 @@
 
 import csv
 import sys
-from typing import Any
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from matchdb_assets.cli import data_option, json_option, matchdb
 from matchdb_assets.cli.output import print_json
+
+if TYPE_CHECKING:
+    from matchdb_assets.references.spec import Spec
 
 
 @matchdb.command()
@@ -49,24 +54,51 @@ def _caps(
     return {name: int(cap) for name, _, cap in pairs}
 
 
+def spec_options(command: Callable[..., None]) -> Callable[..., None]:
+    options = [
+        click.option(
+            "--layers", multiple=True, callback=_listed, help="Such as bmf_active,bmf_inactive."
+        ),
+        click.option(
+            "--names", multiple=True, callback=_listed, help="Of legal, dba, former, observed."
+        ),
+        click.option(
+            "--addresses", multiple=True, callback=_listed, help="Of mailing, historical, observed."
+        ),
+        click.option(
+            "--sources", multiple=True, callback=_listed, help="Tags, such as bmf. [default: all]"
+        ),
+        click.option(
+            "--min-corroborators", type=int, help="Filers an observed name needs: 1, 2, 5 or 20."
+        ),
+        click.option(
+            "--max-names", multiple=True, callback=_caps, metavar="CLASS=N", help="Cap per EIN."
+        ),
+        click.option("--max-addresses", type=int, help="Cap on each EIN's own addresses."),
+        click.option("--drop-before-year", type=int, help="Leave out rows last seen earlier."),
+        click.option(
+            "--dba-as", type=click.Choice(["column", "row"]), help="Where a trade name goes."
+        ),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def chosen_spec(label: str | None, choices: dict[str, Any]) -> "Spec":
+    """The tier `label`, by default active-legal, changed by the `spec_options` given."""
+    from matchdb_assets.references.spec import tier
+
+    changes = {name: value for name, value in choices.items() if value or value == 0}
+    return replace(tier(label or "active-legal"), **changes, label=None if changes else label)
+
+
 @matchdb.command("compile")
 @click.argument("label", required=False)
 @click.option(
     "-o", "--output", type=click.Path(file_okay=False), help="[default: ./reference-HASH]"
 )
-@click.option("--layers", multiple=True, callback=_listed, help="Such as bmf_active,bmf_inactive.")
-@click.option("--names", multiple=True, callback=_listed, help="Of legal, dba, former, observed.")
-@click.option(
-    "--addresses", multiple=True, callback=_listed, help="Of mailing, historical, observed."
-)
-@click.option(
-    "--sources", multiple=True, callback=_listed, help="Tags, such as bmf. [default: all]"
-)
-@click.option("--min-corroborators", type=int, help="Filers an observed name needs: 1, 2, 5 or 20.")
-@click.option("--max-names", multiple=True, callback=_caps, metavar="CLASS=N", help="Cap per EIN.")
-@click.option("--max-addresses", type=int, help="Cap on each EIN's own addresses.")
-@click.option("--drop-before-year", type=int, help="Leave out rows last seen earlier.")
-@click.option("--dba-as", type=click.Choice(["column", "row"]), help="Where a trade name goes.")
+@spec_options
 @click.option("--max-rows", default=20_000_000, show_default=True, help="Refuse a larger result.")
 @json_option
 @data_option
@@ -83,13 +115,9 @@ def compile_reference(
     \b
     matchdb compile unified-legal --names legal,dba,former -o with-former
     """
-    from dataclasses import replace
-
     from matchdb_assets import api
-    from matchdb_assets.references.spec import tier
 
-    changes = {name: value for name, value in choices.items() if value or value == 0}
-    spec = replace(tier(label or "active-legal"), **changes, label=None if changes else label)
+    spec = chosen_spec(label, choices)
     folder = output or f"reference-{spec.hash}"
     report = api.compile_reference(spec, folder, max_rows=max_rows, data=data)
     if as_json:

@@ -1,6 +1,7 @@
 """Compiling a reference of one's own from a release's tranches."""
 
 import json
+from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -51,8 +52,13 @@ def compile_into(
         paths += [_write(con, folder, name, query) for name, query in NAME_STATISTICS.items()]
         figures = report(con, spec)
     write_text(folder / "report.json", json.dumps(figures, indent=1))
+    write_stamp(release, spec, folder, paths)
+    return figures | {"build": release.build, "folder": str(folder)}
+
+
+def write_stamp(release: Release, spec: Spec, folder: Path, paths: list[Path]) -> None:
     stamp = {
-        "spec": figures["spec"],
+        "spec": asdict(spec),
         "spec_hash": spec.hash,
         "build": release.build,
         "is_sample": release.manifest.is_sample,
@@ -61,7 +67,6 @@ def compile_into(
         "files": {path.name: file_digest(path) for path in paths},
     }
     write_stamped(folder / "stamp.json", STAMP_FORMAT, stamp)
-    return figures | {"build": release.build, "folder": str(folder)}
 
 
 def _write(con: Connection, folder: Path, name: str, query: str) -> Path:

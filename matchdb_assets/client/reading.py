@@ -1,6 +1,7 @@
 """A release's files, and its tables as views."""
 
 import re
+import shlex
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -14,12 +15,20 @@ from matchdb_assets.core.engine import Connection, identifier, script, set_varia
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.ledger.tables import SKIPPED, facts
 from matchdb_assets.references.spec import BY_TIER
-from matchdb_assets.release.manifest import Entry, current_build, read_local_files, read_manifest
+from matchdb_assets.release.manifest import (
+    Entry,
+    current_build,
+    last_remote,
+    read_local_files,
+    read_manifest,
+)
 from matchdb_assets.sources import all_sources
 from matchdb_assets.store.objects import Objects
 from matchdb_assets.store.table import Input, Table, View
 from matchdb_assets.tables.vocabulary import tag_bits
 from matchdb_assets.workspace import Workspace
+
+_NAMED = r"\b(main|stored|ledger)\.(\w+)"
 
 
 class NotHereError(MatchdbError):
@@ -37,6 +46,22 @@ def queryable() -> dict[str, Table | View]:
 def _ledger() -> dict[str, Input]:
     stated = {fact for source in all_sources().values() for fact in source.facts}
     return {item.name: item for item in [SKIPPED, *map(facts, stated)]}
+
+
+@cache
+def stored_tables_of(name: str) -> frozenset[str]:
+    """The stored tables from whose files users' table `name` is read."""
+    if name not in queryable():
+        raise MatchdbError(
+            f"There is no table {name}. The tables: {', '.join(sorted(queryable()))}."
+        )
+    view, found = queryable()[name].view, set()
+    for schema, read in re.findall(_NAMED, script(view)) if view else [("stored", name)]:
+        if schema == "main":
+            found |= stored_tables_of(read)
+        else:
+            found |= {t.name for t in _ledger()[read].tables} if schema == "ledger" else {read}
+    return frozenset(found)
 
 
 class Release:
@@ -67,8 +92,10 @@ class Release:
     def path(self, entry: Entry) -> Path:
         if self.is_here(entry):
             return self._objects.path(entry.blob)
+        remote = shlex.quote(last_remote(self.workspace) or "REMOTE")
         is_tier = entry.partition in self.manifest.references
-        fetch = "matchdb fetch --remote REMOTE" + f" --reference {entry.partition}" * is_tier
+        part = f"--reference {entry.partition}" if is_tier else "--tranches"
+        fetch = f"matchdb fetch --remote {remote} --build {self.build} {part}"
         cure = "matchdb release" if self.was_built_here else fetch
         raise NotHereError(f"{entry.path} of {self.build} is missing or damaged. Run `{cure}`.")
 
@@ -111,7 +138,7 @@ class Session:
 
     def prepare(self, sql: str) -> str:
         """Make the views that SQL of ours names as `main.`, `stored.` or `ledger.<table>`."""
-        for schema, name in re.findall(r"\b(main|stored|ledger)\.(\w+)", sql):
+        for schema, name in re.findall(_NAMED, sql):
             self._make(schema, name)
         return sql
 

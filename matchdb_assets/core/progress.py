@@ -9,6 +9,17 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
+def size_text(n_bytes: int) -> str:
+    for unit, size in (("GB", 10**9), ("MB", 10**6), ("kB", 10**3)):
+        if n_bytes >= size:
+            return f"{n_bytes / size:.1f} {unit}"
+    return f"{n_bytes} bytes"
+
+
+def files_text(n_files: int, n_bytes: int) -> str:
+    return f"{n_files:,} file{'s' * (n_files != 1)} ({size_text(n_bytes)})"
+
+
 @contextmanager
 def byte_progress(label: str, total: int | None) -> Iterator[Callable[[int], None]]:
     """Yield a function that advances a bar by some bytes."""

@@ -1,7 +1,8 @@
 """Reading files from HTTP(S) or a folder, with timeouts, retries and progress."""
 
+import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -18,10 +19,13 @@ if TYPE_CHECKING:
     import requests
 
 T = TypeVar("T")
+# Moves a progress bar on by some bytes.
+Advance = Callable[[int], None]
 
 TIMEOUT_SECONDS = (10, 60)  # to connect; between two reads
 PAUSES_SECONDS = (0.5, 2.0, 8.0)
-CHUNK_BYTES = 1 << 20
+CHUNK_BYTES = 1 << 16
+N_PARALLEL = 8
 
 
 class MissingFileError(MatchdbError):
@@ -74,21 +78,80 @@ def download(address: str, target: Path, label: str) -> Validators:
     return _retried(address, attempt)
 
 
+def read(address: str, max_bytes: int) -> bytes:
+    """A small file's content."""
+
+    def attempt() -> bytes:
+        content = bytearray()
+        with _opened(address, "GET", {"Cache-Control": "no-cache"}) as (_, chunks):
+            for chunk in chunks:
+                content += chunk
+                if len(content) > max_bytes:
+                    raise MatchdbError(f"{address} is over {max_bytes:,} bytes. Check the address.")
+        return bytes(content)
+
+    return _retried(address, attempt)
+
+
+def resume(address: str, target: Path, size: int, advance: Advance) -> None:
+    """Go on with a download of `size` bytes from where `target` ends. The caller checks the sum."""
+
+    def attempt() -> None:
+        with target.open("ab") as file:
+            if (start := file.tell()) >= size:
+                return
+            with _opened(address, "GET", start=start) as (_, chunks):
+                for chunk in chunks:
+                    advance(file.write(chunk))
+                    if file.tell() > size:
+                        return
+
+    target.touch()
+    _retried(address, attempt, lambda: target.stat().st_size)
+
+
+def in_parallel(
+    label: str, n_bytes: int, move: Callable[[T, Advance], None], items: Iterable[T]
+) -> None:
+    """Move files side by side, under one progress bar. A failure or Ctrl-C stops them all."""
+    from concurrent.futures import ThreadPoolExecutor, as_completed
+
+    stopped = threading.Event()
+    with byte_progress(label, n_bytes) as advance_bar, ThreadPoolExecutor(N_PARALLEL) as pool:
+
+        def advance(size: int) -> None:
+            if stopped.is_set():
+                raise MatchdbError("Stopped.")
+            advance_bar(size)
+
+        try:
+            for moved in as_completed([pool.submit(move, item, advance) for item in items]):
+                moved.result()
+        finally:
+            stopped.set()
+            pool.shutdown(cancel_futures=True)
+
+
 @contextmanager
-def _opened(address: str, method: str) -> Iterator[tuple[Validators, Iterator[bytes]]]:
+def _opened(
+    address: str, method: str, headers: Mapping[str, str] | None = None, start: int = 0
+) -> Iterator[tuple[Validators, Iterator[bytes]]]:
     if path := local_path(address):
         if not path.is_file():
             raise MissingFileError(f"There is no file {path}. Check its name.")
         stat = path.stat()
         modified = datetime.fromtimestamp(stat.st_mtime, UTC).isoformat()
         with path.open("rb") as file:
+            file.seek(start)
             chunks = iter(partial(file.read, CHUNK_BYTES), b"")
             yield Validators(None, modified, stat.st_size), chunks
         return
     import requests
 
     # Asking for the bytes as they are keeps the size and ETag of HEAD and GET comparable.
-    headers = {"Accept-Encoding": "identity"}
+    headers = {"Accept-Encoding": "identity", **(headers or {})}
+    if start:
+        headers["Range"] = f"bytes={start}-"
     with requests.request(
         method, address, headers=headers, stream=True, timeout=TIMEOUT_SECONDS
     ) as reply:
@@ -96,7 +159,15 @@ def _opened(address: str, method: str) -> Iterator[tuple[Validators, Iterator[by
         if reply.status_code in (403, 404, 410):
             raise MissingFileError(f"{address} answered {reply.status_code}. Check the address.")
         reply.raise_for_status()
-        yield _validators(reply), reply.iter_content(CHUNK_BYTES)
+        # A server that knows no ranges sends the whole file.
+        n_held = 0 if reply.status_code == 206 else start
+        yield _validators(reply), _past(n_held, reply.iter_content(CHUNK_BYTES))
+
+
+def _past(n_bytes: int, chunks: Iterator[bytes]) -> Iterator[bytes]:
+    for chunk in chunks:
+        yield chunk[n_bytes:]
+        n_bytes = max(n_bytes - len(chunk), 0)
 
 
 def _validators(reply: "requests.Response") -> Validators:
@@ -108,16 +179,20 @@ def _validators(reply: "requests.Response") -> Validators:
     )
 
 
-def _retried(address: str, attempt: Callable[[], T]) -> T:
+def _retried(address: str, attempt: Callable[[], T], progress: Callable[[], int] = int) -> T:
+    """Try again after a fault that may pass. An attempt that made `progress` is not counted."""
     if local_path(address):
         return attempt()
     import requests
 
     pauses = list(PAUSES_SECONDS)
     while True:
+        before = progress()
         try:
             return attempt()
         except requests.RequestException as error:
+            if progress() > before:
+                pauses = list(PAUSES_SECONDS)
             status = 500 if error.response is None else error.response.status_code
             if not pauses or (status < 500 and status not in (408, 429)):
                 raise MatchdbError(f"Could not read {address}: {error}. Try again.") from error

@@ -1,6 +1,7 @@
 """Each declared table as an asset, with its partitions, lineage, schema and checks."""
 
 import warnings
+from datetime import timedelta
 from functools import cache
 from typing import Any
 
@@ -8,15 +9,16 @@ import dagster as dg
 
 from matchdb_assets.catalog import all_tables
 from matchdb_assets.orchestration import events
-from matchdb_assets.orchestration.job import CURRENT_RELEASE, release_fields
 from matchdb_assets.orchestration.resources import Store, plain_failures
 from matchdb_assets.release.assembly import make_current
 from matchdb_assets.store.builder import all_inputs, is_aligned, table_code
 from matchdb_assets.store.checks import checks_of
-from matchdb_assets.store.graph import parents_of
 from matchdb_assets.store.partitioning import Partitioning
 from matchdb_assets.store.records import digest
 from matchdb_assets.store.table import Table
+
+# The IRS posts a Business Master File in most months.
+MONTHLY = dg.FreshnessPolicy.time_window(timedelta(days=70), warn_window=timedelta(days=40))
 
 
 @cache
@@ -26,7 +28,9 @@ def partitions_def(partitioning: Partitioning) -> dg.PartitionsDefinition[str]:
     return dg.StaticPartitionsDefinition(list(partitioning.keys))
 
 
-def _dependency(table: Table, parent: Table) -> dg.AssetDep:
+def _dependency(table: Table, name: str) -> dg.AssetDep:
+    if not (parent := all_tables().get(name)):
+        return dg.AssetDep(name)
     reads = [item for item in all_inputs(table) if parent in item.tables]
     if all(is_aligned(item, parent, table) for item in reads):
         return dg.AssetDep(parent.name)
@@ -54,7 +58,7 @@ def table_asset(table: Table) -> dg.AssetsDefinition:
         name=table.name,
         group_name=table.group,
         description=table.grain,
-        deps=[_dependency(table, parent) for parent in parents_of(table)],
+        deps=[_dependency(table, parent) for parent in events.parent_names(table)],
         partitions_def=partitions,
         check_specs=checks,
         code_version=table_code(table)[:12],
@@ -76,20 +80,18 @@ def table_asset(table: Table) -> dg.AssetsDefinition:
 
 
 def all_assets() -> list[dg.AssetsDefinition]:
-    tables = all_tables().values()
-    read = {parent for table in tables for parent in parents_of(table)}
-
     @dg.asset(
-        name=CURRENT_RELEASE,
+        name=events.CURRENT_RELEASE,
         group_name="release",
         description="The manifest and the pointer, written only if all is fresh and checked.",
-        deps=[table.name for table in tables if table not in read],
+        deps=events.last_tables(),
+        freshness_policy=MONTHLY,
     )
     def current_release(store: Store) -> dg.MaterializeResult[Any]:
         with plain_failures():
             manifest = make_current(store.workspace)
         return dg.MaterializeResult(
-            metadata=release_fields(manifest), data_version=dg.DataVersion(manifest.build)
+            metadata=events.release_fields(manifest), data_version=dg.DataVersion(manifest.build)
         )
 
-    return [*map(table_asset, tables), current_release]
+    return [*map(table_asset, all_tables().values()), current_release]

@@ -4,17 +4,22 @@ import dagster as dg
 
 from matchdb_assets.orchestration.assets import all_assets
 from matchdb_assets.orchestration.job import release_job
+from matchdb_assets.orchestration.publishing import publishing_definitions
 from matchdb_assets.orchestration.resources import Store
+from matchdb_assets.orchestration.watching import watching_definitions
 from matchdb_assets.workspace import Workspace
 
 
 def definitions_for(workspace: Workspace) -> dg.Definitions:
-    store = Store(root=str(workspace.root))
-    return dg.Definitions(
+    release = release_job(str(workspace.root))
+    building = dg.Definitions(
         assets=all_assets(),
-        jobs=[release_job(store)],
-        resources={"store": store},
+        jobs=[release],
+        resources={"store": Store(root=str(workspace.root))},
         executor=dg.in_process_executor,
+    )
+    return dg.Definitions.merge(
+        building, watching_definitions(workspace, release), publishing_definitions(workspace)
     )
 
 

@@ -1,12 +1,58 @@
 """What Dagster is told about a built partition."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import dagster as dg
 
+from matchdb_assets.catalog import all_tables
+from matchdb_assets.ledger.tables import PINS
+from matchdb_assets.release.manifest import Manifest
+from matchdb_assets.store.graph import parents_of
 from matchdb_assets.store.records import CheckResult, Record
 from matchdb_assets.store.table import Table
+
+UPSTREAM = "upstream"
+CURRENT_RELEASE = "current_release"
+
+
+def parent_names(table: Table) -> list[str]:
+    return [UPSTREAM] if table in PINS else [parent.name for parent in parents_of(table)]
+
+
+def last_tables() -> list[str]:
+    """The tables that no other reads."""
+    read = {parent for table in all_tables().values() for parent in parents_of(table)}
+    return [name for name, table in all_tables().items() if table not in read]
+
+
+def provenance(
+    instance: dg.DagsterInstance, data_version: str, code_version: str, parents: Iterable[str]
+) -> dict[str, str]:
+    """The tags that an asset's own run would get, without which the UI judges it by the clock.
+
+    A partitioned parent is looked up as of the event pointer; the upstream has no version.
+    """
+    now = str(instance.event_log_storage.get_maximum_record_id() or 0)
+    tags = {"dagster/data_version": data_version, "dagster/code_version": code_version}
+    for parent in parents:
+        tags[f"dagster/input_data_version/{parent}"] = "INITIAL"
+        tags[f"dagster/input_event_pointer/{parent}"] = now
+    return tags
+
+
+def release_fields(manifest: Manifest) -> dict[str, Any]:
+    return {
+        "build": manifest.build,
+        "files": len(manifest.files),
+        "bytes": sum(entry.bytes for entry in manifest.files),
+    }
+
+
+def document_fields(path: Path) -> dict[str, Any]:
+    shown = {"text": dg.MetadataValue.md(path.read_text("utf-8"))} if path.suffix == ".md" else {}
+    return {"path": dg.MetadataValue.path(path), **shown}
 
 
 def figures(record: Record) -> dict[str, Any]:

@@ -1,11 +1,16 @@
 """A workspace's Dagster instance, and its UI."""
 
 import os
-import shutil
 import sys
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import NoReturn
 
+import yaml
+
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.core.files import write_text
 from matchdb_assets.workspace import Workspace
 
 HERE = Path(__file__).parent
@@ -15,8 +20,21 @@ def dagster_home(workspace: Workspace) -> Path:
     """The instance's folder. Its dagster.yaml is the maintainer's to edit once it is there."""
     workspace.dagster_home.mkdir(exist_ok=True)
     if not (workspace.dagster_home / "dagster.yaml").exists():
-        shutil.copyfile(HERE / "dagster.yaml", workspace.dagster_home / "dagster.yaml")
-    return workspace.dagster_home
+        write_text(workspace.dagster_home / "dagster.yaml", (HERE / "dagster.yaml").read_text())
+    if not (celery := workspace.config.celery):
+        return workspace.dagster_home
+    # Several machines need the same instance, so its storage is Postgres.
+    settings = yaml.safe_load((workspace.dagster_home / "dagster.yaml").read_bytes())
+    settings["storage"] = {"postgres": {"postgres_url": celery.postgres}}
+    write_text(workspace.dagster_home / "shared" / "dagster.yaml", yaml.safe_dump(settings))
+    return workspace.dagster_home / "shared"
+
+
+def celery_workers() -> ModuleType:
+    try:
+        return import_module("matchdb_assets.orchestration.workers")
+    except ModuleNotFoundError as error:
+        raise MatchdbError("Celery needs an extra: pip install 'matchdb-assets[celery]'") from error
 
 
 def serve_ui(workspace: Workspace, port: int) -> NoReturn:
@@ -25,6 +43,8 @@ def serve_ui(workspace: Workspace, port: int) -> NoReturn:
         **os.environ,
         "DAGSTER_HOME": str(dagster_home(workspace)),
         "MATCHDB_DATA": str(workspace.root),
+        # The sensor downloads what it pins, which takes longer than the default minute.
+        "DAGSTER_SENSOR_GRPC_TIMEOUT_SECONDS": str(6 * 60 * 60),
         "PYTHONWARNINGS": "ignore",
     }
     command = [sys.executable, "-m", "dagster", "dev", "--workspace", str(HERE / "workspace.yaml")]

@@ -13,26 +13,22 @@ from typing import Any
 import dagster as dg
 
 from matchdb_assets.catalog import all_tables
+from matchdb_assets.client.journal import logged
+from matchdb_assets.client.reading import Release
 from matchdb_assets.core.progress import say
-from matchdb_assets.orchestration import events
+from matchdb_assets.orchestration import desk, events
+from matchdb_assets.orchestration.instance import celery_workers
 from matchdb_assets.orchestration.resources import Store, plain_failures
+from matchdb_assets.publish.documents import DOCUMENTS
+from matchdb_assets.publish.review import review
 from matchdb_assets.release.assembly import make_current, require_pins
-from matchdb_assets.release.manifest import Manifest
 from matchdb_assets.store import graph
-from matchdb_assets.store.builder import Builder
+from matchdb_assets.store.builder import Builder, table_code
 from matchdb_assets.store.records import Record, digest
 from matchdb_assets.store.table import Table
+from matchdb_assets.workspace import Workspace
 
-CURRENT_RELEASE = "current_release"
 INSTANCE_KEY = "matchdb/instance"
-
-
-def release_fields(manifest: Manifest) -> dict[str, Any]:
-    return {
-        "build": manifest.build,
-        "files": len(manifest.files),
-        "bytes": sum(entry.bytes for entry in manifest.files),
-    }
 
 
 def _listener(context: dg.OpExecutionContext) -> str:
@@ -67,12 +63,15 @@ def _sync_partitions(instance: dg.DagsterInstance, builder: Builder) -> None:
                 instance.delete_dynamic_partition(partitioning.name, key)
 
 
-def _reports(table: Table, partition: str, record: Record) -> Iterator[Any]:
+def _reports(
+    instance: dg.DagsterInstance, table: Table, partition: str, record: Record
+) -> Iterator[Any]:
+    versions = digest(record.files), table_code(table)[:12]
     yield dg.AssetMaterialization(
         table.name,
         partition=partition,
         metadata=events.figures(record),
-        tags={"dagster/data_version": digest(record.files)},
+        tags=events.provenance(instance, *versions, events.parent_names(table)),
     )
     for result in record.checks.values():
         yield dg.AssetCheckEvaluation(
@@ -81,6 +80,12 @@ def _reports(table: Table, partition: str, record: Record) -> Iterator[Any]:
             blocking=result.is_blocking,
             **events.check_fields(result),
         )
+
+
+def _review(workspace: Workspace, is_released: bool) -> Iterator[Any]:
+    found = review(workspace, is_released)
+    yield dg.AssetMaterialization(desk.REVIEW, found.verdict, desk.review_metadata(found))
+    yield dg.AssetCheckEvaluation(dg.AssetKey(desk.REVIEW), **desk.clearance(found))
 
 
 def _stage_ops(number: int, stage: Sequence[Table]) -> tuple[dg.OpDefinition, dg.OpDefinition]:
@@ -106,9 +111,10 @@ def _stage_ops(number: int, stage: Sequence[Table]) -> tuple[dg.OpDefinition, dg
                     cost = f"{record.rows:,} rows, {record.cost['seconds']:.1f} s"
                     say(f"Built {table.name} [{partition}]: {cost}")
                 if record.reported_to != listener:
-                    yield from _reports(table, partition, record)
+                    yield from _reports(context.instance, table, partition, record)
                     builder.mark_reported(table, partition, listener)
                 if outcome.blockers:
+                    yield from _review(store.workspace, is_released=False)
                     message = events.blocked(table, partition, outcome.blockers)
                     raise dg.Failure(message, allow_retries=False)
         yield dg.Output(unit)
@@ -125,24 +131,38 @@ def read_pins(context: dg.OpExecutionContext, store: Store) -> list[Any]:
 
 
 @dg.op(out=dg.Out(str))
-def write_release(store: Store, after: list[Any]) -> Iterator[Any]:
+def write_release(context: dg.OpExecutionContext, store: Store, after: list[Any]) -> Iterator[Any]:
     """Confirm that nothing is left stale or unchecked, then move the pointer."""
-    with plain_failures():
-        manifest = make_current(store.workspace)
-    yield dg.AssetMaterialization(
-        CURRENT_RELEASE,
-        metadata=release_fields(manifest),
-        tags={"dagster/data_version": manifest.build},
-    )
+    workspace = store.workspace
+    with plain_failures(), logged(workspace, "release") as row:
+        manifest = make_current(workspace)
+        row["build"] = manifest.build
+        yield dg.AssetMaterialization(
+            events.CURRENT_RELEASE,
+            metadata=events.release_fields(manifest),
+            tags=events.provenance(context.instance, manifest.build, "", events.last_tables()),
+        )
+        for name, write in DOCUMENTS.items():
+            path = write(Release(workspace))
+            yield dg.AssetMaterialization(name, metadata=events.document_fields(path))
+        yield from _review(workspace, is_released=True)
     yield dg.Output(manifest.build)
 
 
-def release_job(store: Store) -> dg.JobDefinition:
+def release_job(root: str) -> dg.JobDefinition:
+    workspace = Workspace(root)
+    is_on_workers = workspace.config.celery is not None
+
     @dg.job(
         name="release",
         description="Build what is stale, check it, and make it the current release.",
-        executor_def=dg.in_process_executor,
-        resource_defs={"store": store, "io_manager": dg.mem_io_manager},
+        executor_def=(
+            celery_workers().executor(workspace) if is_on_workers else dg.in_process_executor
+        ),
+        resource_defs={
+            "store": Store(root=root, is_on_workers=is_on_workers),
+            "io_manager": dg.fs_io_manager if is_on_workers else dg.mem_io_manager,
+        },
     )
     def release() -> None:
         done = read_pins()

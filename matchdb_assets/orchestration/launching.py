@@ -2,9 +2,8 @@
 
 import dagster as dg
 
-from matchdb_assets.orchestration.instance import dagster_home
+from matchdb_assets.orchestration.instance import celery_workers, dagster_home
 from matchdb_assets.orchestration.job import release_job
-from matchdb_assets.orchestration.resources import Store
 from matchdb_assets.workspace import Workspace
 
 # Failures are reported once, by the caller.
@@ -14,12 +13,22 @@ QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 def run_release(workspace: Workspace) -> tuple[str, list[str]]:
     """Run the job on the workspace's instance. Return the run's id, and why steps failed."""
     with workspace.locked(), dg.DagsterInstance.from_config(str(dagster_home(workspace))) as home:
-        job = release_job(Store(root=str(workspace.root)))
-        result = job.execute_in_process(QUIET, instance=home, raise_on_error=False)
+        result = _execute(workspace, home)
     failures = [_reason(event) for event in result.get_step_failure_events()]
     if not result.success and not failures:
         failures = [event.message or "" for event in result.all_events if event.is_failure]
     return result.run_id, failures
+
+
+def _execute(
+    workspace: Workspace, home: dg.DagsterInstance
+) -> dg.ExecuteInProcessResult | dg.JobExecutionResult:
+    root = str(workspace.root)
+    if not workspace.config.celery:
+        return release_job(root).execute_in_process(QUIET, instance=home, raise_on_error=False)
+    celery_workers().Workers(workspace).require_one()
+    job = dg.build_reconstructable_job(release_job.__module__, release_job.__name__, (root,))
+    return dg.execute_job(job, home, QUIET)
 
 
 def _reason(event: dg.DagsterEvent) -> str:

@@ -1,9 +1,10 @@
 """The workspace, as runs see it."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import dagster as dg
+import duckdb
 
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.store.builder import Builder
@@ -14,6 +15,8 @@ class Store(dg.ConfigurableResource["Store"]):
     """A workspace, of which the run is the only writer."""
 
     root: str
+    # On workers, the process that hands out the steps holds the lock for them.
+    is_on_workers: bool = False
 
     @property
     def workspace(self) -> Workspace:
@@ -24,14 +27,14 @@ class Store(dg.ConfigurableResource["Store"]):
 
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator["Store"]:
-        with self.workspace.locked():
+        with nullcontext() if self.is_on_workers else self.workspace.locked():
             yield self
 
 
 @contextmanager
 def plain_failures() -> Iterator[None]:
-    """Show a user's mistake as its message."""
+    """Show a user's mistake, or a full disk, as its message."""
     try:
         yield
-    except MatchdbError as error:
+    except (MatchdbError, OSError, duckdb.IOException) as error:
         raise dg.Failure(str(error), allow_retries=False) from error

@@ -1,19 +1,19 @@
 """Turning what is built and checked into the current release."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
-from importlib.metadata import version
 from typing import Any
+from urllib.parse import urlsplit
 
 from matchdb_assets import normalizer
 from matchdb_assets.catalog import all_tables
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.core.fingerprint import fingerprint
-from matchdb_assets.pins.index import applied_pins, enabled_sources
+from matchdb_assets.pins.index import Pin, applied_pins, enabled_sources
 from matchdb_assets.references.spec import TIERS
 from matchdb_assets.release import manifest as manifests
 from matchdb_assets.release.manifest import Entry, Manifest
+from matchdb_assets.sources import source_named
 from matchdb_assets.store import graph
 from matchdb_assets.store.builder import Builder
 from matchdb_assets.store.records import Record, digest
@@ -71,34 +71,50 @@ def make_current(workspace: Workspace) -> Manifest:
         raise MatchdbError(
             f"{left.asset} [{left.partition}] is not ready ({left.reason}). Run `matchdb release`."
         )
-    manifest = _manifest(builder)
+    manifest = candidate(builder)
     for build in manifests.builds(workspace):
         if build.endswith(manifest.content_hash[:8]):
-            # An unchanged database is not a new release: it keeps its first id.
-            manifest = manifests.read_manifest(workspace, build)
-            break
-    else:
-        manifests.write_manifest(workspace, manifest)
+            manifest = _carried_on(manifests.read_manifest(workspace, build), manifest)
+    manifests.write_manifest(workspace, manifest)
     manifests.write_local_files(workspace, manifest.build, entries(builder, published=False))
     manifests.point_at(workspace, manifest.build)
     return manifest
 
 
-def _manifest(builder: Builder) -> Manifest:
+def _carried_on(first: Manifest, now: Manifest) -> Manifest:
+    """An unchanged database is not a new release: it keeps its id, and gains any new checks."""
+    judged = {(check["name"], check["partition"]) for check in first.checks}
+    added = [check for check in now.checks if (check["name"], check["partition"]) not in judged]
+    return replace(first, pins=now.pins, checks=first.checks + added)
+
+
+def _public(pin: Pin) -> dict[str, Any]:
+    """A pin without the addresses that are the maintainer's own: paths, mirrors, signed links."""
+    home, fields = urlsplit(source_named(pin.source).upstream.url), asdict(pin)
+    for file in fields["files"]:
+        url = urlsplit(file["url"])
+        if (url.scheme, url.netloc, url.query) != (home.scheme, home.netloc, ""):
+            file["url"] = None
+    return fields
+
+
+def candidate(builder: Builder) -> Manifest:
+    """The manifest of what is built now, whether or not it may be released."""
     workspace, now = builder.workspace, datetime.now(UTC)
     files, signatures = entries(builder, published=True), asdict(normalizer.signatures())
     is_sample = workspace.config.is_sample
-    content_hash = fingerprint([(file.path, file.name) for file in files], signatures, is_sample)
+    content_hash = manifests.content_hash(files, signatures, is_sample)
     pins = [pin for source in enabled_sources(workspace) for pin in applied_pins(workspace, source)]
     return Manifest(
         build=f"{now:%Y-%m-%d}-{content_hash[:8]}",
         content_hash=content_hash,
         built_at=now.isoformat(timespec="seconds"),
         is_sample=is_sample,
-        versions={name: version(name) for name in ("matchdb-assets", "duckdb")},
+        versions=manifests.installed_versions(),
         signatures=signatures,
         references={label: spec.hash for label, spec in TIERS.items()},
-        pins=[asdict(pin) for pin in pins],
+        pins=[_public(pin) for pin in pins],
         checks=check_results(builder),
         files=files,
+        previous=manifests.current_build(workspace),
     )

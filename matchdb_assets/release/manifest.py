@@ -1,11 +1,13 @@
 """A release's manifest, and the pointer to the current one."""
 
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.core.fingerprint import fingerprint
 from matchdb_assets.core.formats import read_stamped, write_stamped
 from matchdb_assets.store.objects import Blob
 from matchdb_assets.workspace import Workspace
@@ -14,6 +16,8 @@ MANIFEST_FORMAT = "matchdb-release/1"
 POINTER_FORMAT = "matchdb-pointer/1"
 LOCAL_FORMAT = "matchdb-local-files/1"
 BUILD_PATTERN = r"\d{4}-\d\d-\d\d-[0-9a-f]{8}"
+# Only a name of this shape is ever joined to a folder, so no manifest can lead outside one.
+OBJECT_PATTERN = r"[0-9a-f]{64}\.[a-z0-9]{1,12}"
 
 
 @dataclass(frozen=True)
@@ -50,12 +54,39 @@ class Manifest:
     pins: list[dict[str, Any]]
     checks: list[dict[str, Any]]
     files: list[Entry]
+    # The release that was current when this one was first written.
+    previous: str | None = None
+
+    @property
+    def is_consistent(self) -> bool:
+        """Whether the build id stands for these very files."""
+        found = content_hash(self.files, self.signatures, self.is_sample)
+        return self.content_hash == found and self.build.endswith(found[:8])
+
+
+def content_hash(files: Iterable[Entry], signatures: Mapping[str, str], is_sample: bool) -> str:
+    return fingerprint([(file.path, file.name) for file in files], signatures, is_sample)
+
+
+def installed_versions() -> dict[str, str]:
+    from importlib.metadata import version
+
+    return {name: version(name) for name in ("matchdb-assets", "duckdb")}
+
+
+def distinct(files: Iterable[Entry]) -> list[Blob]:
+    """Equal files are stored, sent and fetched once."""
+    return list({file.name: file.blob for file in files}.values())
+
+
+def checked_build(build: object) -> str:
+    if not (isinstance(build, str) and re.fullmatch(BUILD_PATTERN, build, re.ASCII)):
+        raise MatchdbError(f"{build!r} is not a build id, which reads like 2026-11-01-67c0bd2f.")
+    return build
 
 
 def manifest_path(workspace: Workspace, build: str) -> Path:
-    if not re.fullmatch(BUILD_PATTERN, build):
-        raise MatchdbError(f"{build!r} is not a build id, which reads like 2026-11-01-67c0bd2f.")
-    return workspace.releases / build / "manifest.json"
+    return workspace.releases / checked_build(build) / "manifest.json"
 
 
 def builds(workspace: Workspace) -> list[str]:
@@ -66,8 +97,12 @@ def read_manifest(workspace: Workspace, build: str) -> Manifest:
     if not (fields := read_stamped(manifest_path(workspace, build), MANIFEST_FORMAT)):
         known = ", ".join(builds(workspace)) or "none"
         raise MatchdbError(f"{workspace.root} has no build {build}. Its builds: {known}.")
-    fields["files"] = [Entry(**entry) for entry in fields["files"]]
-    return Manifest(**fields)
+    return Manifest(**fields | {"files": [Entry(**entry) for entry in fields["files"]]})
+
+
+def read_previous(workspace: Workspace, manifest: Manifest) -> Manifest | None:
+    is_here = manifest.previous in builds(workspace)
+    return read_manifest(workspace, manifest.previous) if manifest.previous and is_here else None
 
 
 def write_manifest(workspace: Workspace, manifest: Manifest) -> None:
@@ -90,5 +125,12 @@ def current_build(workspace: Workspace) -> str | None:
     return str(pointer["build"]) if pointer else None
 
 
-def point_at(workspace: Workspace, build: str) -> None:
-    write_stamped(workspace.releases / "current.json", POINTER_FORMAT, {"build": build})
+def last_remote(workspace: Workspace) -> str | None:
+    """The remote that was last fetched from."""
+    pointer = read_stamped(workspace.releases / "current.json", POINTER_FORMAT)
+    return pointer.get("remote") if pointer else None
+
+
+def point_at(workspace: Workspace, build: str, remote: str | None = None) -> None:
+    pointer = {"build": build, "remote": remote or last_remote(workspace)}
+    write_stamped(workspace.releases / "current.json", POINTER_FORMAT, pointer)

@@ -20,11 +20,35 @@ class Engine(Section):
     memory_limit: str = Field(default="3GB", pattern=r"(?i)^[0-9]+(\.[0-9]+)? ?[KMGT]i?B$")
 
 
+class Watch(Section):
+    every_minutes: float = Field(default=60, gt=0)
+
+
+class Publish(Section):
+    # Where `upload` sends releases, and the address at which users read them if it is another.
+    remote: str | None = None
+    public_url: str | None = None
+    fetch_back_cron: str = "0 6 * * *"
+
+
+class Celery(Section):
+    """With this section, a release's steps run on Celery workers."""
+
+    # A `$NAME` in it is read from the environment.
+    redis: str = Field(pattern=r"^(rediss?://|\$)")
+    postgres: str = Field(pattern="^postgresql://")
+    # A step goes to another worker once its own has been silent for this long.
+    silence_seconds: float = Field(default=60, ge=1)
+
+
 class Config(Section):
     is_sample: bool = False
     # A folder or URL that holds the upstream files as <host>/<path>, read in their place.
     mirror: str | None = None
     engine: Engine = Engine()
+    watch: Watch = Watch()
+    publish: Publish = Publish()
+    celery: Celery | None = None
     # The enabled sources, each with the version to build up to ("" until it is first pinned).
     sources: dict[str, str] = {}
 

@@ -1,6 +1,7 @@
 """Where things live in a workspace."""
 
 import os
+import tempfile
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from matchdb_assets.workspace.config import Config
 
 Folder = str | os.PathLike[str] | None
+IN_USE = ".in-use"
 
 
 class Workspace:
@@ -77,6 +79,17 @@ class Workspace:
         folder = self.root / "tmp"
         folder.mkdir(parents=True, exist_ok=True)
         return folder
+
+    @contextmanager
+    def scratch_folder(self) -> Iterator[Path]:
+        """A temporary folder for work done without the writer's lock, which `prune` spares."""
+        from filelock import FileLock
+
+        with (
+            tempfile.TemporaryDirectory(dir=self.scratch) as folder,
+            FileLock(Path(folder) / IN_USE),
+        ):
+            yield Path(folder)
 
     def connect(self) -> AbstractContextManager[engine.Connection]:
         """An empty database under this workspace's limits, with the text macros."""

@@ -1,0 +1,93 @@
+"""Getting a published release, and keeping a workspace in order."""
+
+import os
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from matchdb_assets.client import databases, fetching, pruning
+from matchdb_assets.client.bundles import export_bundle
+from matchdb_assets.client.journal import logged, read_log
+from matchdb_assets.client.reading import Release
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.core.progress import say
+from matchdb_assets.references.spec import Spec, tier
+from matchdb_assets.release.manifest import current_build, last_remote
+from matchdb_assets.release.remote import Address, Remote
+from matchdb_assets.workspace import Folder, Workspace
+
+
+def remote_to_read(workspace: Workspace, remote: Address | None) -> Remote:
+    if address := remote or os.environ.get("MATCHDB_REMOTE") or last_remote(workspace):
+        return Remote(address)
+    raise MatchdbError("Name the remote with --remote: an https:// or s3:// URL, or a folder.")
+
+
+def fetch(
+    remote: Address | None = None,
+    *,
+    reference: str | Collection[str] = (),
+    tranches: bool = False,
+    spec: Spec | str | None = None,
+    tables: str | Collection[str] = (),
+    database: str | None = None,
+    build: str | None = None,
+    dry_run: bool = False,
+    data: Folder = None,
+) -> fetching.Fetched:
+    """Fetch the remote's current release, or `build`, and make it the current one here.
+
+    By default that is every tranche and the default reference. Or else choose: some references,
+    all `tranches`, those that a `spec` or some `tables` need, or the slim or full `database`.
+    """
+    workspace = Workspace(data)
+    source = remote_to_read(workspace, remote)
+    specs = [tier(spec) if isinstance(spec, str) else spec] if spec else []
+    wanted = fetching.Wanted(_listed(reference), tranches, specs, _listed(tables), database)
+    manifest = source.manifest(build)
+    if dry_run:
+        return fetching.fetch(workspace, source, manifest, wanted, dry_run=True)
+    with workspace.locked(), logged(workspace, "fetch") as row:
+        fetched = fetching.fetch(workspace, source, manifest, wanted)
+        row |= vars(fetched) | {"note": f"{fetched.downloaded} files from {source}"}
+    try:
+        Release(workspace).require_installed_normalizer()
+    except MatchdbError as error:
+        say(f"Warning: it cannot be matched against or compiled yet. {error}")
+    return fetched
+
+
+def _listed(values: str | Collection[str]) -> Collection[str]:
+    return [values] if isinstance(values, str) else values
+
+
+def bundle(label: str, folder: str | os.PathLike[str], *, data: Folder = None) -> list[Path]:
+    """Copy a reference and its side tables into `folder`, as files named for their tables."""
+    return export_bundle(Release(Workspace(data)), label, Path(folder))
+
+
+def database(kind: str = "slim", *, build: str | None = None, data: Folder = None) -> Path:
+    """Write the release as one DuckDB file, unless it is there. `full` needs the ledger."""
+    release = Release(workspace := Workspace(data), build)
+    with workspace.locked(), logged(workspace, "database") as row:
+        row |= {"build": release.build, "note": kind}
+        databases.build_database(release, kind)
+    return databases.path_of(workspace, release.build, kind)
+
+
+def prune(keep: int = 1, *, dry_run: bool = False, data: Folder = None) -> pruning.Pruned:
+    """Delete what only older releases need, keeping the current one and `keep - 1` others."""
+    workspace = Workspace(data)
+    if not current_build(workspace):
+        Workspace.existing(data)
+    if dry_run:
+        return pruning.prune(workspace, keep, dry_run=True)
+    with workspace.locked(), logged(workspace, "prune") as row:
+        pruned = pruning.prune(workspace, keep)
+        row |= vars(pruned) | {"build": current_build(workspace), "note": f"{pruned.files} files"}
+    return pruned
+
+
+def log(kind: str | None = None, *, data: Folder = None) -> list[dict[str, Any]]:
+    """What has been done in the workspace, oldest first."""
+    return [row for row in read_log(Workspace(data)) if kind in (None, row["kind"])]

@@ -1,0 +1,110 @@
+"""Fetching all or part of a published release: files, then the manifest, then the pointer."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from matchdb_assets.client import databases
+from matchdb_assets.client.downloading import download
+from matchdb_assets.client.reading import stored_tables_of
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.references.compiling import needs
+from matchdb_assets.references.spec import DEFAULT_TIER, Spec
+from matchdb_assets.release import manifest as manifests
+from matchdb_assets.release.manifest import Entry, Manifest
+from matchdb_assets.release.remote import Remote, release_key
+from matchdb_assets.store.objects import Objects
+from matchdb_assets.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The parts of a release. With none named: every tranche, and the default reference."""
+
+    references: Collection[str] = ()
+    all_tranches: bool = False
+    # Only the tranches that these specs are compiled from, or that these tables are read from.
+    specs: Collection[Spec] = ()
+    tables: Collection[str] = ()
+    database: str | None = None
+
+    def entries(self, manifest: Manifest) -> list[Entry]:
+        if not any(vars(self).values()):
+            return Wanted([DEFAULT_TIER], all_tranches=True).entries(manifest)
+        if unknown := set(self.references) - manifest.references.keys():
+            raise MatchdbError(
+                f"{manifest.build} has no reference {min(unknown)!r}. "
+                f"Choose from: {', '.join(manifest.references)}."
+            )
+        tables = {stored for name in self.tables for stored in stored_tables_of(name)}
+
+        def is_wanted(entry: Entry) -> bool:
+            if entry.partition in manifest.references:
+                return entry.partition in self.references
+            is_needed = any(needs(spec, entry.table, entry.label) for spec in self.specs)
+            return self.all_tranches or entry.table in tables or is_needed
+
+        return list(filter(is_wanted, manifest.files))
+
+
+@dataclass(frozen=True)
+class Fetched:
+    build: str
+    remote: str
+    is_sample: bool
+    # Distinct files: those that were missing, and those that were here already.
+    downloaded: int
+    reused: int
+    bytes_downloaded: int
+    bytes_reused: int
+    database: str | None
+
+
+def fetch(
+    workspace: Workspace, remote: Remote, manifest: Manifest, wanted: Wanted, dry_run: bool = False
+) -> Fetched:
+    """The caller holds the workspace's lock, unless this is a dry run."""
+    objects, blobs = Objects(workspace), manifests.distinct(wanted.entries(manifest))
+    missing = [blob for blob in blobs if not objects.is_intact(blob)]
+    database = _published_database(remote, manifest, wanted.database) if wanted.database else None
+    path = database and databases.path_of(workspace, manifest.build, database.kind)
+    if database and path:
+        blobs.append(database.blob)
+        if not databases.is_intact(path, database):
+            missing.append(database.blob)
+
+    def keep(file: Path) -> None:
+        if database and path and file.name == database.name:
+            databases.install(file, path, database)
+        else:
+            objects.keep(file)
+
+    if not dry_run:
+        download(workspace, remote, missing, keep)
+        if manifest.build not in manifests.builds(workspace):
+            manifests.write_manifest(workspace, manifest)
+        manifests.point_at(workspace, manifest.build, remote.address)
+    n_bytes = sum(blob.bytes for blob in missing)
+    return Fetched(
+        build=manifest.build,
+        remote=remote.address,
+        is_sample=manifest.is_sample,
+        downloaded=len(missing),
+        reused=len(blobs) - len(missing),
+        bytes_downloaded=n_bytes,
+        bytes_reused=sum(blob.bytes for blob in blobs) - n_bytes,
+        database=str(path) if path else None,
+    )
+
+
+def _published_database(remote: Remote, manifest: Manifest, kind: str) -> databases.Database:
+    key = release_key(manifest.build, f"{databases.stem(kind)}.json")
+    database = remote.document(key, databases.FORMAT, databases.Database)
+    if not database:
+        raise MatchdbError(
+            f"{manifest.build} was published without the {kind} database. To make the slim one "
+            "from the tranches, run `matchdb fetch --tranches`, then `matchdb database`."
+        )
+    if (database.build, database.kind) != (manifest.build, kind):
+        raise MatchdbError(f"{remote}/{key} describes another database. Tell its publisher.")
+    return database

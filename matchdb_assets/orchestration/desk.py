@@ -1,0 +1,73 @@
+"""The review: one page in the UI with every check, its figures, and what the release changes."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import dagster as dg
+
+from matchdb_assets.publish.documents import change_lines
+from matchdb_assets.publish.review import Review, measures
+
+REVIEW = "review"
+CLEARED = "may_be_published"
+N_FAILURES_SHOWN = 8
+
+
+def table(rows: Sequence[Mapping[str, Any]]) -> dg.TableMetadataValue:
+    """A table, not Markdown, so that the data stays text."""
+    records = [dg.TableRecord({k: "" if v is None else str(v) for k, v in r.items()}) for r in rows]
+    return dg.MetadataValue.table(records, dg.TableSchema([*map(dg.TableColumn, rows[0])]))
+
+
+def review_metadata(review: Review) -> dict[str, Any]:
+    """The UI plots each number here against the releases before."""
+    changes, failed = review.changes, [check for check in review.checks if not check["passed"]]
+    metadata: dict[str, Any] = {"verdict": dg.MetadataValue.text(review.verdict)}
+    for check in [c for c in review.checks if c["rows"]][:N_FAILURES_SHOWN]:
+        metadata[f"rows of {check['name']} [{check['partition']}]"] = table(check["rows"])
+    if review.checks:
+        metadata["checks"] = table(list(_check_rows(review)))
+    metadata |= {
+        "changes": dg.MetadataValue.md("\n".join(change_lines(changes))),
+        "checks passed": len(review.checks) - len(failed),
+        "checks failed": len(failed),
+        "partitions not reached": review.n_waiting,
+        "bytes": changes.bytes,
+        "bytes changed": changes.bytes_changed,
+    }
+    return metadata | {
+        f"{check['name']} [{check['partition']}] {name}": value
+        for check in review.checks
+        for name, value in measures(check).items()
+    }
+
+
+def clearance(review: Review) -> dict[str, Any]:
+    """The fields of the check that colours the review in the graph."""
+    return {
+        "check_name": CLEARED,
+        "passed": review.build is not None,
+        "description": review.verdict,
+        "severity": dg.AssetCheckSeverity.ERROR,
+        "metadata": {},
+    }
+
+
+def _check_rows(review: Review) -> Iterator[dict[str, str]]:
+    """Partitions with the same result share a row."""
+    partitions = defaultdict(list)
+    for check in review.checks:
+        figures = ", ".join(f"{name} {value:,.6g}" for name, value in measures(check).items())
+        notes = [check["note"], figures, check["accepted"] and f"Because: {check['accepted']}"]
+        finding = " ".join(filter(None, notes))
+        partitions[_result(check), check["name"], finding].append(check["partition"])
+    for (result, name, finding), keys in partitions.items():
+        where = ", ".join(keys) if len(keys) <= 2 else f"{len(keys)} partitions"
+        yield {"result": result, "check": name, "of": where, "finding": finding}
+
+
+def _result(check: dict[str, Any]) -> str:
+    if check["passed"]:
+        return "accepted" if check["accepted"] else "passed"
+    return "FAILED" if check["is_blocking"] else "warning"

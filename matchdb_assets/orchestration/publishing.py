@@ -1,0 +1,190 @@
+"""The last assets: the review, the documents, the databases and the published release."""
+
+from typing import Any
+
+import dagster as dg
+from pydantic import Field
+
+from matchdb_assets import api
+from matchdb_assets.client import databases
+from matchdb_assets.client.reading import Release
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.orchestration import desk, events
+from matchdb_assets.orchestration.resources import Store, plain_failures
+from matchdb_assets.publish.documents import DOCUMENTS
+from matchdb_assets.publish.review import review
+from matchdb_assets.release.manifest import current_build
+from matchdb_assets.workspace import Workspace
+
+PUBLISHED = "published_release"
+FETCHED_BACK = "fetched_back"
+Result = dg.MaterializeResult[Any]
+
+
+@dg.asset(
+    name=desk.REVIEW,
+    group_name="release",
+    deps=[events.CURRENT_RELEASE],
+    description="Read this before publishing: every gate and check, and what the release changes.",
+    check_specs=[
+        dg.AssetCheckSpec(
+            desk.CLEARED, asset=desk.REVIEW, description="No check stops the release."
+        )
+    ],
+)
+def review_asset(store: Store) -> Result:
+    with plain_failures():
+        found = review(store.workspace)
+    return dg.MaterializeResult(
+        metadata=desk.review_metadata(found),
+        check_results=[dg.AssetCheckResult(**desk.clearance(found))],
+    )
+
+
+def _document_asset(name: str) -> dg.AssetsDefinition:
+    @dg.asset(
+        name=name,
+        group_name="release",
+        deps=[events.CURRENT_RELEASE],
+        description=DOCUMENTS[name].__doc__,
+    )
+    def document(store: Store) -> Result:
+        with plain_failures():
+            path = DOCUMENTS[name](Release(store.workspace))
+        return dg.MaterializeResult(metadata=events.document_fields(path))
+
+    return document
+
+
+def _database_asset(kind: str) -> dg.AssetsDefinition:
+    @dg.asset(
+        name=f"database_{kind}",
+        group_name="release",
+        deps=[events.CURRENT_RELEASE],
+        description=f"{databases.stem(kind)}.duckdb, which is written only on request.",
+        kinds={"duckdb"},
+    )
+    def database(store: Store) -> Result:
+        with plain_failures():
+            built = databases.build_database(Release(store.workspace), kind)
+        path = databases.path_of(store.workspace, built.build, kind)
+        return dg.MaterializeResult(
+            metadata={"path": path, "bytes": built.bytes, "tables": len(built.tables)},
+            data_version=dg.DataVersion(built.inputs),
+        )
+
+    return database
+
+
+class Upload(dg.Config):
+    remote: str = Field(default="", description="s3://... or a folder. Blank: from matchdb.toml.")
+    build: str = Field(default="", description="Blank: the current release.")
+    databases: list[str] = Field(default=[], description="Of slim and full.")
+
+
+@dg.asset(
+    name=PUBLISHED,
+    group_name="publish",
+    deps=[events.CURRENT_RELEASE],
+    description="What users fetch. Materializing it uploads, if every check has passed.",
+)
+def published_release(store: Store, config: Upload) -> Result:
+    with plain_failures():
+        done = api.upload(
+            config.remote, build=config.build, databases=config.databases, data=store.root
+        )
+    return dg.MaterializeResult(
+        metadata={"build": done.build, "remote": done.remote, "bytes sent": done.bytes_sent},
+        data_version=dg.DataVersion(done.build),
+    )
+
+
+@dg.asset_check(asset=PUBLISHED, name=FETCHED_BACK)
+def fetched_back(store: Store) -> dg.AssetCheckResult:
+    """With no credentials, every file has its checksum and each tier compiles to its bundle."""
+    try:
+        found = api.fetch_back(data=store.root)
+    except MatchdbError as error:
+        return dg.AssetCheckResult(passed=False, description=str(error))
+    return dg.AssetCheckResult(passed=True, metadata=vars(found))
+
+
+class Acceptance(dg.Config):
+    check: str = Field(description="The failed check's name, as the review gives it.")
+    reason: str = Field(description="Why the move is right. It is published with the release.")
+
+
+@dg.op
+def accept_check(context: dg.OpExecutionContext, store: Store, config: Acceptance) -> None:
+    with plain_failures():
+        accepted = api.accept(config.check, config.reason, data=store.root)
+    context.log.info(f"Accepted {', '.join(accepted)}. Next: launch the release job.")
+
+
+@dg.job(name="accept", description="Accept one explained failure, for these exact inputs.")
+def accept_job() -> None:
+    accept_check()
+
+
+class Rollback(dg.Config):
+    build: str = Field(description="A build that the remote has published before.")
+    remote: str = Field(default="", description="s3://... or a folder. Blank: from matchdb.toml.")
+
+
+@dg.op
+def move_pointer(context: dg.OpExecutionContext, store: Store, config: Rollback) -> None:
+    with plain_failures():
+        done = api.rollback(config.build, config.remote, data=store.root)
+    context.log_event(
+        dg.AssetMaterialization(PUBLISHED, metadata={"build": done.build, "remote": done.remote})
+    )
+
+
+@dg.job(name="rollback", description="Point the remote at an earlier build.")
+def rollback_job() -> None:
+    move_pointer()
+
+
+upload_job = dg.define_asset_job(
+    "upload",
+    dg.AssetSelection.assets(PUBLISHED).without_checks(),
+    description="Send the current release, fetch it back, and move the remote's pointer.",
+)
+fetch_back_job = dg.define_asset_job(
+    "fetch_back",
+    dg.AssetSelection.checks(fetched_back),
+    description="Fetch what the remote serves, as a user would, and check it.",
+)
+
+
+def publishing_definitions(workspace: Workspace) -> dg.Definitions:
+    @dg.schedule(
+        job=fetch_back_job,
+        cron_schedule=workspace.config.publish.fetch_back_cron,
+        default_status=dg.DefaultScheduleStatus.RUNNING,
+    )
+    def check_remote() -> dg.RunRequest | dg.SkipReason:
+        """Fetches the published release back."""
+        if workspace.config.publish.remote:
+            return dg.RunRequest()
+        return dg.SkipReason("matchdb.toml names no remote under [publish].")
+
+    @dg.sensor(job=upload_job, minimum_interval_seconds=60)
+    def publish_automatically() -> dg.RunRequest | dg.SkipReason:
+        """Uploads each new release once, unread. It is off until somebody turns it on."""
+        if build := current_build(workspace):
+            return dg.RunRequest(build, dg.RunConfig({PUBLISHED: Upload(build=build)}))
+        return dg.SkipReason("There is no release yet.")
+
+    return dg.Definitions(
+        assets=[
+            review_asset,
+            *map(_document_asset, DOCUMENTS),
+            *map(_database_asset, databases.STEMS),
+            published_release,
+        ],
+        asset_checks=[fetched_back],
+        jobs=[upload_job, fetch_back_job, accept_job, rollback_job],
+        schedules=[check_remote],
+        sensors=[publish_automatically],
+    )

@@ -1,0 +1,122 @@
+"""The release's steps on Celery workers. This module needs the `celery` extra."""
+
+import os
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import dagster as dg
+from celery.exceptions import WorkerLostError
+from dagster_celery.core_execution_loop import core_celery_execution_loop
+from dagster_celery.executor import CeleryExecutor, _submit_task
+from dagster_celery.make_app import make_app
+from dagster_celery.tasks import create_task
+from kombu.exceptions import ChannelError, OperationalError
+
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.core.progress import say
+from matchdb_assets.workspace import Workspace
+
+QUEUE = "dagster"
+N_TRIES = 3
+REPLY_SECONDS = 2.0
+
+
+class Workers(CeleryExecutor):
+    """Dagster's Celery executor, holding the workspace's lock and outliving a worker's death."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        if not (settings := workspace.config.celery):
+            raise MatchdbError(f"{workspace.config_path} has no [celery] section.")
+        redis = os.path.expandvars(settings.redis)
+        super().__init__(
+            dg.RetryMode.DISABLED,
+            broker=redis,
+            backend=redis,
+            # Steps are long, so a busy worker must not hold one that an idle worker could take.
+            config_source={"worker_disable_prefetch": True},
+        )
+        self._workspace, self._silence_seconds = workspace, settings.silence_seconds
+
+    def require_one(self) -> None:
+        try:
+            replies = make_app(self.app_args()).control.ping(timeout=5 * REPLY_SECONDS, limit=1)
+        except OperationalError as error:
+            raise MatchdbError(f"Redis does not answer ({error}). Check [celery].") from error
+        if not replies:
+            raise MatchdbError("No worker answers. Start one with `matchdb worker`.")
+
+    def execute(self, plan_context: Any, execution_plan: Any) -> Iterator[dg.DagsterEvent]:
+        def submit(app: Any, context: Any, step: Any, *options: Any) -> _Task:
+            send = partial(_submit_task, app, context, step, *options)
+            return _Task(step.key, send, self._silence_seconds)
+
+        self.require_one()
+        with self._workspace.locked():
+            yield from core_celery_execution_loop(plan_context, execution_plan, submit)
+
+
+class _Task:
+    """A step's result. If no worker owns up to the step, it is sent again: a repeat is harmless."""
+
+    def __init__(self, step: str, send: Callable[[], Any], silence_seconds: float) -> None:
+        self._step, self._send, self._silence_seconds = step, send, silence_seconds
+        self._result, self._n_tries = send(), 1
+        self._asked_at, self._n_silences = time.monotonic(), 0
+
+    def ready(self) -> bool:
+        if is_ready := self._result.ready():
+            is_lost = isinstance(self._result.result, WorkerLostError)
+        else:
+            is_lost = self._is_silent()
+        if not is_lost:
+            return bool(is_ready)
+        if self._n_tries == N_TRIES:
+            raise MatchdbError(f"{N_TRIES} workers died in {self._step}. Check their memory.")
+        say(f"The worker on {self._step} is gone. Sending the step again.")
+        self._result.revoke()
+        self._result, self._n_tries, self._n_silences = self._send(), self._n_tries + 1, 0
+        return False
+
+    def get(self) -> Any:
+        return self._result.get()
+
+    def revoke(self) -> None:
+        self._result.revoke()
+
+    def _is_silent(self) -> bool:
+        """Asked twice, since a step may be between the queue and a worker."""
+        if time.monotonic() - self._asked_at > self._silence_seconds / 2:
+            app = self._result.app
+            is_heard = _n_queued(app) or any(
+                (
+                    app.control.inspect(timeout=REPLY_SECONDS).query_task(self._result.id) or {}
+                ).values()
+            )
+            self._n_silences = 0 if is_heard or self._result.ready() else self._n_silences + 1
+            self._asked_at = time.monotonic()
+        return self._n_silences >= 2
+
+
+def _n_queued(app: Any) -> int:
+    with app.connection_for_read() as connection, suppress(ChannelError):
+        return int(connection.default_channel.queue_declare(QUEUE, passive=True).message_count)
+    return 0
+
+
+def executor(workspace: Workspace) -> dg.ExecutorDefinition:
+    requirements = dg.multiple_process_executor_requirements()
+    return dg.executor(name="celery", requirements=requirements)(lambda _: Workers(workspace))
+
+
+def serve(workspace: Workspace, n_steps: int) -> None:
+    """Be a worker until stopped."""
+    os.environ["MATCHDB_DATA"] = str(workspace.root)
+    app = make_app(Workers(workspace).app_args())
+    create_task(app)
+    name = f"matchdb-{uuid.uuid4().hex[:6]}@%h"
+    options = ["--concurrency", str(n_steps), "--queues", QUEUE, "--hostname", name]
+    app.worker_main(["worker", *options, "--without-gossip", "--without-mingle"])

@@ -1,0 +1,1 @@
+"""Sending a checked release to a remote, and proving that users can read it."""

@@ -1,0 +1,132 @@
+"""Published releases, read as anyone may: with no credentials, and trusting nothing.
+
+A remote is laid out as a workspace is, with `objects/` and `releases/`.
+"""
+
+import os
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+from matchdb_assets.core import transfer
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.core.formats import parse_stamped
+from matchdb_assets.release.manifest import (
+    MANIFEST_FORMAT,
+    OBJECT_PATTERN,
+    Manifest,
+    checked_build,
+)
+from matchdb_assets.store.objects import Blob
+
+T = TypeVar("T")
+Address = str | os.PathLike[str]
+
+POINTER_KEY = "releases/latest.json"
+POINTER_FORMAT = "matchdb-latest/1"
+MAX_DOCUMENT_BYTES = 64 << 20
+
+
+@dataclass(frozen=True)
+class Pointer:
+    build: str
+    is_sample: bool
+    # Every build that has been published here, oldest first.
+    builds: list[str]
+    moved_at: str
+
+
+def object_key(blob: Blob) -> str:
+    if not re.fullmatch(OBJECT_PATTERN, blob.name) or blob.bytes < 0:
+        raise MatchdbError(f"The release names a file {blob.name!r}, which no matchdb would write.")
+    return f"objects/{blob.name}"
+
+
+def release_key(build: str, name: str = "manifest.json") -> str:
+    return f"releases/{checked_build(build)}/{name}"
+
+
+def bucket_and_prefix(address: str) -> tuple[str, str]:
+    """The prefix is empty or ends in a slash."""
+    bucket, _, path = address.removeprefix("s3://").partition("/")
+    if not re.fullmatch(r"[\w.-]+", bucket):
+        raise MatchdbError(f"{address} names no bucket. Write it as s3://BUCKET/PREFIX.")
+    return bucket, path.strip("/") + "/" if path.strip("/") else ""
+
+
+def parse_document(content: bytes, known: str, shape: type[T], origin: str) -> T:
+    """A stamped JSON document, held to the fields and types of the dataclass `shape`."""
+    from pydantic import TypeAdapter, ValidationError
+
+    try:
+        return TypeAdapter(shape).validate_python(parse_stamped(content, known, origin))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        where = ".".join(map(str, fault["loc"]))
+        raise MatchdbError(f"{origin} is damaged ({where}: {fault['msg']}).") from error
+
+
+class Remote:
+    """An HTTP(S) address, an `s3://` prefix or a folder."""
+
+    def __init__(self, address: Address) -> None:
+        text = os.fspath(address)
+        scheme = urlsplit(text).scheme if "://" in text else "file"
+        if scheme not in ("http", "https", "s3", "file"):
+            raise MatchdbError(f"{text} is no remote. Give an https:// or s3:// URL, or a folder.")
+        path = None if scheme == "s3" else transfer.local_path(text)
+        self.folder = path and path.expanduser().resolve()
+        self.address = str(self.folder) if self.folder else text.rstrip("/")
+
+    def __str__(self) -> str:
+        return self.address
+
+    def url(self, key: str) -> str:
+        if not self.address.startswith("s3://"):
+            return f"{self.address}/{key}"
+        bucket, prefix = bucket_and_prefix(self.address)
+        place = {"Bucket": bucket, "Key": prefix + key}
+        return str(self._anonymous.generate_presigned_url("get_object", place))
+
+    def read(self, key: str) -> bytes | None:
+        try:
+            return transfer.read(self.url(key), MAX_DOCUMENT_BYTES)
+        except transfer.MissingFileError:
+            return None
+
+    def document(self, key: str, known: str, shape: type[T]) -> T | None:
+        content = self.read(key)
+        return None if content is None else parse_document(content, known, shape, f"{self}/{key}")
+
+    def pointer(self) -> Pointer:
+        if pointer := self.document(POINTER_KEY, POINTER_FORMAT, Pointer):
+            return pointer
+        raise MatchdbError(
+            f"{self} has no release that can be read without credentials: there is no "
+            f"{POINTER_KEY}. Check the address."
+        )
+
+    def manifest(self, build: str | None = None) -> Manifest:
+        """The current release's manifest, or that of `build`."""
+        build = build or self.pointer().build
+        if not (manifest := self.document(release_key(build), MANIFEST_FORMAT, Manifest)):
+            known = ", ".join(self.pointer().builds)
+            raise MatchdbError(f"{self} has no build {build}. Its builds: {known}.")
+        for entry in manifest.files:
+            object_key(entry.blob)
+        if manifest.build != build or not manifest.is_consistent:
+            raise MatchdbError(
+                f"{self}/{release_key(build)} is damaged: its files are not those that the build "
+                "id stands for. Try again, then tell its publisher."
+            )
+        return manifest
+
+    @cached_property
+    def _anonymous(self) -> Any:
+        """boto3 only works out the address, so that `AWS_ENDPOINT_URL` and its kin are honoured."""
+        import boto3
+        from botocore import UNSIGNED, config
+
+        return boto3.Session().client("s3", config=config.Config(signature_version=UNSIGNED))
