@@ -5,6 +5,7 @@ here import what is slow to load, such as Dagster, only inside the functions tha
 """
 
 from matchdb_assets.api.building import ReleaseError, accept, release, stale, status
+from matchdb_assets.api.diffing import changed_organizations, diff
 from matchdb_assets.api.fetching import bundle, database, fetch, log, prune
 from matchdb_assets.api.matching import match, open_matcher
 from matchdb_assets.api.people import link_people, link_people_to_file
@@ -21,8 +22,10 @@ __all__ = [
     "Spec",
     "accept",
     "bundle",
+    "changed_organizations",
     "compile_reference",
     "database",
+    "diff",
     "fetch",
     "fetch_back",
     "init",
