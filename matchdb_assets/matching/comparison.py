@@ -19,6 +19,10 @@ from matchdb_assets.matching.words import MOST_WORDS
 LIST_WIDTHS = [30, 35, 40, 50, 60, 64, 70, 75, 80, 100]
 IRS_WIDTHS = [35, 70]
 SHORTEST_CUT = 20
+NOT_SPELLING = (
+    r"^(THE *)*((PRESIDENT AND |BOARD OF )?(TRUSTEES|REGENTS|FELLOWS) OF (THE )?)?"
+    r"|INC(ORPORATED)?\W*$|[^A-Z0-9]+"
+)
 COLUMNS = np.arange(MOST_WORDS)
 
 
@@ -77,7 +81,7 @@ class Comparison:
 
 @dataclass(frozen=True)
 class _Spelling:
-    """A name on each row, without spaces, marks, a leading THE or a trailing INC."""
+    """Names without spaces, marks, a leading THE or TRUSTEES OF, or INC."""
 
     letters: NDArray[Any]
     n_letters: Ints
@@ -86,7 +90,7 @@ class _Spelling:
     @classmethod
     def of(cls, names: pa.Table, rows: Ints) -> "_Spelling":
         text = pc.replace_substring(pc.ascii_upper(names["name_raw"]), "&", "AND")
-        text = pc.replace_substring_regex(text, r"^(THE *)+|INC(ORPORATED)?\W*$|[^A-Z0-9]+", "")
+        text = pc.replace_substring_regex(text, NOT_SPELLING, "")
         columns = text, pc.utf8_length(text), pc.utf8_length(names["name_raw"])
         return cls(*(column.to_numpy()[rows] for column in columns))
 
@@ -111,6 +115,7 @@ def compare_names(
     written, recorded = _Spelling.of(asked, asked_row), _Spelling.of(known, known_row)
     same_start = _compare(Prefix.similarity, written.letters, recorded.letters)
     is_exact = (written.letters == recorded.letters) & (written.n_letters > 0)
+    is_exact |= (ours.words == theirs.words).all(axis=1)
     ours.credit[is_exact], theirs.credit[is_exact] = 1, 1
     # A college's whole name is the start of its foundation's, so its width alone shows no cut.
     may_be_cut = written.fills(LIST_WIDTHS) & ~ours.has(words.is_kind["institution"])

@@ -119,7 +119,7 @@ class Evidence:
         # The first of a series often has no number.
         is_later_number = self._words.is_number & (self._words.bytes != b"1")
         is_in_series = known.has_unmatched(is_later_number) & ~known.has(self._kind["unit"])
-        is_in_series &= ~self.of_record("is_subordinate") & (known.credit[:, 0] > 0)
+        is_in_series &= known.credit[:, 0] > 0
         is_unlike = asked.is_missing.any(axis=1) | known.is_missing.any(axis=1)
         return {
             "unlike_name": (self.names.likeness < 0.5) & ~self.names_the_unit,
@@ -140,7 +140,9 @@ class Evidence:
         # A city can hold several bodies of a common name, not all of them on record.
         is_common = (self.of_record("n_sharing") > 10) & self.of_query("has_street")
         is_near = self.nearness >= np.where(is_common, Nearness.ZIP, Nearness.TOWN)
-        is_whole = (self.names.is_exact | self.names_the_unit) & is_near
+        is_pinned = self.has_same_words | self.names.asked.has(self._words.is_number)
+        is_unit = self.names_the_unit & (is_pinned | (self.nearness >= Nearness.ZIP))
+        is_whole = (self.names.is_exact | is_unit) & is_near
         is_reworded = self.has_same_words & (self.names.likeness >= 0.9) & is_here
         return np.asarray((is_whole | is_reworded) & ~self.is_hosted & ~self.omits_the_unit)
 
@@ -174,7 +176,7 @@ class Evidence:
         is_light = self._kind["form"] | self._kind["unit"]
         either = np.maximum(names.found_in_legal, names.found_in_second_line)
         is_in_both = np.minimum(names.found_in_legal, names.found_in_second_line) > 3
-        is_in_both &= names.asked.found > either + 3
+        is_in_both &= (names.asked.found > either + 3) & ~self.is_institution
         is_in_both |= self.of_record("is_both_lines") & self.has_same_words
         return np.asarray(is_in_both & ~names.asked.has_unmatched(~is_light))
 

@@ -4,10 +4,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from rapidfuzz.distance import OSA, LCSseq, Prefix
-from rapidfuzz.process import cpdist
+from rapidfuzz.process import cdist, cpdist
 
 from matchdb_assets.matching.arrays import Floats, Ints, rank_in_run
-from matchdb_assets.matching.words import KINDS, MOST_WORDS, SAME_WORDS, state_names
+from matchdb_assets.matching.words import KINDS, MISSPELLED, MOST_WORDS, SAME_WORDS, state_names
 
 # A small reference says little about which words are common, so it is weighed as a larger one.
 FEWEST_EINS = 100_000
@@ -47,6 +47,13 @@ class Vocabulary:
             kind: pc.is_in(self._words, pa.array(words)).to_numpy(zero_copy_only=False)
             for kind, words in KINDS.items()
         }
+        long_words = np.flatnonzero(self.length >= 7)
+        for kind, words in MISSPELLED.items():
+            edits = cdist(
+                self.text[long_words].tolist(), words, scorer=OSA.distance, score_cutoff=1
+            )
+            is_start = np.strings.startswith(np.array(words, "S"), self.bytes[long_words, None])
+            self.is_kind[kind][long_words] |= ((edits <= 1) | is_start).any(axis=1)
 
         found = pc.index_in(counts["word"], self._words).fill_null(-1).to_numpy()
         self.n_eins = np.zeros(len(self.text))

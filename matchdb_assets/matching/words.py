@@ -13,6 +13,9 @@ MOST_WORDS = 16
 
 _LISTS = tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding="utf-8"))
 KINDS: dict[str, list[str]] = {kind: words.split() for kind, words in _LISTS["kinds"].items()}
+MISSPELLED: dict[str, list[str]] = {
+    kind: words.split() for kind, words in _LISTS["misspelled"].items()
+}
 SAME_WORDS: list[list[str]] = [words.split() for words in _LISTS["same"]]
 
 

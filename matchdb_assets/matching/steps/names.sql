@@ -1,11 +1,15 @@
--- One row per query and name that it goes by: the cell, the parts of "X dba Y", the trade name.
+-- One row per query and name that it goes by: the cell, the parts of "X dba Y", the cell
+-- without a closing note in brackets, and the trade name.
 WITH parts AS (
     SELECT
         query,
         regexp_replace(coalesce(name, ''), $care_of, '') AS cell,
         regexp_split_to_array(cell, $other_name) AS split,
+        CASE WHEN regexp_matches(cell, $note) AND NOT regexp_matches(cell, $telling_note)
+            THEN regexp_replace(cell, $note, '')
+        END AS without_note,
         list_filter(
-            split[:3] || [CASE WHEN len(split) > 1 THEN cell END, dba], lambda part: part <> ''
+            split[:3] || [CASE WHEN len(split) > 1 THEN cell END, without_note, dba], lambda part: part <> ''
         ) AS parts
     FROM match_queries
 ),

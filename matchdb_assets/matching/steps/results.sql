@@ -20,7 +20,8 @@ candidates AS (
             ELSE 'a name written by others'
         END AS which_name,
         CASE
-            WHEN agreement IN ('exact', 'unit') THEN 'Same as '
+            WHEN agreement = 'exact' THEN 'Same as '
+            WHEN agreement = 'unit' THEN 'Every word is in '
             WHEN agreement = 'cut_off' THEN 'Same, up to where it is cut off, as '
             WHEN agreement = 'same_words' THEN 'Same words, but for spelling or order, as '
             WHEN likeness >= 0.5 THEN 'Like '
