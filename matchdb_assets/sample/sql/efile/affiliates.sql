@@ -8,7 +8,7 @@ mentions AS (
     SELECT object_id, lines.id, year, line, member.id AS meant, mix(meant, 'listing') AS voice
     FROM dealt(weighted) AS lines
     JOIN (SELECT DISTINCT central AS id, n_members FROM member) AS sizes USING (id)
-    JOIN member ON central = lines.id AND member_no = (line + year // 4 * 6) % sizes.n_members
+    JOIN member ON central = lines.id AND member_no = (line + year // 3 * 14) % sizes.n_members
 )
 SELECT
     object_id,
