@@ -7,19 +7,28 @@ from matchdb_assets.api.building import stale
 from matchdb_assets.client import diffing
 from matchdb_assets.client.diffing.sides import CANDIDATE, Side, sides
 from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.release.manifest import Manifest, current_build
+from matchdb_assets.release.remote import Address, Remote
 from matchdb_assets.workspace import Folder, Workspace
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 
-def diff(old: Side = None, new: Side = None, *, data: Folder = None) -> diffing.Diff:
+def diff(
+    old: Side = None, new: Side = None, *, remote: Address | None = None, data: Folder = None
+) -> diffing.Diff:
     """Compare two of: a build id, "current", "previous", and the unreleased "candidate".
 
     `new` is by default the candidate if there is one, else the current release; `old` is the
-    release before `new`.
+    release before `new`. With `remote`, `new` is a build there, and only its manifest is read.
     """
     workspace = Workspace(data)
+    if remote:
+        published = new if isinstance(new, Manifest) else Remote(remote).manifest(new)
+        if not (old or current_build(workspace)):
+            return diffing.diff(workspace, None, published)
+        return diffing.diff(workspace, *sides(workspace, old or "current", published))
     found = diffing.diff(workspace, *sides(workspace, old, new))
     is_building = workspace.config_path.exists() and any(workspace.config.sources.values())
     if is_building and new in (None, CANDIDATE) and (left := stale(data)):

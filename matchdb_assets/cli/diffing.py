@@ -18,21 +18,29 @@ N_PINS_SHOWN = 6
 @matchdb.command()
 @click.argument("old", required=False)
 @click.argument("new", required=False)
+@click.option("--remote", help="Compare with what this remote serves, before fetching it.")
 @click.option("-o", "--output", metavar="FILE", help="List every changed organization here.")
 @json_option
 @data_option
 def diff(
-    old: str | None, new: str | None, output: str | None, as_json: bool, data: str | None
+    old: str | None,
+    new: str | None,
+    remote: str | None,
+    output: str | None,
+    as_json: bool,
+    data: str | None,
 ) -> None:
     """Compare two releases: organizations added, gone, renamed and moved, and rows.
 
     OLD and NEW are build ids, or current, previous or candidate: what is built and not yet
     released. With neither, it shows what the candidate would change, or else what the current
-    release did change.
+    release did change. With --remote, NEW is that remote's build, by default its current one.
     """
     from matchdb_assets import api
 
-    found = api.diff(old, new, data=data)
+    if remote and output:
+        raise click.UsageError("-o needs the rows of both releases. Fetch first.")
+    found = api.diff(old, new, remote=remote, data=data)
     if output:
         from matchdb_assets.lists import write_list
 
