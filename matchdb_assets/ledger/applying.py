@@ -36,6 +36,7 @@ def parsing_rules(source: Source) -> dict[str, object]:
         "stamps": [source.kind, source.tag.name, source.address_class, source.layer],
         "layout": asdict(source.layout),
         "skips": list(source.skips.items()),
+        "settings": dict(source.settings),
         "facts": [
             [fact.name, fact.blank, fact.is_stated]
             + [
@@ -74,8 +75,7 @@ def _apply(step: Step, pin: Pin, release: Release, last: Release | None, log: Fi
     source, files = release.source, {}
     _verify(step.workspace, pin)
     with step.workspace.connect() as con:
-        n_rows = reading.load(con, source, pin.paths(step.workspace))
-        con.execute(source.parser.read_text(encoding="utf-8"))
+        n_rows = reading.parse(con, source, pin.paths(step.workspace), step.folder, pin.part)
         for fact in source.facts:
             paths = [step.objects.path(b) for k, b in log.items() if k.startswith(f"{fact.name}/")]
             files[fact.name] = step.objects.write(con, log_entry(con, fact, release, last, paths))

@@ -77,7 +77,7 @@ def ledger_table(source: Source) -> Table:
         partitioning=source_partitioning(source),
         inputs=(Input("pins", (pin_table(source),), columns=()),),
         write=applying.apply_pins,
-        code=(source.parser, reading.FOLDER, HERE / "fold.py", HERE / "log.py"),
+        code=(*source.parser_files, *reading.CODE, HERE / "fold.py", HERE / "log.py"),
         settings=lambda workspace, partition: applying.parsing_rules(source),
         checks=(
             Check(

@@ -37,13 +37,8 @@ class Layout(NamedTuple):
 def read_text(
     path: Path, compression: str | None, encoding: str | None, expect: Collection[str]
 ) -> Iterator[pa.Table]:
-    with pa.input_stream(path, compression) as stream:
-        head, encoding = _decoded(stream.read(HEAD_BYTES), encoding)
-    if head.count("\0") * 20 > len(head):
-        raise MatchdbError(
-            "it is not plain text. Save it as CSV or .xlsx, or name its encoding if it is text."
-        )
-    layout = _find_layout(head, expect)
+    head, encoding = read_head(path, compression, encoding)
+    layout = find_layout(head, expect)
     limits.refuse_above(limits.COLUMNS, len(layout.headers), "columns")
     has_body = any(map(str.strip, islice(io.StringIO(head, newline=""), layout.header_line, None)))
     body = Body(path, compression, encoding, layout)
@@ -53,8 +48,20 @@ def read_text(
         row += len(piece)
 
 
-def _decoded(head: bytes, encoding: str | None) -> tuple[str, str]:
+def read_head(
+    path: Path, compression: str | None = None, encoding: str | None = None
+) -> tuple[str, str]:
     """The start of the text, and the encoding in which to read the rest."""
+    with pa.input_stream(path, compression) as stream:
+        head, encoding = _decoded(stream.read(HEAD_BYTES), encoding)
+    if head.count("\0") * 20 > len(head):
+        raise MatchdbError(
+            "it is not plain text. Save it as CSV or .xlsx, or name its encoding if it is text."
+        )
+    return head, encoding
+
+
+def _decoded(head: bytes, encoding: str | None) -> tuple[str, str]:
     from bs4.dammit import UnicodeDammit
 
     if len(head) == HEAD_BYTES:
@@ -68,7 +75,7 @@ def _decoded(head: bytes, encoding: str | None) -> tuple[str, str]:
         raise MatchdbError(f"{encoding!r} is not an encoding. Try utf-8 or cp1252.") from error
 
 
-def _find_layout(head: str, expect: Collection[str]) -> Layout:
+def find_layout(head: str, expect: Collection[str]) -> Layout:
     """Choose the delimiter that shows most expected headers, then the most regular table."""
     hint = EXCEL_HINT.match(head)
     lines = io.StringIO(head, newline="").readlines()

@@ -27,7 +27,7 @@ def read_workbook(path: Path, sheet: str | None, expect: Collection[str]) -> pa.
         for name in _sheets_to_try(book, sheet):
             cells = book.get_sheet_by_name(name, load_merged_cells=False)
             limits.refuse_above(limits.WORKBOOK_CELLS, cells.height * cells.width, "cells")
-            head = [list(map(_shown, row)) for row in cells.to_python(nrows=HEAD_ROWS)]
+            head = [list(map(shown, row)) for row in cells.to_python(nrows=HEAD_ROWS)]
             if header := find_header(head, expect):
                 lists[name] = (cells, header, head[header.row])
     if not lists:
@@ -45,8 +45,8 @@ def read_workbook(path: Path, sheet: str | None, expect: Collection[str]) -> pa.
     masks = _digit_masks(path, candidates[0], first_row)
     columns = []
     for index in range(len(headers)):
-        shown = partial(_masked, mask) if (mask := masks.get(left + index)) else _shown
-        columns.append(pa.chunked_array([[shown(row[index]) or None for row in rows]], pa.string()))
+        show = partial(_masked, mask) if (mask := masks.get(left + index)) else shown
+        columns.append(pa.chunked_array([[show(row[index]) or None for row in rows]], pa.string()))
     return to_table(headers, columns, first_row)
 
 
@@ -69,7 +69,7 @@ def _digit_masks(path: Path, sheet: str, first_row: int) -> dict[int, str]:
 
 
 def _masked(mask: str, value: object) -> str:
-    digits = _shown(value)
+    digits = shown(value)
     if isinstance(value, str) or not digits.isdigit() or len(digits) > mask.count("0"):
         return digits
     return mask.replace("0", "{}").format(*digits.zfill(mask.count("0")))
@@ -95,7 +95,7 @@ def _sheets_to_try(book: CalamineWorkbook, sheet: str | None) -> list[str]:
     raise MatchdbError(f"it has no sheet {sheet!r}. Its sheets are {quoted(book.sheet_names)}.")
 
 
-def _shown(value: object) -> str:
+def shown(value: object) -> str:
     match value:
         case str():
             return value

@@ -56,12 +56,13 @@ def add_pin(
                 _move_in({names[md5]: copies[md5] for md5 in names}, same.folder(workspace))
             else:
                 last = _last_month(source, index, pin)
-                screen(workspace, source, paths, None if allow_shrink else last)
+                screen(workspace, source, paths, pin.part, None if allow_shrink else last)
                 pin = replace(pin, version=_revision(index, pin))
                 _move_in(paths, pin.folder(workspace))
                 index = replace(index, pins=(*index.pins, pin))
             write_index(workspace, source.name, replace(index, seen=index.seen | seen))
-            workspace.record_version(source.name, index.pins[-1].version)
+            if workspace.config.sources.get(source.name) != index.pins[-1].version:
+                workspace.record_version(source.name, index.pins[-1].version)
     return Pinned(source.name, (same or pin).version, pin.part, "unchanged" if same else "pinned")
 
 

@@ -1,9 +1,10 @@
 """Refusing files that must not enter the ledger."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from matchdb_assets.core.engine import Connection, scalar, sql_beside
+from matchdb_assets.core.engine import Connection, sql_beside
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.pins.index import Pin
 from matchdb_assets.sources import reading
@@ -14,25 +15,75 @@ OVERRIDE = "If the change is real, pin it with --allow-shrink."
 
 
 def screen(
-    workspace: Workspace, source: Source, files: Mapping[str, Path], last: Pin | None
+    workspace: Workspace,
+    source: Source,
+    files: Mapping[str, Path],
+    part: str | None,
+    last: Pin | None,
 ) -> None:
     """Read `files` as a build would; hold a snapshot against `last`, the one before it."""
     with workspace.connect() as con:
-        reading.load(con, source, files)
-        if source.kind != "snapshot":
-            return
+        _scan(workspace, con, source, files)
         for name in files:
-            if not scalar(con, "SELECT count(*) FROM kept WHERE file = ?", [name]):
-                raise MatchdbError(f"{name} has no usable rows. Download it again.")
+            _require_rows(con, source, name)
+        if part:
+            _require_year(con, source, part)
         if last:
             _compare(workspace, con, source, last)
 
 
+def _scan(workspace: Workspace, con: Connection, source: Source, files: Mapping[str, Path]) -> None:
+    """Load just the columns that are screened."""
+    named = re.findall(r"\w+", f"ein {source.state} {source.year}")
+    first = next(iter(source.layout.columns))
+    reading.scan(con, source, files, workspace.scratch, only=[first, *named])
+
+
+def _require_rows(con: Connection, source: Source, name: str) -> None:
+    usable = "ein IS NOT NULL" if "ein" in source.layout.columns else "true"
+    [(n_rows, n_usable, n_malformed, fault)] = con.execute(
+        f"""FROM (SELECT count(*), count(*) FILTER ({usable}) FROM raw WHERE file = $name), (
+            SELECT count(*), arg_min(format('line {{}}: {{}}', line, detail), line)
+            FROM malformed WHERE file = $name
+        )""",
+        {"name": name},
+    ).fetchall()
+    if n_malformed > n_rows:
+        raise MatchdbError(
+            f"{name}: most of its lines are not rows of {source.name} ({fault}). "
+            "Check that it is a file of this source."
+        )
+    # A year may well be empty. Any other file would end all that its source has said.
+    if not n_usable and not source.is_by_year:
+        raise MatchdbError(f"{name} has no usable rows. Download it again.")
+
+
+def _require_year(con: Connection, source: Source, part: str) -> None:
+    """A few rows of a neighbouring year are ordinary."""
+    faults = con.execute(f"""
+        SELECT file, min(year) FILTER (n = most), sum(n) FILTER (year <> {int(part)}), sum(n)
+        FROM (
+            SELECT
+                file, {source.year} AS year, count(*) AS n, max(n) OVER (PARTITION BY file) AS most
+            FROM raw WHERE year IS NOT NULL GROUP BY file, year
+        )
+        GROUP BY file
+        HAVING sum(n) FILTER (year <> {int(part)}) > sum(n) / 2
+        ORDER BY file
+    """).fetchall()
+    for name, year, n_other, n_rows in faults:
+        cure = "Give one year's file." if year == int(part) else f"Pin it with --part {year}."
+        raise MatchdbError(
+            f"{name} is not mostly of {part}: {n_other:,} of its {n_rows:,} rows are of other "
+            f"years, and the commonest year is {year}. {cure}"
+        )
+
+
 def _compare(workspace: Workspace, con: Connection, source: Source, last: Pin) -> None:
     """A short snapshot would end the spells of organizations that never left."""
-    roster = f"SELECT file, ein, {source.state} AS state FROM kept"
+    roster = f"SELECT file, ein, {source.state} AS state FROM raw WHERE ein IS NOT NULL"
     with workspace.connect() as earlier:
-        reading.load(earlier, source, last.paths(workspace))
+        _scan(workspace, earlier, source, last.paths(workspace))
         con.register("last_roster", earlier.sql(roster).to_arrow_table())
     con.execute(f"CREATE TEMP VIEW roster AS {roster}")
     faults = con.execute(sql_beside(__file__, "short_snapshot.sql")).fetchall()

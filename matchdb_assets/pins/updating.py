@@ -67,8 +67,9 @@ def update(workspace: Workspace, *, check_only: bool = False) -> Iterator[Update
 
 def _moved(workspace: Workspace, source: Source, version: str) -> Sequence[Offer]:
     ask = cache(probe)
-    seen = read_index(workspace, source.name).seen
-    offers = source.upstream.newest(lambda url: ask(mirrored(workspace, url)), version)
+    index = read_index(workspace, source.name)
+    seen, years = index.seen, [int(pin.part) for pin in index.pins if pin.part]
+    offers = source.upstream.newest(lambda url: ask(mirrored(workspace, url)), version, years)
     return [
         offer
         for offer in (_at_mirror(workspace, offer) for offer in offers)

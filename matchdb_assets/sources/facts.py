@@ -42,6 +42,8 @@ STATED_BOUNDS = (
     Column("stated_first", "VARCHAR", "The first month that the file gives, as YYYY-MM."),
     Column("stated_last", "VARCHAR", "The last month that the file gives, as YYYY-MM."),
 )
+_RECORD = Column("record_key", "VARCHAR", "The return or row that holds it.")
+_PERIOD = Column("period", "INTEGER", "The tax year.")
 
 OBS = Fact(
     "obs",
@@ -52,9 +54,9 @@ OBS = Fact(
         *ADDRESS_TEXT,
     ),
     origin=(
-        Column("record_key", "VARCHAR", "The return or row that holds it."),
+        _RECORD,
         Column("asserted_by", "VARCHAR", "The filer who wrote it about another organization."),
-        Column("period", "INTEGER", "The tax year."),
+        _PERIOD,
     ),
     notes=(
         Column("trace_key", "VARCHAR", "The line within the record."),
@@ -82,3 +84,113 @@ REGISTRATION = Fact(
     value=(EIN, *BMF_ATTRIBUTES),
     bounds=(*STATED_BOUNDS, Column("stated_vintages", "INTEGER", "Months listed, by the file.")),
 )
+
+RELATION_TRAITS = (
+    Column("is_controlled", "BOOLEAN", "Whether the filer controls it under section 512(b)(13)."),
+    Column("controlling_name", "VARCHAR", "The entity that the filer says controls it."),
+    Column("relationship", "VARCHAR", "A section 527 organization's own word for the tie."),
+)
+
+# That the filer `ein` names another organization as its relative.
+DISCLOSURE = Fact(
+    "disclosure",
+    value=(
+        EIN,
+        Column("related_ein", "VARCHAR", "The relative, if the filer gave its EIN."),
+        Column("related_name", "VARCHAR", "Its name as written."),
+        Column("relation", "VARCHAR", "The kind of tie."),
+        Column("evidence", "VARCHAR", "The part of the form."),
+        Column("edge_tag", "VARCHAR", "The tag under which its edges are listed."),
+        *RELATION_TRAITS,
+    ),
+    origin=(_RECORD, _PERIOD),
+    is_stated="related_ein IS DISTINCT FROM ein",
+)
+
+# That an organization has a group exemption number, by its own word or by an old record.
+GROUP_CLAIM = Fact(
+    "group_claim",
+    value=(
+        EIN,
+        Column("group_number", "VARCHAR", "The group ruling's four digits."),
+        Column("is_group_return", "BOOLEAN", "Whether it filed for the whole group."),
+    ),
+    origin=(_RECORD, _PERIOD),
+    is_stated="group_number IS NOT NULL",
+)
+
+# What an organization wrote when asked for its website.
+WEB_ADDRESS = Fact(
+    "web_address",
+    value=(EIN, Column("url_raw", "VARCHAR", "As written, less an e-mail's mailbox."), _PERIOD),
+    origin=(_RECORD,),
+    # No address lacks a dot, or the comma that people type for one.
+    is_stated="contains(url_raw, '.') OR contains(url_raw, ',')",
+)
+
+NOTICE = Fact(
+    "notice",
+    value=(
+        EIN,
+        Column("event", "VARCHAR", "What happened."),
+        Column("event_date", "DATE", "When."),
+        Column("revocation_date", "DATE", "The date of the revocation that it belongs to."),
+    ),
+    is_stated="event_date IS NOT NULL",
+)
+
+NARRATIVE = Fact(
+    "narrative",
+    value=(
+        EIN,
+        Column("text_kind", "VARCHAR", "The question that it answers."),
+        Column("text", "VARCHAR", "The answer as filed."),
+    ),
+    origin=(_RECORD, _PERIOD),
+    notes=OBS.notes,
+)
+
+GEOGRAPHY = (
+    Column("lat", "DOUBLE", "The latitude."),
+    Column("lon", "DOUBLE", "The longitude."),
+    Column("geo_addr_type", "VARCHAR", "PointAddress is a rooftop; Postal, the middle of a ZIP."),
+    Column("county", "VARCHAR", "The county."),
+    Column("cbsa", "VARCHAR", "The metropolitan or micropolitan area."),
+    Column("tract", "VARCHAR", "The census tract's eleven digits."),
+)
+
+# Where one of an organization's addresses is.
+LOCATION = Fact(
+    "location",
+    value=(
+        EIN,
+        Column("street_raw", "VARCHAR", "The street that was geocoded."),
+        Column("zip_raw", "VARCHAR", "Its five-digit ZIP."),
+        *GEOGRAPHY,
+    ),
+    is_stated="lat IS NOT NULL OR county IS NOT NULL",
+)
+
+NTEE_RECORD = (
+    Column("ntee_agreement", "VARCHAR", "Its codes over the years: single, unanimous or mixed."),
+    Column("ntee_n_distinct", "INTEGER", "How many codes it has had."),
+    Column("ntee_source", "VARCHAR", "The files that hold its latest code: current or legacy."),
+)
+
+# The NTEE codes that the BMF has given an organization over the years.
+NTEE_HISTORY = Fact(
+    "ntee_history",
+    value=(
+        EIN,
+        Column("ntee_modal", "VARCHAR", "The commonest."),
+        Column("ntee_most_recent", "VARCHAR", "The latest."),
+        *NTEE_RECORD,
+    ),
+)
+
+DEDUCTIBILITY_CODES = Column(
+    "deductibility_codes",
+    "VARCHAR",
+    "Why a gift to it is deductible, by the newest Pub 78: PC, PF, GROUP... joined by commas.",
+)
+DEDUCTIBILITY = Fact("deductibility", value=(EIN, DEDUCTIBILITY_CODES))

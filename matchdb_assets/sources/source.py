@@ -1,6 +1,5 @@
 """The one declaration of a source."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,12 +7,17 @@ from typing import Literal
 
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.sources.facts import Fact
-from matchdb_assets.sources.upstream import Upstream
+from matchdb_assets.sources.upstream import Upstream, month_in
+
+# The SQL that several parsers run.
+SHARED = Path(__file__).parent / "shared"
 
 # series: an organization describing itself, year by year. mentions: what others wrote about it.
 # snapshot: the current state, kept as spells. seed: snapshots that somebody else has folded.
 # cache: a derived file, replaced whole.
 Kind = Literal["series", "mentions", "snapshot", "seed", "cache"]
+# `recency` means that the latest is `mailing`.
+AddressClass = Literal["mailing", "recency", "observed", "historical"]
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,16 @@ class Tag:
 
 
 @dataclass(frozen=True)
+class PipeFile:
+    """The IRS's own form of a source: a zip of one file, with no header and no quoting."""
+
+    member: str
+    # Its fields in order, each with a pattern that its values fit. A line with too many fields is
+    # mended by these, so only the pattern of a field that may hold a `|` should match one.
+    fields: Mapping[str, str]
+
+
+@dataclass(frozen=True)
 class Layout:
     """The columns to load, by our name for each, with the headers it goes by. No other is read.
 
@@ -35,6 +49,14 @@ class Layout:
 
     columns: Mapping[str, tuple[str, ...]]
     optional: tuple[str, ...] = ()
+    # Columns that arrive with their spacing untouched.
+    verbatim: tuple[str, ...] = ()
+    # How its CSV files write a missing value, unquoted, if not as nothing.
+    missing: str = ""
+    # For one of a family of tables with the same keys: a pattern for the family's other headers.
+    # A file that has such headers, and none that the layout names, is of another table.
+    form_headers: str = ""
+    pipe_file: PipeFile | None = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -48,26 +70,31 @@ class Source:
     layout: Layout
     # Rules that skip a row, by name, as SQL conditions. The first that holds is recorded.
     skips: Mapping[str, str] = field(default_factory=dict)
-    # A SQL file that reads `kept`, the rows not skipped, and creates one view per fact.
-    parser: Path
+    # SQL files that, run in turn, read `kept`, the rows not skipped, and create a view per fact.
+    parser: Path | tuple[Path, ...]
+    # Values that the parser reads with getvariable(). `part` is always set.
+    settings: Mapping[str, str] = field(default_factory=dict)
     facts: tuple[Fact, ...]
-    # The class of its addresses; `recency` means that the latest is `mailing`.
-    address_class: Literal["mailing", "recency", "observed", "historical"] = "historical"
+    address_class: AddressClass = "historical"
     # The layer that it gives an EIN that no BMF lists. With None, such an EIN is held back.
     layer: str | None = None
     # Whether it comes as one file per tax year.
     is_by_year: bool = False
-    # For a snapshot: SQL over `kept` for each row's state, by which a short file is noticed.
+    # For such a source: SQL for each row's year, by which a file of another year is noticed.
+    year: str = "NULL"
+    # For a snapshot: SQL for each row's state, by which a short file is noticed.
     state: str = "''"
+
+    @property
+    def parser_files(self) -> tuple[Path, ...]:
+        return self.parser if isinstance(self.parser, tuple) else (self.parser,)
 
     def vintage(self, version: str) -> str:
         """The date that a version stands for. A snapshot's is its month."""
-        base = version.partition("+")[0]
         if self.kind != "snapshot":
-            return base
-        month = re.fullmatch(r"v?(\d{4})[-_.]?(1[0-2]|0?[1-9])(?:[-_.]\d\d)?", base)
-        if not month:
+            return version.partition("+")[0]
+        if not (month := month_in(version)):
             raise MatchdbError(
                 f"A version of {self.name} is a month, such as 2026-04; {version!r} is not."
             )
-        return f"{month[1]}-{int(month[2]):02}"
+        return f"{month:%Y-%m}"

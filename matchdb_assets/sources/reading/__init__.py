@@ -1,39 +1,64 @@
 """From a source's files to its rows: each one kept, or skipped by a named rule."""
 
-from collections.abc import Callable, Mapping
+import tempfile
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from matchdb_assets.core.engine import Connection, identifier, literal, scalar, sql_beside
-from matchdb_assets.sources.reading import delimited, parquet
-from matchdb_assets.sources.reading.binding import loaded_columns
+import duckdb
+
+from matchdb_assets.core.engine import Connection, literal, scalar, script, set_variables
+from matchdb_assets.sources.reading.intake import Intake
 from matchdb_assets.sources.source import Source
 
 FOLDER = Path(__file__).parent
+# The code that decides what a file's rows are.
+CODE = (FOLDER, *(FOLDER.parents[1] / "lists" / f"{n}.py" for n in ("headers", "text", "workbook")))
 MALFORMED = "malformed"
 
-# A reader inserts a file's rows into `raw`, and what it cannot split into `malformed`.
-Reader = Callable[[Connection, Source, str, Path], None]
-READERS: Mapping[str, Reader] = {".parquet": parquet.read}
+
+def scan(
+    con: Connection,
+    source: Source,
+    files: Mapping[str, Path],
+    scratch: Path,
+    only: Collection[str] | None = None,
+) -> Intake:
+    """Create `raw`, the rows of files given by name, and `malformed`, the lines that are no row."""
+    from matchdb_assets.sources.reading.formats import read_files
+
+    _install_macros(con)
+    with tempfile.TemporaryDirectory(dir=scratch) as folder:
+        wanted = [name for name in source.layout.columns if only is None or name in only]
+        intake = Intake(con, source, wanted, Path(folder))
+        intake.create_tables()
+        read_files(intake, files)
+    return intake
 
 
-def load(con: Connection, source: Source, files: Mapping[str, Path]) -> int:
-    """Create the views `kept` and `skipped` from files given by name; return the number of rows."""
-    con.execute(sql_beside(__file__, "macros.sql"))
-    columns = [identifier(name) for name in loaded_columns(source.layout)]
-    con.execute(f"""
-        CREATE TEMP TABLE raw (file VARCHAR, {", ".join(f"{name} VARCHAR" for name in columns)});
-        CREATE TEMP TABLE malformed (file VARCHAR, line BIGINT, detail VARCHAR)
-    """)
-    for name, path in files.items():
-        READERS.get(path.suffix.lower(), delimited.read)(con, source, name, path)
+def parse(
+    con: Connection, source: Source, files: Mapping[str, Path], scratch: Path, part: str | None
+) -> int:
+    """Create the view `skipped`, and one for each of the source's facts. Count the files' rows."""
+    columns = ", ".join(scan(con, source, files, scratch).stored_columns)
     rules = " ".join(f"WHEN {test} THEN {literal(rule)}" for rule, test in source.skips.items())
     rule = f"CASE {rules} END" if rules else "NULL::VARCHAR"
+    set_variables(con, {"part": part, **source.settings})
     con.execute(f"""
         CREATE TEMP VIEW kept AS FROM raw WHERE {rule} IS NULL;
         CREATE TEMP VIEW skipped AS
-        SELECT {rule} AS rule, file, NULL AS line, concat_ws(' | ', {", ".join(columns)}) AS detail
+        SELECT {rule} AS rule, file, NULL AS line, concat_ws(' | ', {columns}) AS detail
         FROM raw WHERE {rule} IS NOT NULL
         UNION ALL
-        SELECT '{MALFORMED}', file, line, detail FROM malformed
+        SELECT '{MALFORMED}', file, line, detail FROM malformed;
+        {script(source.parser)}
     """)
     return int(scalar(con, "SELECT (SELECT count(*) FROM raw) + (SELECT count(*) FROM malformed)"))
+
+
+def _install_macros(con: Connection) -> None:
+    """Defining them costs more than a small file does, so all of an engine's steps share them."""
+    try:
+        con.execute("SELECT whole_number('')")
+    except duckdb.CatalogException:
+        with con.cursor() as shared:
+            shared.execute(script(FOLDER / "macros.sql"))

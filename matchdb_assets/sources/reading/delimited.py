@@ -1,54 +1,135 @@
-"""CSV files. The dialect is stated, because sniffing goes wrong on files where quotes are rare."""
+"""Delimited text. The dialect is always stated to DuckDB, whose sniffer fails where quotes are
+rare, and files of one dialect and header are read by one query."""
 
-import csv
+import shutil
+from collections import defaultdict, deque
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 import duckdb
 
-from matchdb_assets.core.engine import Connection, literal, path_literal
+from matchdb_assets.core.engine import literal, path_literal, script
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.sources.reading.binding import projection
-from matchdb_assets.sources.source import Source
+from matchdb_assets.lists.headers import header_key
+from matchdb_assets.lists.text import find_layout, read_head
+from matchdb_assets.sources.reading.intake import Intake, Positions
+from matchdb_assets.sources.reading.pipes import mend
 
-MAX_HEADER_CHARACTERS = 100_000
+# Unless empty text is told from NULL, DuckDB takes a row that has one field too many, and an empty
+# last one, for a whole row, and its values land in the wrong columns.
+NEVER_WRITTEN = "\x01"
 
 
-def read(con: Connection, source: Source, name: str, path: Path) -> None:
-    headers = _headers(name, path)
-    types = ", ".join(f"c{n}: 'VARCHAR'" for n in range(len(headers)))
+@dataclass(frozen=True)
+class Dialect:
+    delimiter: str
+    quote: str
+    width: int
+    positions: Positions
+    has_header: bool
+
+
+@dataclass(frozen=True)
+class Text:
+    name: str
+    path: Path
+    # The lines of the file as given that are not in `path`.
+    lines_above: int = 0
+
+
+def read_texts(intake: Intake, files: Mapping[str, Path]) -> None:
+    alike = defaultdict(list)
+    for n, (name, path) in enumerate(files.items()):
+        dialect, text = _prepared(intake, Text(name, path), intake.scratch / f"recoded-{n}")
+        alike[dialect].append(text)
+    for dialect, texts in alike.items():
+        _read(intake, dialect, texts)
+
+
+def _prepared(intake: Intake, text: Text, spare: Path) -> tuple[Dialect, Text]:
+    """A file's dialect, and the file or else a copy that DuckDB can read as it stands."""
+    name, pipe_file = text.name, intake.source.layout.pipe_file
     try:
-        con.execute(f"""
-            INSERT INTO raw SELECT {literal(name)}, {projection(source, name, headers)}
-            FROM read_csv(
-                {path_literal(path)}, columns = {{{types}}}, header = true, auto_detect = false,
-                delim = ',', quote = '"', escape = '"', compression = 'none',
-                hive_partitioning = false, store_rejects = true
-            )
-        """)
+        head, encoding = read_head(text.path)
+        if not head.strip():
+            raise MatchdbError("it is empty. Download it again.")
+        if head.lstrip().startswith("<"):
+            raise MatchdbError("it is an HTML or XML page, not data. Download it again.")
+        layout = find_layout(head, intake.spellings)
+    except (MatchdbError, UnicodeError) as error:
+        raise MatchdbError(f"{name}: {error}") from error
+    known = set(map(header_key, intake.spellings)) & set(map(header_key, layout.headers))
+    if pipe_file and len(known) < 2 and "|" in head:
+        headers, delimiter, quote, header_line = list(pipe_file.fields), "|", "", 0
+    else:
+        headers, delimiter, quote = layout.headers, layout.delimiter, '"'
+        header_line = layout.header_line
+    positions = intake.positions(name, headers)
+    dialect = Dialect(delimiter, quote, len(headers), positions, has_header=header_line == 1)
+    mixes_line_ends = 0 < head.count("\r\n") < head.count("\n")
+    if encoding == "utf-8" and header_line <= 1 and not mixes_line_ends:
+        return dialect, text
+    with (
+        text.path.open(encoding=encoding, errors="replace") as given,
+        spare.open("w", encoding="utf-8", newline="") as copy,
+    ):
+        deque(islice(given, header_line), 0)
+        shutil.copyfileobj(given, copy, 1 << 20)
+    return replace(dialect, has_header=False), Text(name, spare, header_line)
+
+
+def _read(intake: Intake, dialect: Dialect, texts: Sequence[Text]) -> None:
+    con, names = intake.con, [text.name for text in texts]
+    rows = f"""read_csv(
+        [{", ".join(path_literal(text.path) for text in texts)}],
+        columns = {{{", ".join(f"c{n}: 'VARCHAR'" for n in range(dialect.width))}}},
+        header = {dialect.has_header}, delim = {literal(dialect.delimiter)},
+        quote = {literal(dialect.quote)}, escape = {literal(dialect.quote)},
+        nullstr = {literal(intake.source.layout.missing or NEVER_WRITTEN)},
+        allow_quoted_nulls = false, auto_detect = false, compression = 'none',
+        hive_partitioning = false, store_rejects = true
+    )"""
+    cases = " ".join(f"WHEN {n} THEN {literal(name)}" for n, name in enumerate(names))
+    try:
+        intake.insert(f"CASE file_index {cases} END", dialect.positions, rows)
     except duckdb.InvalidInputException as error:
-        cause = str(error).splitlines()[0]
-        raise MatchdbError(f"{name} cannot be read as CSV ({cause}). Download it again.") from error
-    # Only the line and the fault are kept: the text may hold columns that must not be loaded.
-    faults = con.execute(f"""
-        INSERT INTO malformed
-        SELECT {literal(name)}, line, arg_min(error_message, column_idx)
-        FROM reject_errors GROUP BY line;
-        SELECT max(line), max(line_byte_position + strlen(csv_line)) FROM reject_errors
-    """).fetchall()
+        raise MatchdbError(
+            f"{', '.join(names)} cannot be read as CSV ({str(error).splitlines()[0]}). "
+            "Download it again, or save it with one kind of line ending."
+        ) from error
+    if con.execute("FROM reject_errors LIMIT 1").fetchall():
+        for text in texts:
+            _account_for_faults(intake, dialect, text)
     con.execute("DROP TABLE reject_errors; DROP TABLE reject_scans")
-    [(line, end)] = faults
-    if line and end >= path.stat().st_size - 1 and not _ends_a_line(path):
-        raise MatchdbError(f"{name} is cut off in the middle of line {line:,}. Download it again.")
 
 
-def _headers(name: str, path: Path) -> list[str]:
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        start = file.read(MAX_HEADER_CHARACTERS)
-    if not start.strip():
-        raise MatchdbError(f"{name} is empty. Download it again.")
-    if start.lstrip().startswith("<"):
-        raise MatchdbError(f"{name} is an HTML or XML page, not data. Download it again.")
-    return next(csv.reader([start.partition("\n")[0]]))
+def _account_for_faults(intake: Intake, dialect: Dialect, text: Text) -> None:
+    con = intake.con
+    con.execute(
+        script(Path(__file__).with_name("faults.sql")),
+        {"path": str(text.path), "lines_above": text.lines_above},
+    )
+    [(last_line, end, endless_line)] = con.execute("""
+        SELECT max(line), max(end_byte), min(line) FILTER (is_endless) FROM fault
+    """).fetchall()
+    if endless_line:
+        raise MatchdbError(
+            f"{text.name}: line {endless_line:,} has a stray double quote, or no end, and swallows "
+            "the lines after it. Mend that line, or download the file again."
+        )
+    if last_line and end >= text.path.stat().st_size - 1 and not _ends_a_line(text.path):
+        raise MatchdbError(
+            f"{text.name} is cut off in the middle of line {last_line:,}. Download it again."
+        )
+    if not dialect.quote:
+        mend(intake, text.name, dialect.positions)
+    # Only the line and the fault are kept: the text may hold columns that must not be loaded.
+    con.execute(
+        "INSERT INTO malformed SELECT ?, unnest(range(line, line + n_lines)), detail FROM fault",
+        [text.name],
+    )
 
 
 def _ends_a_line(path: Path) -> bool:

@@ -1,15 +1,16 @@
-from pathlib import Path
-
 from matchdb_assets.sources.facts import OBS, REGISTRATION
-from matchdb_assets.sources.source import Layout, Source
+from matchdb_assets.sources.source import SHARED, Layout, Source
 from matchdb_assets.sources.tags import BMF
-from matchdb_assets.sources.upstream import Moving
+from matchdb_assets.sources.upstream import NCCS, Dated, Moving
 
 IRS_BMF = Source(
     name="irs_bmf",
     description="The Exempt Organizations Business Master File: who is exempt this month.",
     publisher="IRS",
-    upstream=Moving(tuple(f"https://www.irs.gov/pub/irs-soi/eo{n}.csv" for n in range(1, 5))),
+    upstream=Moving(
+        tuple(f"https://www.irs.gov/pub/irs-soi/eo{n}.csv" for n in range(1, 5)),
+        archive=Dated(f"{NCCS}/raw/bmf/%Y-%m-BMF.csv"),
+    ),
     kind="snapshot",
     tag=BMF,
     layout=Layout(
@@ -32,7 +33,7 @@ IRS_BMF = Source(
         }
     ),
     skips={"no_ein": "ein IS NULL"},
-    parser=Path(__file__).with_suffix(".sql"),
+    parser=(SHARED / "monthly_bmf.sql", SHARED / "bmf.sql"),
     facts=(OBS, REGISTRATION),
     address_class="mailing",
     state="upper(state)",

@@ -1,0 +1,107 @@
+"""Choosing each file's reader. Its first bytes tell its format, not its name."""
+
+import shutil
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+import duckdb
+
+from matchdb_assets.core.engine import literal, read_parquet
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.sources.reading.intake import Intake
+
+PARQUET = b"PAR1"
+ZIP = b"PK\x03\x04"
+OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
+WORKBOOK_MEMBERS = {"[Content_Types].xml", "mimetype"}
+DEFLATE64 = 9
+
+
+def read_files(intake: Intake, files: Mapping[str, Path]) -> None:
+    # The readers of text and workbooks are imported when needed, as they are slow to load.
+    texts = {}
+    for name, path in files.items():
+        with path.open("rb") as file:
+            start = file.read(4)
+        members = _members(name, path) if start == ZIP else {}
+        if start == PARQUET:
+            _read_parquet(intake, name, path)
+        elif start == OLD_WORKBOOK or WORKBOOK_MEMBERS.intersection(members):
+            from matchdb_assets.sources.reading.workbook import read_workbook
+
+            read_workbook(intake, name, path)
+        elif start == ZIP:
+            texts[name] = intake.scratch / f"unzipped-{len(texts)}"
+            _extract(name, path, _data_member(intake, name, members), texts[name])
+        else:
+            texts[name] = path
+    if texts:
+        from matchdb_assets.sources.reading.delimited import read_texts
+
+        read_texts(intake, texts)
+
+
+def _read_parquet(intake: Intake, name: str, path: Path) -> None:
+    try:
+        headers = intake.con.sql(f"FROM {read_parquet([path])}").columns
+        numbered = ", ".join(f"c{n}" for n in range(len(headers)))
+        rows = f"{read_parquet([path])} AS file({numbered})"
+        intake.insert(literal(name), intake.positions(name, headers), rows)
+    except duckdb.InvalidInputException as error:
+        raise MatchdbError(f"{name} is not a whole Parquet file. Download it again.") from error
+
+
+def _members(name: str, path: Path) -> dict[str, zipfile.ZipInfo]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            listed = [each for each in archive.infolist() if not each.is_dir()]
+    except zipfile.BadZipFile as error:
+        raise MatchdbError(
+            f"{name} is cut off: it is not a whole workbook or zip. Download it again."
+        ) from error
+    return {each.filename: each for each in listed if not each.filename.startswith("__MACOSX/")}
+
+
+def _data_member(
+    intake: Intake, name: str, members: Mapping[str, zipfile.ZipInfo]
+) -> zipfile.ZipInfo:
+    pipe_file = intake.source.layout.pipe_file
+    fitting = [
+        member
+        for path, member in members.items()
+        if not pipe_file or PurePosixPath(path).name.lower() == pipe_file.member
+    ]
+    if len(fitting) != 1:
+        wanted = f"one member {pipe_file.member}" if pipe_file else "one file"
+        raise MatchdbError(
+            f"{name} should hold {wanted} for {intake.source.name}, but it holds: "
+            f"{', '.join(list(members)[:5]) or 'nothing'}. Check that it is a file of this source."
+        )
+    return fitting[0]
+
+
+def _extract(name: str, path: Path, member: zipfile.ZipInfo, target: Path) -> None:
+    try:
+        with target.open("wb") as file:
+            if member.compress_type == DEFLATE64:
+                file.writelines(_inflated64(path, member))
+            else:
+                with zipfile.ZipFile(path) as archive, archive.open(member) as content:
+                    shutil.copyfileobj(content, file, 1 << 20)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise MatchdbError(f"{name} cannot be unzipped ({error}). Download it again.") from error
+
+
+def _inflated64(path: Path, member: zipfile.ZipInfo) -> Iterator[bytes]:
+    from stream_unzip import stream_unzip
+
+    with path.open("rb") as file:
+        file.seek(member.header_offset)
+        try:
+            _, _, chunks = next(stream_unzip(iter(partial(file.read, 1 << 16), b"")))
+            yield from chunks
+        except Exception as error:  # Its decoder meets damage with errors of many kinds.
+            raise zipfile.BadZipFile(type(error).__name__) from error
