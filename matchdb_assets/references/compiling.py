@@ -16,13 +16,19 @@ from matchdb_assets.tables.compact import (
     USABLE_NAME_INPUTS,
 )
 from matchdb_assets.tables.entity import ENTITY
+from matchdb_assets.tables.families.clusters import FAMILY
+from matchdb_assets.tables.geocodes import GEOCODE
 from matchdb_assets.tables.vocabulary import ADDRESS_CLASSES, tag_bits
 
 HERE = Path(__file__).parent
 MAX_ROWS = 20_000_000
 
 # What a compile reads, and the files that decide what it does.
-INPUTS = tuple(dict.fromkeys([ENTITY, NAME_COMPACT, *USABLE_NAME_INPUTS, *USABLE_ADDRESS_INPUTS]))
+INPUTS = tuple(
+    dict.fromkeys([ENTITY, NAME_COMPACT, *USABLE_NAME_INPUTS, *USABLE_ADDRESS_INPUTS, GEOCODE])
+)
+# With what its report reads.
+NEEDED = (*INPUTS, FAMILY)
 SELECTION_CODE = (Path(__file__), USABLE_NAME, USABLE_ADDRESS, COMPACT_NAMES, HERE / "chosen.sql")
 CODE = (*SELECTION_CODE, HERE / "pairs.sql", HERE / "reference.sql")
 
@@ -36,7 +42,7 @@ def needs(spec: Spec, table: str, label: str) -> bool:
         return variant_class != "in_care_of" and source in (spec.sources or [source])
     if table in ("address", "address_derived"):
         return variant_class in spec.addresses and source in (spec.sources or [source])
-    return table in {each.name for each in INPUTS}
+    return table in {each.name for each in NEEDED}
 
 
 def choose(con: Connection, spec: Spec) -> None:

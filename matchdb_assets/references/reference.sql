@@ -22,7 +22,7 @@ SELECT
     street_raw AS street,
     unit_raw AS unit,
     city_raw AS city,
-    '' AS county,
+    coalesce(county, '') AS county,
     active,
     numbered.variant_class,
     address_class,
@@ -35,4 +35,6 @@ FROM numbered
 JOIN chosen_entity USING (ein)
 JOIN usable_name AS name USING (name_id)
 JOIN any_address AS address ON numbered.address_id = address.address_id
+LEFT JOIN (SELECT address_id, county FROM geocode WHERE county IS NOT NULL) AS located
+    ON numbered.address_id = located.address_id
 LEFT JOIN dba_column ON numbered.ein = dba_column.ein AND numbered.variant_class = 'legal'

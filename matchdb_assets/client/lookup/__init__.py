@@ -11,7 +11,17 @@ from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.text import to_ein
 
 HERE = Path(__file__).parent
-SECTIONS = ("entity", "names", "addresses")
+SECTIONS = (
+    "entity",
+    "names",
+    "addresses",
+    "deductibility",
+    "events",
+    "websites",
+    "relations",
+    "clusters",
+    "keys",
+)
 
 
 def parse_eins(values: Sequence[object]) -> list[str]:
@@ -33,10 +43,15 @@ def parse_month(value: str | date) -> str:
 
 
 def sections(
-    session: Session, eins: Sequence[str], as_of: str | date | None = None
+    session: Session, eins: Sequence[str], as_of: str | date | None = None, people: bool = False
 ) -> Iterator[tuple[str, str]]:
     """Each section's name, and a query for its rows."""
     set_variables(session.con, {"eins": list(eins), "as_of": as_of and parse_month(as_of)})
     session.con.execute(session.prepare(script(HERE / "as_of.sql")))
-    for name in SECTIONS:
+    if people and not session.release.entries("officer"):
+        raise MatchdbError(
+            f"{session.release.build} has no people: it was built without the source "
+            "efile_officers. To link your own files, use `matchdb people`."
+        )
+    for name in (*SECTIONS, "people") if people else SECTIONS:
         yield name, session.prepare(script(HERE / f"{name}.sql"))

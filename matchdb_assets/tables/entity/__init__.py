@@ -4,7 +4,16 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from matchdb_assets.ledger.tables import facts
-from matchdb_assets.sources.facts import BMF_ATTRIBUTES, EIN, OBS, REGISTRATION
+from matchdb_assets.sources.facts import (
+    BMF_ATTRIBUTES,
+    DEDUCTIBILITY,
+    DEDUCTIBILITY_CODES,
+    EIN,
+    NTEE_HISTORY,
+    NTEE_RECORD,
+    OBS,
+    REGISTRATION,
+)
 from matchdb_assets.store.partitioning import BY_EIN
 from matchdb_assets.store.table import Check, Column, Table, supplied
 from matchdb_assets.tables.vintages import HORIZON, SPELL_ENDS
@@ -39,13 +48,29 @@ ENTITY = Table(
         Column("n_seed_vintages", "INTEGER", "Of those, the months that the unified BMF counts."),
         SPELLS,
         *BMF_ATTRIBUTES,
+        Column("ntee_code", "VARCHAR", "Its NTEE code's three characters, by `ntee_rule`."),
+        Column(
+            "ntee_rule",
+            "VARCHAR",
+            "The first that gave a code of: bmf_active, modal, most_recent, bmf_any.",
+        ),
+        *NTEE_RECORD,
+        Column("nteev2", "VARCHAR", "The same code as industry, activity and type: EDU-B20-RG."),
+        DEDUCTIBILITY_CODES,
+        supplied("in_pub78", "BOOLEAN", "Whether Pub 78 lists it; NULL if that is not loaded."),
         supplied("group_exemption_is_member", "BOOLEAN", "Whether a parent's ruling covers it."),
         supplied("source_vintage", "VARCHAR", "The newest BMF in the release, if any lists it."),
         supplied("multi_name_ein", "BOOLEAN", "Whether funders give it many unrelated names."),
     ),
     partitioning=BY_EIN,
-    inputs=(facts(REGISTRATION), facts(OBS, where=lambda source: bool(source.layer)), HORIZON),
-    query=(SPELL_ENDS, HERE / "entity.sql"),
+    inputs=(
+        facts(REGISTRATION),
+        facts(OBS, where=lambda source: bool(source.layer)),
+        facts(NTEE_HISTORY),
+        facts(DEDUCTIBILITY),
+        HORIZON,
+    ),
+    query=(SPELL_ENDS, HERE / "ntee.sql", HERE / "entity.sql"),
     settings=_layers,
     local=("ein",),
     cut=("layer",),

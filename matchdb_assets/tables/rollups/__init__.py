@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from matchdb_assets.ledger.tables import facts
-from matchdb_assets.sources.facts import EIN, OBS
+from matchdb_assets.sources.facts import EIN, GEOGRAPHY, OBS
 from matchdb_assets.store.partitioning import BY_EIN, WHOLE
 from matchdb_assets.store.table import Column, Table, supplied
 from matchdb_assets.tables.entity import ENTITY, SPELLS
@@ -110,6 +110,7 @@ ADDRESS = Table(
         Column("name_id", "BIGINT", "That name's row."),
         Column("spell_rank", "INTEGER", "0 for the source's latest address, then 1, 2..."),
         *_EVIDENCE,
+        *(supplied(column.name, column.type, column.meaning) for column in GEOGRAPHY),
     ),
     partitioning=BY_EIN,
     inputs=_INPUTS,

@@ -9,6 +9,8 @@ SELECT
     ) AS address_uid,
     make_address_text_id(street_raw, unit_raw, city_raw, state, zip5, zip_plus4) AS address_text_id,
     n_obs AS n_support,
-    source_vintage
+    source_vintage,
+    lat, lon, geo_addr_type, county, cbsa, tract
 FROM stored.address
 JOIN main.tag_vintage USING (source)
+LEFT JOIN stored.geocode USING (ein, address_id, source)

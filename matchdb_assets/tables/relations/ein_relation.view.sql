@@ -1,0 +1,1 @@
+FROM stored.filed_relation UNION ALL FROM stored.group_relation
