@@ -11,6 +11,7 @@ DECLARING = (
     "matchdb_assets.tables",
     "matchdb_assets.references.tables",
     "matchdb_assets.matching.tables",
+    "matchdb_assets.people.tables",
 )
 
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -66,6 +67,8 @@ def people(
     Example:
       matchdb people F9-P07-T01-COMPENSATION-202*.CSV -o officers.parquet
     """
+    # Nothing here uses BLAS, whose idle threads spin for a while once numpy is loaded.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from matchdb_assets.api.people import link_people_to_file
     from matchdb_assets.people.settings import Options, Rules
 

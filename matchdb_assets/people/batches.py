@@ -38,7 +38,7 @@ def each_batch(
     folder = scratch / "batches"
     con.execute(
         f"""COPY (SELECT *, hash(ein) % {n_batches} AS batch FROM {relation}) TO {literal(folder)}
-        (FORMAT parquet, PARTITION_BY batch, WRITE_PARTITION_COLUMNS true)"""
+        (FORMAT parquet, DICTIONARY_SIZE_LIMIT 0, PARTITION_BY batch, WRITE_PARTITION_COLUMNS)"""
     )
     costliest_first = con.execute(
         f"""SELECT batch FROM (

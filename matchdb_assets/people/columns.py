@@ -5,25 +5,25 @@ from collections.abc import Mapping, Sequence
 from matchdb_assets.core.engine import identifier, literal
 from matchdb_assets.lists import find_columns
 from matchdb_assets.lists.headers import header_key
-
-PART_VII = "F9_07_COMP_DTK_"
+from matchdb_assets.sources.efile import KEYS
+from matchdb_assets.sources.registry.efile_officers import COLUMNS
 
 # For each field, the e-file tables' own columns in order of preference, then other spellings.
-FIELDS: dict[str, tuple[list[str], list[str]]] = {
-    "ein": (["EIN2", "ORG_EIN"], ["filer ein", "fein", "tax id", "employer identification number"]),
-    "tax_year": (["TAX_YEAR", "TAXYR"], ["year", "fiscal year", "fy"]),
+FIELDS: dict[str, tuple[Sequence[str], Sequence[str]]] = {
+    "ein": (KEYS["filer_ein"], ["filer ein", "fein", "tax id", "employer identification number"]),
+    "tax_year": (KEYS["tax_year"], ["year", "fiscal year", "fy"]),
     "name": (
-        [f"{PART_VII}NAME_PERS"],
+        COLUMNS["name"],
         ["person", "person name", "full name", "officer", "officer name", "name.raw"],
     ),
-    "employee_name": ([f"{PART_VII}NAME_PERS_HCE"], []),
-    "business_name": ([f"{PART_VII}NAME_{end}" for end in ("ORG_L1", "BIZ_L1", "ORG", "BIZ")], []),
-    "title": ([f"{PART_VII}TITLE", f"{PART_VII}TITLE_HCE"], ["title.raw", "position", "job title"]),
-    "object_id": (["OBJECTID"], []),
-    "table_id": ([], []),
-    "filed_at": (["RETURN_TIME_STAMP", "F9_00_RETURN_TIME_STAMP"], []),
-    "is_amended": (["RETURN_AMENDED_X", "F9_00_RETURN_AMENDED_X"], ["amended"]),
-    "pay": ([f"{PART_VII}COMP_ORG", f"{PART_VII}COMP_HCE", "tot.comp"], ["compensation"]),
+    "employee_name": (COLUMNS["employee_name"], []),
+    "business_name": (COLUMNS["business_name"], []),
+    "title": (COLUMNS["title"], ["title.raw", "position", "job title"]),
+    "object_id": (KEYS["object_id"], []),
+    "table_id": (KEYS["table_id"], []),
+    "filed_at": (KEYS["time_stamp"], ["F9_00_RETURN_TIME_STAMP"]),
+    "is_amended": (COLUMNS["is_amended"], ["amended"]),
+    "pay": (COLUMNS["pay"], ["tot.comp", "compensation"]),
     "salutation": ([], ["prefix", "honorific"]),
     "first_name": ([], ["first", "given name"]),
     "middle_name": ([], ["middle", "middle initial"]),

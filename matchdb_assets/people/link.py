@@ -35,9 +35,10 @@ def link(con: Connection, prepared: pa.Table, rules: Rules) -> Linked:
     # Lines are numbered in order of their ids, which then breaks every tie.
     positions = positions.take(pc.sort_indices(prepared["person_year_id"].take(positions)))
     candidates = prepared.take(positions)
-    filing = pc.binary_join_element_wise(
-        candidates["ein"], candidates["tax_year"].cast(pa.string()), candidates["object_id"], "|"
-    )
+    # A year's current lines are one filing, even if upstream put a return in another year's file.
+    replaced = pc.if_else(candidates["is_superseded"], candidates["object_id"], "current")
+    year = candidates["tax_year"].cast(pa.string())
+    filing = pc.binary_join_element_wise(candidates["ein"], year, replaced, "|")
     candidates = candidates.append_column("line", pa.array(np.arange(len(candidates))))
     candidates = candidates.append_column("filing", pa.array(Coded(filing).codes))
 

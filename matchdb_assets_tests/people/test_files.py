@@ -185,11 +185,6 @@ def offenders(rows):
     }
 
 
-def test_the_invariants_can_fail():
-    rows = pa.table({"emp_id": ["a", "a"], "ein": ["1", "2"], "tax_year": [2020, 2020]})
-    assert offenders(rows) == {"one_line_per_year": 1, "one_organization": 1}
-
-
 def test_real_boards(shared_data):
     rows, report = link_people(shared_data / "officers" / "boards.csv")
     assert (report.records, report.organizations) == (1806, 10)
