@@ -51,7 +51,7 @@ class Side:
 
     @property
     def is_missing(self) -> Flags:
-        return (self.credit == 0) & (self.weight > 0)
+        return np.asarray((self.credit == 0) & (self.weight > 0))
 
     def has(self, kind: Flags) -> Flags:
         return np.asarray(kind[self.words].any(axis=1))
@@ -174,7 +174,7 @@ def _mend_cuts(words: Vocabulary, short: Side, long: Side, rows: Ints, is_full: 
     is_seen = (last >= COLUMNS) & ~words.is_number[long.words[rows]]
     long.credit[rows] = np.where(is_seen, 1, long.credit[rows])
     long.weight[rows] *= (last >= COLUMNS) | (long.credit[rows] > 0)
-    return rows
+    return np.asarray(rows)
 
 
 def _compare(scorer: Any, left: NDArray[Any], right: NDArray[Any]) -> Floats:

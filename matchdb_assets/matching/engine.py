@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,12 +13,12 @@ import pyarrow as pa
 from matchdb_assets import normalizer
 from matchdb_assets.core.engine import Connection, connect
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.matching.arrays import Ints, is_among, rows_of, run_starts
+from matchdb_assets.matching.arrays import Ints, distinct, rows_of, run_starts
 from matchdb_assets.matching.decision import SHOWN, decide
 from matchdb_assets.matching.evidence import Evidence, Nearness
 from matchdb_assets.matching.index import Index
 from matchdb_assets.matching.model import Model
-from matchdb_assets.matching.shortlist import TERM_KINDS, shortlist
+from matchdb_assets.matching.shortlist import EIN_BITS, TERM_KINDS, shortlist
 from matchdb_assets.matching.words import install, render, state_names
 
 FIELDS = ("name", "dba", "street", "unit", "city", "state", "zip", "ein")
@@ -65,111 +66,93 @@ class Matcher:
         `verdict`, which holds a reviewer's EIN, or "none".
         """
         results = []
-        for con in self._blocks(queries):
-            decided = self._weigh(con, lambda evidence: decide(evidence, self.model))
-            results.append(self._results(con, decided))
+        for start in range(0, max(len(queries), 1), BLOCK_ROWS):
+            with self._parsed(queries.slice(start, BLOCK_ROWS)) as con:
+                decided = self._weigh(con, lambda evidence: decide(evidence, self.model))
+                results.append(self._results(con, pa.concat_tables(decided)))
         return pa.concat_tables(results)
 
     def evidence(self, queries: pa.Table) -> tuple[Ints, list[Evidence]]:
-        """For fitting: the query number of each row of one block, and all the evidence."""
-        for con in self._blocks(queries):
+        """For fitting: each row's query number, and the evidence on every candidate."""
+        with self._parsed(queries) as con:
             numbers = con.sql("SELECT query FROM match_rows ORDER BY row").to_arrow_table()
             return numbers["query"].to_numpy(), self._weigh(con, lambda evidence: evidence)
-        raise AssertionError("there is always a block")
 
-    def _blocks(self, queries: pa.Table) -> Iterator[Connection]:
-        """For each block, a connection that holds its distinct queries, parsed."""
+    @contextmanager
+    def _parsed(self, queries: pa.Table) -> Iterator[Connection]:
+        """A connection that holds the distinct queries, their places and their names."""
         if "name" not in queries.column_names:
             raise MatchdbError(f"Queries need a column 'name'; these have {queries.column_names}.")
-        states = state_names()
-        for start in range(0, max(len(queries), 1), BLOCK_ROWS):
-            block = queries.slice(start, BLOCK_ROWS)
-            given = {
-                field: block[field] if field in block.column_names else pa.nulls(len(block))
-                for field in (*FIELDS, "verdict")
-            }
-            with connect(self._threads, "2GB") as con:
-                install(con)
-                con.register("match_given", pa.table(given | {"row": pa.arange(0, len(block))}))
-                con.register("match_words", self._word_counts)
-                con.register("match_towns", self._index.whole("towns"))
-                con.register(
-                    "match_states",
-                    pa.table([[*states], [*states.values()]], ["state_abb", "state_words"]),
-                )
-                _create(con, "match_rows", "rows")
-                _create(con, "match_queries", "queries")
-                _create(
-                    con,
-                    "match_query_places",
-                    "places",
-                    addresses=normalizer.addresses_sql("match_raw_addresses"),
-                )
-                _create(
-                    con, "match_query_names", "names", names=normalizer.names_sql("match_raw_names")
-                )
-                yield con
+        given = {
+            field: queries[field] if field in queries.column_names else pa.nulls(len(queries))
+            for field in (*FIELDS, "verdict")
+        }
+        states = {"state_abb": [*state_names()], "state_words": [*state_names().values()]}
+        with connect(self._threads, "2GB") as con:
+            install(con)
+            con.register("match_given", pa.table(given | {"row": pa.arange(0, len(queries))}))
+            con.register("match_words", self._word_counts)
+            con.register("match_towns", self._index.whole("towns"))
+            con.register("match_states", pa.table(states))
+            _create(con, "match_rows", "rows")
+            _create(con, "match_queries", "queries")
+            addresses = normalizer.addresses_sql("match_raw_addresses")
+            _create(con, "match_query_places", "places", addresses=addresses)
+            names = normalizer.names_sql("match_raw_names")
+            _create(con, "match_query_names", "names", names=names)
+            yield con
 
     def _weigh(self, con: Connection, use: Callable[[Evidence], T]) -> list[T]:
         """Shortlist EINs for the connection's queries, and `use` the evidence of each chunk."""
+        with ThreadPoolExecutor(self._threads) as pool:
+            pairs, known = self._candidates(con, pool)
+            asked = con.sql("FROM match_query_names ORDER BY query, part").to_arrow_table()
+            asked_query, known_ein = asked["query"].to_numpy(), known["ein"].to_numpy()
+
+            def weigh(start: int, end: int) -> T:
+                chunk = pairs.slice(start, end - start)
+                _, ours = rows_of(asked_query, distinct(chunk["query"].to_numpy()))
+                _, theirs = rows_of(known_ein, distinct(chunk["ein"].to_numpy()))
+                return use(Evidence(chunk, asked.take(ours), known.take(theirs), self._word_counts))
+
+            starts = run_starts(pairs["query"].to_numpy() // CHUNK_QUERIES).tolist() or [0]
+            return list(pool.map(weigh, starts, [*starts[1:], len(pairs)]))
+
+    def _candidates(self, con: Connection, pool: Executor) -> tuple[pa.Table, pa.Table]:
+        """The pairs of query and EIN, with how near they are; and those EINs' names."""
         probes = _select(con, "probes", kinds=str(list(TERM_KINDS)))
         n_eins = self._word_counts["n_eins"][0].as_py()
-        query, ein = shortlist(self._index, probes, _select(con, "areas"), n_eins)
-        stated = (
-            con.sql(
-                "SELECT query, unnest([given_ein, picked_ein]) AS ein FROM match_queries "
-                "SEMI JOIN match_query_names USING (query)"
-            )
-            .filter("ein IS NOT NULL")
-            .to_arrow_table()
-        )
-        pair = np.unique(
-            np.concatenate(
-                [(query << 30) + ein, (stated["query"].to_numpy() << 30) + stated["ein"].to_numpy()]
-            )
-        )
-        query, ein = pair >> 30, pair & ((1 << 30) - 1)
+        found = shortlist(self._index, probes, _select(con, "areas"), n_eins, pool)
+        stated = _select(con, "stated", ein_bits=str(EIN_BITS))["pair"].to_numpy()
+        query, ein = np.divmod(distinct(np.concatenate([found, stated])), 1 << EIN_BITS)
 
-        known, addresses = (self._index.of_eins(name, ein) for name in ("names", "addresses"))
-        con.register("match_names", known)
-        known = _select(con, "records")
-        known_eins = known["ein"].to_numpy()
-        is_known = is_among(ein, np.append(known_eins, 1 << 30))
+        names, addresses = pool.map(self._index.of_eins, ("names", "addresses"), (ein, ein))
+        con.register("match_pairs", pa.table({"query": query, "ein": ein}))
+        con.register("match_names", names)
         con.register(
             "match_addresses", addresses.append_column("row", pa.arange(0, len(addresses)))
         )
-        con.register("match_pairs", pa.table({"query": query[is_known], "ein": ein[is_known]}))
-        pairs = _select(con, "nearness", **{level.name.lower(): str(+level) for level in Nearness})
-        asked = con.sql("FROM match_query_names ORDER BY query, part").to_arrow_table()
-        asked_query, pair_query = asked["query"].to_numpy(), pairs["query"].to_numpy()
+        return _select(con, "nearness"), _select(con, "records")
 
-        def weigh(start: int, end: int) -> T:
-            chunk = pairs.slice(start, end - start)
-            _, asked_rows = rows_of(asked_query, np.unique(pair_query[start:end]))
-            _, known_rows = rows_of(known_eins, np.unique(chunk["ein"]))
-            return use(
-                Evidence(chunk, asked.take(asked_rows), known.take(known_rows), self._word_counts)
-            )
-
-        starts = run_starts(pair_query // CHUNK_QUERIES).tolist() or [0]
-        with ThreadPoolExecutor(self._threads) as pool:
-            return list(pool.map(weigh, starts, [*starts[1:], len(pairs)]))
-
-    def _results(self, con: Connection, decided: list[pa.Table]) -> pa.Table:
-        con.register("match_candidates", pa.concat_tables(decided))
+    def _results(self, con: Connection, candidates: pa.Table) -> pa.Table:
+        con.register("match_candidates", candidates)
         undecided = con.sql("SELECT ein FROM match_candidates WHERE tier <> 'YES'").to_arrow_table()
         con.register("match_families", self._index.of_eins("families", undecided["ein"].to_numpy()))
-        levels = {level.name.lower(): str(+level) for level in Nearness}
-        _create(con, "match_roll_up", "roll_up", **levels)
-        results = _select(con, "results", shown=str(SHOWN), **levels)
+        _create(con, "match_roll_up", "roll_up")
+        results = _select(con, "results", shown=str(SHOWN))
         for name, value in (("build", self.build), ("signature", self.signature)):
             results = results.append_column(name, pa.repeat(value, len(results)))
         return results
 
 
+def _sql(step: str, values: Mapping[str, str]) -> str:
+    levels = {level.name.lower(): str(level.value) for level in Nearness}
+    return render(f"steps/{step}.sql", **levels, **values)
+
+
 def _select(con: Connection, step: str, **values: str) -> pa.Table:
-    return con.sql(render(f"steps/{step}.sql", **values)).to_arrow_table().combine_chunks()
+    return con.sql(_sql(step, values)).to_arrow_table().combine_chunks()
 
 
 def _create(con: Connection, table: str, step: str, **values: str) -> None:
-    con.execute(f"CREATE TABLE {table} AS {render(f'steps/{step}.sql', **values)}")
+    con.execute(f"CREATE TABLE {table} AS {_sql(step, values)}")

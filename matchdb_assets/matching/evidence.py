@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from matchdb_assets.matching.arrays import Flags, Floats, over_run
 from matchdb_assets.matching.comparison import Side, Variant, compare_names, row_sums
-from matchdb_assets.matching.spelling import Vocabulary
+from matchdb_assets.matching.spelling import SLIP, Vocabulary
 
 
 class Nearness(IntEnum):
@@ -123,6 +123,7 @@ class Evidence:
         is_unlike = asked.is_missing.any(axis=1) | known.is_missing.any(axis=1)
         return {
             "unlike_name": (self.names.likeness < 0.5) & ~self.names_the_unit,
+            "initials_only": (asked.credit < SLIP).all(axis=1) & (self.nearness < Nearness.ZIP),
             "companion": self.is_companion | self.asks_for_companion,
             "hosted": self.is_hosted,
             "lone_number": asked.has_unmatched(is_later_number) | is_in_series,

@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.formats import require_format
-from matchdb_assets.matching.arrays import Ints, is_among
+from matchdb_assets.matching.arrays import Ints, distinct, is_among
 from matchdb_assets.matching.indexing import FORMAT, INDEX_FILES
 
 PLACE_BITS = 24
@@ -37,7 +37,7 @@ class Index:
 
     def _pieces(self, name: str, wanted: Ints, shift: int) -> Iterator[pa.Table]:
         """Each file is sorted by its first column, so statistics tell which groups to read."""
-        file, wanted = self._files[name], np.unique(wanted)
+        file, wanted = self._files[name], distinct(wanted)
         about = file.metadata
         bounds = [about.row_group(i).column(0).statistics for i in range(about.num_row_groups)]
         starts = np.searchsorted(wanted, [bound.min >> shift for bound in bounds], "left")

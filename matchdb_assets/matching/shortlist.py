@@ -4,6 +4,7 @@ A term's postings are sorted by place. A rare term is therefore read for the who
 common one only for the query's state, district or ZIP code: the widest range that is short enough.
 """
 
+from concurrent.futures import Executor
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ from matchdb_assets.matching.index import PLACE_BITS, Index
 
 SHORTLIST = 12
 CHUNK_QUERIES = 4000
+# A pair is one number: its query, then 30 bits of EIN.
+EIN_BITS = 30
 
 NATION, STATE, NEAR, HERE = range(4)
 LAST_PLACE = (1 << PLACE_BITS) - 1
@@ -43,25 +46,32 @@ TERM_KINDS = {
 PLACE_POINTS = np.array([0, 3, 5, 7])
 
 
-def shortlist(index: Index, probes: pa.Table, areas: pa.Table, n_eins: int) -> tuple[Ints, Ints]:
-    """The query and the EIN of each pair worth comparing, sorted by query."""
+def shortlist(index: Index, probes: pa.Table, areas: pa.Table, n_eins: int, pool: Executor) -> Ints:
+    """The pairs of query and EIN that are worth comparing."""
     query, term, kind = (column.to_numpy().astype(np.int64) for column in probes.columns)
     keys, eins = index.postings(term)
+    # Most guesses are nobody's term. Searching in order is many times faster, too.
+    order = np.argsort(term)
+    n_postings = np.empty_like(term)
+    n_postings[order] = np.searchsorted(keys, (term[order] + 1) << PLACE_BITS)
+    n_postings[order] -= np.searchsorted(keys, term[order] << PLACE_BITS)
+    found = np.flatnonzero(n_postings)
+
     area_query, *ranges = (column.to_numpy().astype(np.int64) for column in areas.columns)
     first = np.stack([np.zeros_like(area_query), *ranges[0::2]], axis=1)
     last = np.stack([np.full_like(area_query, LAST_PLACE), *ranges[1::2]], axis=1)
 
-    pairs = [(query[:0], query[:0])]
-    starts = run_starts(query // CHUNK_QUERIES)
-    for chunk in np.split(np.arange(len(query)), starts[1:]):
+    def search(chunk: Ints) -> Ints:
+        chunk = chunk[np.argsort(term[chunk], stable=True)]
         probe, area = rows_of(area_query, query[chunk])
         probe = chunk[probe]
         hit, row, points, nearness = _look_up(
             keys, term[probe], kind[probe], first[area], last[area], n_eins
         )
-        pairs.append(_best(query, probe[hit], eins[row], points, nearness))
-    queries, candidates = zip(*pairs, strict=True)
-    return np.concatenate(queries), np.concatenate(candidates)
+        return _best((query[probe[hit]] << EIN_BITS) + eins[row], probe[hit], points, nearness)
+
+    chunks = np.split(found, run_starts(query[found] // CHUNK_QUERIES)[1:])
+    return np.concatenate(list(pool.map(search, chunks)))
 
 
 def _look_up(
@@ -71,16 +81,15 @@ def _look_up(
     base, rarity, widest = np.array(list(TERM_KINDS.values()))[kind].T
     starts = np.searchsorted(keys, (term << PLACE_BITS)[:, None] + first, "left")
     counts = np.searchsorted(keys, (term << PLACE_BITS)[:, None] + last, "right") - starts
-    points = base + rarity * np.log(n_eins / np.clip(counts[:, NATION], 1, n_eins))
+    points = base + rarity * np.log(n_eins / np.minimum(counts[:, NATION], n_eins))
 
     fits = (counts <= SHORT_RANGE) & (np.arange(4) >= widest[:, None])
     level = np.where(fits.any(axis=1), fits.argmax(axis=1), HERE)
     each = np.arange(len(term))
     # A query from a place where nobody has the term is worth a longer search.
     wider = np.maximum(level - 1, widest).astype(np.int64)
-    level = np.where(
-        (counts[each, level] == 0) & (counts[each, wider] <= LONGEST_RANGE), wider, level
-    )
+    may_widen = (counts[each, level] == 0) & (counts[each, wider] <= LONGEST_RANGE)
+    level = np.where(may_widen, wider, level)
     is_too_long = counts[each, level] > LONGEST_RANGE
     taken = np.where(is_too_long, SAMPLE * (base > 0), counts[each, level])
     hit, row = spread(starts[each, level], taken)
@@ -89,16 +98,13 @@ def _look_up(
     nearness = np.zeros(len(hit), np.int64)
     for narrower in (STATE, NEAR, HERE):
         nearness += (first[:, narrower][hit] <= place) & (place <= last[:, narrower][hit])
-    # Whole points add up exactly, in any order.
+    # Whole sixteenths of a point add up exactly, in any order.
     return hit, row, np.where(is_too_long, 1, 16 * points).astype(np.int64)[hit], nearness
 
 
-def _best(
-    probe_query: Ints, probe: Ints, ein: Ints, points: Ints, nearness: Ints
-) -> tuple[Ints, Ints]:
-    """The EINs with most points for each query. A term counts once, at however many places."""
-    pair = (probe_query[probe] << 30) + ein
-    order = np.argsort(pair, kind="stable")
+def _best(pair: Ints, probe: Ints, points: Ints, nearness: Ints) -> Ints:
+    """The pairs with most points for each query. A term counts once, at however many places."""
+    order = np.argsort(pair, stable=True)
     pair, probe = pair[order], probe[order]
     starts = run_starts(pair)
     is_first = np.diff(probe, prepend=-1) != 0
@@ -107,6 +113,5 @@ def _best(
     total += 16 * PLACE_POINTS[np.maximum.reduceat(nearness[order], starts)]
 
     pair = pair[starts]
-    pair = pair[np.argsort(((pair >> 30) << 30) - total, kind="stable")]
-    pair = pair[rank_in_run(pair >> 30) < SHORTLIST]
-    return pair >> 30, pair & ((1 << 30) - 1)
+    pair = pair[np.argsort((pair >> EIN_BITS << EIN_BITS) - total, stable=True)]
+    return pair[rank_in_run(pair >> EIN_BITS) < SHORTLIST]

@@ -27,7 +27,7 @@ def test_index_bytes_ignore_threads_and_row_order(index_files, tmp_path):
 
 def test_results_ignore_order_batch_and_threads(matcher, index_files, monkeypatch):
     expected = matcher.match(QUERIES).to_pylist()
-    order = [*range(len(QUERIES))][::-1] + [0, 0, 5]
+    order = [*reversed(range(len(QUERIES))), 0, 0, 5]
     monkeypatch.setattr(engine, "BLOCK_ROWS", 29)
     monkeypatch.setattr(engine, "CHUNK_QUERIES", 7)
     shuffled = open_index(index_files, threads=3).match(QUERIES.take(order))

@@ -31,10 +31,19 @@ const plain = (word) => word.normalize("NFD").toUpperCase().replace(/[^A-Z0-9]/g
 const pieces = (text) => (text ?? "").split(/([\s,/()-]+)/);
 
 // The text, with each word marked that `other` lacks.
-function marked(text, other) {
-  const known = new Set(pieces(other).map(plain));
-  const differs = (word) => other && !known.has(plain(word)) && !UNMARKED.has(plain(word));
-  return pieces(text).map((word) => (differs(word) ? element("mark", {}, word) : word));
+function marked(text, other, isFound = (word, known) => known.includes(word)) {
+  const known = pieces(other).map(plain).filter(Boolean);
+  const differs = (word) => other && !UNMARKED.has(word) && !isFound(word, known);
+  return pieces(text).map((word) => (differs(plain(word)) ? element("mark", {}, word) : word));
+}
+
+// In an address ST is STREET, and a ZIP code differs only from another.
+function markedAddress(text, other) {
+  const isZip = (word) => /^\d{5}$/.test(word);
+  const shortens = (short, long) => short === long || (/^[A-Z]+$/.test(short) && long.startsWith(short));
+  return marked(text, other, (word, known) =>
+    isZip(word) && !known.some(isZip) ? true : known.some((each) => shortens(word, each) || shortens(each, word)),
+  );
 }
 
 function addressOf(query) {
@@ -56,7 +65,7 @@ function candidateChoice(number, query, candidate, position) {
   const body = [
     element("p", {}, ...marked(candidate.name, `${query.name ?? ""} ${query.dba ?? ""}`)),
     isOtherName && quiet(`Legal name: ${candidate.legal_name}`),
-    element("p", {}, ...marked(candidate.address, addressOf(query))),
+    element("p", {}, ...markedAddress(candidate.address, addressOf(query))),
     quiet(candidate.reason),
   ];
   const aside = [
@@ -79,7 +88,7 @@ function caseSection(number) {
       quiet(`${rows.length > 1 ? "Rows" : "Row"} ${rows.slice(0, 5).join(", ")}${more}`),
       element("h2", {}, ...marked(query.name, candidates[0].name)),
       query.dba && element("p", {}, `Also: ${query.dba}`),
-      element("p", {}, ...marked(addressOf(query), candidates[0].address)),
+      element("p", {}, ...markedAddress(addressOf(query), candidates[0].address)),
       query.ein && element("p", {}, `EIN given: ${query.ein}`),
       quiet(reason),
       family_id && quiet(`Family: ${family_id}`),
@@ -178,7 +187,8 @@ function drawSummary() {
   const totals = data.histogram.NO.map((_, bin) => tiers.reduce((n, tier) => n + data.histogram[tier][bin], 0));
   totals.forEach((total, bin) => {
     const bars = tiers.map((tier) => {
-      const height = (100 * data.histogram[tier][bin]) / Math.max(...totals);
+      // On a square-root scale, or the sure rows at both ends would flatten the rest.
+      const height = (100 * Math.sqrt(total / Math.max(...totals)) * data.histogram[tier][bin]) / total;
       return height && element("div", { style: `--tier: var(--${tier}); height: ${height}%` });
     });
     const range = [bin, bin + 1].map((edge) => (edge / totals.length).toFixed(2)).join(" to ");

@@ -56,6 +56,7 @@ SELECT
     match_pairs.ein IS NOT DISTINCT FROM given_ein AS is_given,
     match_pairs.ein IS NOT DISTINCT FROM picked_ein AS is_picked
 FROM match_pairs
+SEMI JOIN match_names USING (ein)
 LEFT JOIN nearest USING (query, ein)
 JOIN match_queries USING (query)
 ORDER BY query, match_pairs.ein

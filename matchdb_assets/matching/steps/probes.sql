@@ -1,14 +1,19 @@
--- One row per query and term to look up, with the kind of term and how many EINs use the word.
+-- One row per query and term to look up, with the kind of term.
 WITH words AS (
-    SELECT query, part, unnest(words) AS word, generate_subscripts(words, 1) AS position
+    SELECT query, part, has_town, unnest(words) AS word, generate_subscripts(words, 1) AS position
     FROM match_query_names
+),
+
+-- A slip may happen to spell a rare word. With a place to search in, the other words will do.
+suspects AS (
+    FROM words LEFT JOIN match_words USING (word)
+    WHERE n_eins IS NULL OR n_eins <= 2 AND NOT has_town
 ),
 
 strange_words AS (
     SELECT word, unnest(range(strlen(word) + 1)) AS cut, word[:cut] AS head, word[cut + 1:] AS tail
-    FROM (SELECT DISTINCT word FROM words)
-    LEFT JOIN match_words USING (word)
-    WHERE coalesce(n_eins, 0) <= 2 AND regexp_full_match(word, '[A-Z]{3,24}')
+    FROM (SELECT DISTINCT word FROM suspects)
+    WHERE regexp_full_match(word, '[A-Z]{3,24}')
 ),
 
 letters AS (
@@ -55,7 +60,7 @@ whole_names AS (
     SELECT query, words FROM match_query_names
     UNION ALL
     SELECT query, flatten([words[:position - 1], meant, words[position + 1:]])
-    FROM words JOIN best_repairs USING (word) JOIN match_query_names USING (query, part)
+    FROM suspects JOIN best_repairs USING (word) JOIN match_query_names USING (query, part)
 ),
 
 -- A name's opening words, its closing words, and the name with one word left out.
@@ -79,7 +84,7 @@ glued AS (
 probes AS (
     SELECT query, word AS text, 'word' AS kind FROM words
     UNION ALL
-    SELECT query, unnest(meant), 'guess' FROM words JOIN best_repairs USING (word)
+    SELECT query, unnest(meant), 'guess' FROM suspects JOIN best_repairs USING (word)
     UNION ALL
     SELECT query, word, 'guess' FROM glued SEMI JOIN match_words USING (word)
     UNION ALL

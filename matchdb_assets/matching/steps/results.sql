@@ -41,6 +41,7 @@ candidates AS (
             WHEN 'campus_companion' THEN 'It supports the college, and is not the college.'
             WHEN 'campus_club' THEN 'It is a chapter at the college, and is not the college.'
             WHEN 'unlike_name' THEN 'The names have too little in common, and an address alone is not enough.'
+            WHEN 'initials_only' THEN 'Only initials or abbreviations agree.'
             WHEN 'companion' THEN 'One of the two may be a foundation, auxiliary or the like of the other.'
             WHEN 'hosted' THEN 'The second line may only name its host.'
             WHEN 'lone_number' THEN 'Only one of the two names has a number.'

@@ -1,0 +1,216 @@
+"""The command and the Python function, on a real release of two small months."""
+
+import csv
+import json
+import shutil
+
+import pandas as pd
+import polars as pl
+import pytest
+from click.testing import CliRunner
+from playwright.sync_api import sync_playwright
+
+from matchdb_assets import api
+from matchdb_assets.cli.match import match
+from matchdb_assets.lists import read_list, write_list
+from matchdb_assets_tests.builders import matchdb, pin_bmf, release_directly
+
+HOSTILE = "</script><img src=x onerror=\"document.title='run'\"> Prairie View Senior Housing"
+CLINIC = {"EIN": "010000101", "NAME": "KENNEBEC FREE CLINIC"}
+OTHERS = [
+    {"EIN": "010000102", "NAME": "PRAIRIE VIEW SENIOR HOUSING PHASE II"},
+    {"EIN": "010000103", "NAME": "PRAIRIE VIEW SENIOR HOUSING PHASE III"},
+    *(
+        {"EIN": f"0100002{n}", "NAME": "AMERICAN LEGION", "SORT_NAME": f"{n} POST"}
+        | {"AFFILIATION": "9", "GROUP": "0925", "STREET": "9 ARMORY ST"}
+        for n in range(10, 30)
+    ),
+    {"EIN": "010000199", "NAME": "AMERICAN LEGION NATIONAL HEADQUARTERS"}
+    | {"AFFILIATION": "6", "GROUP": "0925", "STREET": "700 PENN ST"},
+]
+LIST = """Grantee Name,Mailing Address,Amount,Note
+Kennebec Free Clinic Inc.,"1 Main Street, Dover, DE 19901",007,"two
+lines"
+Prairie View Senior Housing,"1 Main St, Dover, DE",1.50,
+Dover Dispensary,,3,former name
+N/A,,4,
+Kennebec Free Clinic,,5,again
+Prairie View Senior Housing,"1 Main St, Dover, DE",6,again
+American Legion,"9 Armory St, Dover DE 19901",7,
+"""
+TIERS = ["YES", "MAYBE", "YES", "NO", "YES", "MAYBE", "MAYBE"]
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    workspace = api.init(tmp_path_factory.mktemp("o'brien [é]"))
+    lapsed = {"EIN": "010000104", "NAME": "OTTER CREEK QUILTERS GUILD"}
+    pin_bmf(workspace, "2026-01", [CLINIC | {"NAME": "DOVER DISPENSARY"}, lapsed, *OTHERS])
+    pin_bmf(workspace, "2026-02", [CLINIC, *OTHERS], allow_shrink=True)
+    release_directly(workspace)
+    return workspace.root
+
+
+@pytest.fixture
+def run(data, tmp_path):
+    def run(text, *options, output="out.csv"):
+        (tmp_path / "list.csv").write_text(text, encoding="utf-8")
+        arguments = [tmp_path / "list.csv", "-o", tmp_path / output, "--data", data, *options]
+        return CliRunner().invoke(match, list(map(str, arguments)), catch_exceptions=False)
+
+    return run
+
+
+def test_rows_come_back_in_order_and_unharmed(data, tmp_path):
+    given, output = tmp_path / "list.csv", tmp_path / "out.csv"
+    given.write_text(LIST, encoding="utf-8")
+    done = matchdb("match", given, "-o", output, "--data", data, "--json")
+
+    with output.open(encoding="utf-8-sig", newline="") as file:
+        header, *rows = csv.reader(file)
+    assert [row[:4] for row in [header, *rows]] == list(csv.reader(LIST.splitlines(True)))
+    assert header[4:9] == ["ein", "tier", "score", "matched_name", "reason"]
+    assert [row[5] for row in rows] == TIERS
+    assert rows[0][4] == rows[2][4] == rows[4][4] == "EIN-01-0000101"
+    assert rows[2][header.index("matched_variant")] == "former"
+    assert "name = 'Grantee Name', street = 'Mailing Address'" in done.stderr
+    summary = json.loads(done.stdout)
+    assert summary["tiers"] == {"YES": 3, "MAYBE": 3, "NO": 1}
+    assert rows[0][header.index("build")] == summary["build"] == api.status(data)["build"]
+
+
+def test_a_workbook_in_and_out(data, run, tmp_path):
+    run(LIST, output="out.xlsx")
+    write_list(read_list(tmp_path / "list.csv"), tmp_path / "list.xlsx")
+    assert read_list(tmp_path / "out.xlsx")["tier"].to_pylist() == TIERS
+    assert api.match(tmp_path / "list.xlsx", data=data)["tier"].to_pylist() == TIERS
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_a_frame_keeps_its_types_and_its_own_ein_column(data, frame):
+    given = frame({"org": ["Kennebec Free Clinic"] * 2, "ein": [10000101, 10000102]})
+    table = api.match(given, data=data)
+    assert table["ein"].to_pylist() == [10000101, 10000102]
+    assert table["match_ein"].to_pylist() == ["EIN-01-0000101"] * 2
+    assert table["ein_check"].to_pylist() == ["agrees", "name differs"]
+
+
+def test_only_a_unified_reference_has_lapsed_organizations(data):
+    given = pl.DataFrame({"name": ["Otter Creek Quilters Guild"], "state": ["DE"]})
+    [found] = api.match(given, data=data).to_pylist()
+    assert (found["tier"], found["is_active"]) == ("YES", False)
+    assert api.match(given, reference="active-legal", data=data)["tier"].to_pylist() == ["NO"]
+
+
+def test_columns_can_be_named_and_left_out(run):
+    text = "Payee,Grantee,State\nJ Doe,Kennebec Free Clinic,pending\n"
+    result = run(text, "--column", "name=grantee", "--column", "state=", "--json")
+    assert json.loads(result.stdout)["columns"] == {"name": "Grantee"}
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("", [], "list.csv: it has no header row. A list needs"),
+        ("Name,City\n", [], "no rows. Add one organization"),
+        ("Amount,City\n1,Dover\n", [], "no column for name.*'Amount', 'City'.*--column"),
+        ("Payee,Grantee\na,b\n", [], "could hold name: 'Payee', 'Grantee'.*--column"),
+        (LIST, ["--column", "name=Who"], "no column 'Who'"),
+        (LIST, ["--reference", "all"], "Choose from: active-legal"),
+        (LIST, ["--report", "list.csv"], r"ends in \.html"),
+        (LIST, ["--verdicts", "absent.json"], "absent.json: there is no such file"),
+    ],
+)
+def test_a_mistake_says_what_to_do_and_writes_nothing(run, tmp_path, text, options, message):
+    with pytest.raises(api.MatchdbError, match=message):
+        run(text, *options)
+    assert not (tmp_path / "out.csv").exists()
+
+
+@pytest.mark.parametrize(
+    ("document", "message"),
+    [
+        ({"format": "matchdb-verdicts/2"}, "matchdb-verdicts/2.*upgrade"),
+        ({"verdicts": [{"query": {"name": "A"}, "ein": "12"}]}, "verdict 1.*neither an EIN"),
+        ({"verdicts": [{"query": "A", "ein": "none"}]}, "verdict 1.*review page"),
+    ],
+)
+def test_damaged_verdicts_are_refused(run, tmp_path, document, message):
+    (tmp_path / "v.json").write_text(json.dumps({"format": "matchdb-verdicts/1"} | document))
+    with pytest.raises(api.MatchdbError, match=message):
+        run(LIST, "--verdicts", tmp_path / "v.json")
+
+
+def test_a_missing_reference_says_how_to_get_one(tmp_path):
+    with pytest.raises(api.MatchdbError, match=r"matchdb fetch.*matchdb release"):
+        api.match(pl.DataFrame({"name": ["A"]}), data=tmp_path)
+
+
+@pytest.fixture
+def page():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not installed")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        page = browser.new_context(offline=True).new_page()
+        errors = []
+        page.on("pageerror", lambda error: errors.append(error))
+        yield page
+        browser.close()
+    assert not errors
+
+
+def save(page, path):
+    with page.expect_download() as download:
+        page.keyboard.press("s")
+    download.value.save_as(path)
+
+
+def test_verdicts_picked_by_keyboard_decide_the_next_run(run, page, tmp_path):
+    report, verdicts = tmp_path / "review.html", tmp_path / "verdicts.json"
+    assert run(LIST, "--report", report).stdout.endswith(f"{report}\n")
+    page.goto(report.as_uri())
+    assert page.locator("#counts dd").all_inner_texts() == ["3", "3", "1"]
+    assert page.locator("#histogram > div > div").count() >= 3
+    housing = page.locator(".case").first
+    assert "Rows 2, 6" in housing.inner_text()
+    assert housing.locator(".choice").nth(1).locator("mark").all_inner_texts() == ["PHASE", "III"]
+
+    page.fill("#reviewer", "Ann 1")
+    for key in ("Enter", "1", "u", "2"):
+        page.keyboard.press(key)
+    page.reload()
+    assert page.inner_text("#progress") == "1 of 2 reviewed"
+    page.fill("#reviewer", "Ann 1")
+    page.keyboard.press("Enter")
+    save(page, verdicts)
+    assert json.loads(verdicts.read_text())["verdicts"][0]["by"] == "Ann 1"
+
+    # A second sitting keeps the verdicts of the first, and a new row moves none of them.
+    longer = LIST.replace("Note\n", "Note\nUnheard Of,,0,\n")
+    run(longer, "--verdicts", verdicts, "--report", report)
+    page.goto(report.as_uri())
+    page.keyboard.press("n")
+    save(page, verdicts)
+    assert "2 verdicts decided 3 rows" in run(longer, "--verdicts", verdicts).stdout
+    rows = read_list(tmp_path / "out.csv").to_pylist()
+    assert [row["tier"] for row in rows] == ["NO", "YES", "YES", "YES", "NO", "YES", "YES", "NO"]
+    assert (rows[2]["ein"], rows[2]["reason"]) == ("EIN-01-0000103", "Chosen by a reviewer.")
+
+
+def test_a_long_review_is_paged_and_names_stay_text(data, page, tmp_path):
+    names = [f"Prairie View Senior Housing c/o {HOSTILE} {n}" for n in range(60)]
+    api.match(pl.DataFrame({"name": names}), report=tmp_path / "r.html", data=data)
+    page.goto((tmp_path / "r.html").as_uri())
+    assert page.locator(".case h2").first.inner_text() == names[0]
+    assert (page.title(), page.locator("img").count()) == ("Review of a list", 0)
+    page.click("#next")
+    assert page.locator(".case h2").all_inner_texts() == names[50:]
+
+
+def test_a_review_with_no_maybe_says_so(data, page, tmp_path):
+    api.match(pl.DataFrame({"name": [CLINIC["NAME"]]}), report=tmp_path / "r.html", data=data)
+    page.goto((tmp_path / "r.html").as_uri())
+    for key in "1njku":
+        page.keyboard.press(key)
+    assert page.inner_text("#progress") == "Nothing needs review."
