@@ -66,7 +66,8 @@ def test_an_asset_can_be_materialized_alone(released, tmp_path):
 
 def test_a_failed_check_stops_this_release_and_the_next(workspace, tmp_path):
     rows = [
-        {"EIN": f"1000000{n:02}", "NAME": "A" if n else "B", "SORT_NAME": "X"} for n in range(9)
+        {"EIN": f"1000000{n:02}", "NAME": "A" if 0 < n < 5 else "B", "SORT_NAME": "X"}
+        for n in range(20)
     ]
     path = write_bmf(tmp_path / "eo1.csv", rows)
     path.write_bytes(path.read_bytes().replace(b",A,", b",A,A,"))
