@@ -4,8 +4,10 @@
 here import what is slow to load, such as Dagster, only inside the functions that need it.
 """
 
+from matchdb_assets.api.adopting import adopt_normalizer, drop_old_keys, normalizer_diff, rekey
 from matchdb_assets.api.building import ReleaseError, accept, release, stale, status
 from matchdb_assets.api.diffing import changed_organizations, diff
+from matchdb_assets.api.families import cluster
 from matchdb_assets.api.fetching import bundle, database, fetch, log, prune
 from matchdb_assets.api.matching import match, open_matcher
 from matchdb_assets.api.people import link_people, link_people_to_file
@@ -21,11 +23,14 @@ __all__ = [
     "ReleaseError",
     "Spec",
     "accept",
+    "adopt_normalizer",
     "bundle",
     "changed_organizations",
+    "cluster",
     "compile_reference",
     "database",
     "diff",
+    "drop_old_keys",
     "fetch",
     "fetch_back",
     "init",
@@ -34,9 +39,11 @@ __all__ = [
     "log",
     "lookup",
     "match",
+    "normalizer_diff",
     "open_matcher",
     "pin",
     "prune",
+    "rekey",
     "release",
     "rollback",
     "sql",

@@ -18,7 +18,8 @@ def export_bundle(release: Release, label: str, folder: Path) -> list[Path]:
     stored = {}
     for entry in entries:
         has_siblings = sum(other.table == entry.table for other in entries) > 1
-        name = quote(f"{entry.table}.{entry.label}" if has_siblings else entry.table, safe="")
+        name = f"{entry.table}.{entry.label}" if has_siblings else entry.table
+        name = quote(name.removeprefix("side_tables."), safe="")
         stored[folder / f"{name}{Path(entry.name).suffix}"] = release.path(entry)
     (folder / "stamp.json").unlink(missing_ok=True)
     for path, source in stored.items():

@@ -40,7 +40,7 @@ def compile_into(
     release.require_installed_normalizer()
     with release.connect() as session:
         con = session.con
-        for table in compiling.INPUTS:
+        for table in compiling.NEEDED:
             session.expose_stored(table, lambda e: compiling.needs(spec, e.table, e.label))
         rows = compiling.reference_query(con, spec, max_rows)
         (folder / "stamp.json").unlink(missing_ok=True)

@@ -27,10 +27,9 @@ def choose_for_index(con: Connection, spec: Spec) -> None:
 def write_index(step: Step) -> None:
     step.bind()
     choose_for_index(step.con, TIERS[step.partition])
-    step.con.execute("""
-        CREATE TEMP VIEW match_cluster AS
-        SELECT NULL::VARCHAR ein, NULL cluster_id, NULL cluster_type, 0 size, NULL brand_tokens WHERE false
-    """)
+    step.con.execute(
+        "CREATE TEMP VIEW match_cluster AS FROM family SEMI JOIN chosen_entity USING (ein)"
+    )
     files = build_index(step.con, step.folder)
     rows = {name: scalar(step.con, f"SELECT count(*) FROM match_index_{name}") for name in files}
     for name, path in files.items():
@@ -45,7 +44,7 @@ MATCH_INDEX = Table(
     key=(),
     columns=(),
     partitioning=BY_TIER,
-    inputs=compiling.INPUTS,
+    inputs=compiling.NEEDED,
     write=write_index,
     code=(*INDEX_CODE, *compiling.SELECTION_CODE),
     settings=tier_settings,

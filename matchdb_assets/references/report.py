@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict
 from typing import Any
 
-from matchdb_assets.core.engine import Connection, records, scalar
+from matchdb_assets.core.engine import Connection, records, scalar, sql_beside
 from matchdb_assets.references.spec import TIERS, Spec
 from matchdb_assets.store.step import Step
 
@@ -33,6 +33,7 @@ def report(con: Connection, spec: Spec) -> dict[str, Any]:
         "rows_per_ein": records(
             con, "SELECT n, count(*) AS eins FROM per_ein GROUP BY n ORDER BY n"
         ),
+        "absence": records(con, sql_beside(__file__, "absence.sql"), {"layers": list(spec.layers)}),
     }
 
 

@@ -5,10 +5,13 @@ from pathlib import Path
 
 from matchdb_assets.references import compiling, tiers
 from matchdb_assets.references.report import write_report
+from matchdb_assets.references.side_tables import VIEWS, write_side_tables
 from matchdb_assets.references.spec import BY_TIER, TIERS
 from matchdb_assets.store.table import Check, Column, Table
 from matchdb_assets.tables.derived import ADDRESS_KEYS, NAME_KEYS
 from matchdb_assets.tables.entity import ENTITY
+from matchdb_assets.tables.families.clusters import FAMILY
+from matchdb_assets.tables.families.places import PLACE
 from matchdb_assets.tables.vocabulary import tag_bits
 from matchdb_assets.workspace import Workspace
 
@@ -109,6 +112,19 @@ ADDR_FREQ = Table(
     signatures=("statistics",),
 )
 
+SIDE_TABLES = Table(
+    name="side_tables",
+    group="references",
+    grain="Four files per tier: `place`, `place_layer` and `place_unit` for its addresses, and "
+    "`clusters`, with a row per cluster and member that it holds.",
+    key=(),
+    columns=(),
+    partitioning=BY_TIER,
+    inputs=(REFERENCE, ADDR_FREQ, PLACE, FAMILY),
+    write=write_side_tables,
+    code=tuple(view.view for view in VIEWS),
+)
+
 REPORT = Table(
     name="report",
     group="references",
@@ -116,8 +132,9 @@ REPORT = Table(
     key=(),
     columns=(),
     partitioning=BY_TIER,
-    inputs=(REFERENCE, ENTITY),
+    inputs=(REFERENCE, ENTITY, FAMILY),
     write=write_report,
+    code=(HERE / "absence.sql",),
     settings=tier_settings,
 )
 
@@ -128,7 +145,7 @@ TRANCHES = Table(
     key=(),
     columns=(),
     partitioning=BY_TIER,
-    inputs=compiling.INPUTS,
+    inputs=compiling.NEEDED,
     write=tiers.list_tranches,
     code=(Path(compiling.__file__),),
     settings=tier_settings,

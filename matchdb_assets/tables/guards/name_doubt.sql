@@ -10,7 +10,8 @@ CREATE TEMP MACRO spells_out(tokens, words) AS list_reduce(tokens, lambda next, 
 END, 1::BIGINT) IS NOT NULL;
 
 CREATE TEMP MACRO abbreviates(short, long) AS
-    (strlen(short) >= 8 AND starts_with(long, short)) OR spells_out(words_of(short), words_of(long));
+    (strlen(short) >= 8 AND starts_with(long, short))
+    OR spells_out(words_of(short), words_of(long));
 
 WITH observed AS MATERIALIZED (
     SELECT ein, name_id, source, name_core, name_placeholder, filer_eins
@@ -18,7 +19,9 @@ WITH observed AS MATERIALIZED (
     JOIN (SELECT name_id, filer_eins FROM name WHERE variant_class = 'observed') USING (name_id)
 ),
 
-own AS MATERIALIZED (SELECT DISTINCT ein, name_core AS own FROM own_name SEMI JOIN observed USING (ein)),
+own AS MATERIALIZED (
+    SELECT DISTINCT ein, name_core AS own FROM own_name SEMI JOIN observed USING (ein)
+),
 
 inexact AS MATERIALIZED (
     FROM observed

@@ -1,0 +1,77 @@
+"""cluster."""
+
+from typing import Any
+
+import click
+
+from matchdb_assets.cli import data_option, json_option, matchdb
+from matchdb_assets.cli.output import print_columns, print_json
+
+
+def _print_cluster(found: dict[str, Any], members: list[dict[str, Any]]) -> None:
+    click.secho(f"{found['cluster_id']}  {found['label']}", bold=True)
+    click.echo(f"  {found['cluster_type']}; {found['size']:,} members")
+    print_columns(
+        (
+            (
+                member["ein"].removeprefix("EIN-"),
+                member["name"],
+                member["state"],
+                "active" if member["active"] else member["layer"],
+                "" if member["role"] == "member" else member["role"],
+                member["evidence"],
+            )
+            for member in members
+        ),
+        indent="    ",
+    )
+    if n_left := found["size"] - len(members):
+        click.echo(f"    and {n_left:,} more; --all shows them")
+    click.echo()
+
+
+@matchdb.command()
+@click.argument("wanted", metavar="EIN_OR_ID...", nargs=-1, required=True)
+@click.option("--type", "types", multiple=True, help="Only this type, such as brand. Repeatable.")
+@click.option(
+    "--max-members",
+    type=click.IntRange(min=1),
+    default=100,
+    show_default=True,
+    help="The members to list for each cluster.",
+)
+@click.option("--all", "shows_all", is_flag=True, help="List every member.")
+@json_option
+@data_option
+def cluster(
+    wanted: tuple[str, ...],
+    types: tuple[str, ...],
+    max_members: int,
+    shows_all: bool,
+    as_json: bool,
+    data: str | None,
+) -> None:
+    """List the families of an EIN, or those with some cluster ids, and their members."""
+    from collections import defaultdict
+
+    from matchdb_assets.client.cluster import sections
+    from matchdb_assets.client.reading import Release
+    from matchdb_assets.core.engine import records
+    from matchdb_assets.workspace import Workspace
+
+    release = Release(Workspace(data))
+    with release.connect() as session:
+        queries = sections(session, wanted, types, None if shows_all else max_members)
+        found = {name: records(session.con, sql) for name, sql in queries}
+    if as_json:
+        print_json({"build": release.build, **found})
+        return
+    members = defaultdict(list)
+    for member in found["members"]:
+        members[member["cluster_id"]].append(member)
+    for each in found["clusters"]:
+        _print_cluster(each, members[each["cluster_id"]])
+    if not found["clusters"]:
+        click.echo(
+            f"No {' or '.join(types) + ' ' if types else ''}cluster holds {', '.join(wanted)}."
+        )

@@ -1,0 +1,1 @@
+"""How organizations belong together: groups, places, shared keys, and the clusters they make."""

@@ -1,0 +1,1 @@
+FROM stored.family

@@ -1,0 +1,1 @@
+SELECT place_key, unnest(layers, recursive := true) FROM stored.place

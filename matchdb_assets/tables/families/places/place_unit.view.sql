@@ -1,0 +1,1 @@
+SELECT place_key, unnest(units, recursive := true) FROM stored.place
