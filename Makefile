@@ -36,3 +36,11 @@ bench: setup ## Time each stage of a release; SCALE=1 is national size
 
 docs: setup ## Write the data dictionary from the table declarations
 	$(BIN)/python -m matchdb_assets.dictionary > docs/dictionary.md
+
+.PHONY: workers test-slow
+
+workers: setup ## Run Redis, Postgres and two Celery workers on loopback, for $MATCHDB_DATA
+	$(BIN)/python -m matchdb_assets.orchestration.loopback
+
+test-slow: setup ## Run the Celery tests and the long kill -9 series; needs Redis and Postgres
+	$(BIN)/pytest -q -m slow

@@ -1,4 +1,4 @@
-"""A release as one DuckDB file, which needs nothing of matchdb's and opens in DuckDB 1.0 or later.
+"""A release as one DuckDB file, which needs nothing of matchdb's and opens in DuckDB 1.x.
 
 Two builds of it differ in their bytes, so it is no part of the build hash: its inputs identify it.
 """

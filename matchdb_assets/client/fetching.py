@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
+from matchdb_assets.catalog import all_tables
 from matchdb_assets.client import databases
 from matchdb_assets.client.downloading import download
 from matchdb_assets.client.reading import stored_tables_of
@@ -37,6 +38,8 @@ class Wanted:
                 f"Choose from: {', '.join(manifest.references)}."
             )
         tables = {stored for name in self.tables for stored in stored_tables_of(name)}
+        if any(not all_tables()[name].is_published for name in tables):
+            raise MatchdbError("The ledger is not published as tranches. Try `--database full`.")
 
         def is_wanted(entry: Entry) -> bool:
             if entry.partition in manifest.references:

@@ -53,7 +53,7 @@ def _append(workspace: Workspace, row: Row) -> None:
         return
     signatures = {f"{name}_signature": s for name, s in asdict(normalizer.signatures()).items()}
     versions = {"build": current_build(workspace), **installed_versions(), **signatures}
-    last = next((each["versions"] for each in read_log(workspace)[-1:]), {})
+    last: Row = next((each["versions"] for each in read_log(workspace)[-1:]), {})
     moves = [f"{k} {last[k]} -> {v}" for k, v in versions.items() if last.get(k) not in (None, v)]
     change = {"kind": "version_change", "build": versions["build"], "note": "; ".join(moves)}
     now = datetime.now(UTC)

@@ -17,6 +17,8 @@ def queried(release: Release, sql: str) -> Iterator[duckdb.DuckDBPyRelation]:
     lists_tables = bool(words & {"show", "information_schema", "duckdb_views"})
     absent = {}
     with release.connect() as session:
+        # Or a missing table would be looked for among this function's variables.
+        session.con.execute("SET python_enable_replacements = false")
         for name in queryable():
             try:
                 session.expose([name] if lists_tables or name in words else [])

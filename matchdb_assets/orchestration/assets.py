@@ -3,7 +3,6 @@
 import warnings
 from datetime import timedelta
 from functools import cache
-from typing import Any
 
 import dagster as dg
 
@@ -65,7 +64,7 @@ def table_asset(table: Table) -> dg.AssetsDefinition:
         kinds={"duckdb"},
         metadata={"dagster/column_schema": dg.TableSchema(columns)},
     )
-    def materialize(context: dg.AssetExecutionContext, store: Store) -> dg.MaterializeResult[Any]:
+    def materialize(context: dg.AssetExecutionContext, store: Store) -> events.Result:
         with plain_failures():
             record = store.builder(context.run.run_id).settle(table, context.partition_key).record
         return dg.MaterializeResult(
@@ -87,7 +86,7 @@ def all_assets() -> list[dg.AssetsDefinition]:
         deps=events.last_tables(),
         freshness_policy=MONTHLY,
     )
-    def current_release(store: Store) -> dg.MaterializeResult[Any]:
+    def current_release(store: Store) -> events.Result:
         with plain_failures():
             manifest = make_current(store.workspace)
         return dg.MaterializeResult(

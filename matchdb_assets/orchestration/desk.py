@@ -6,7 +6,7 @@ from typing import Any
 
 import dagster as dg
 
-from matchdb_assets.publish.documents import change_lines
+from matchdb_assets.publish.notes import section
 from matchdb_assets.publish.review import Review, measures
 
 REVIEW = "review"
@@ -23,13 +23,15 @@ def table(rows: Sequence[Mapping[str, Any]]) -> dg.TableMetadataValue:
 def review_metadata(review: Review) -> dict[str, Any]:
     """The UI plots each number here against the releases before."""
     changes, failed = review.changes, [check for check in review.checks if not check["passed"]]
-    metadata: dict[str, Any] = {"verdict": dg.MetadataValue.text(review.verdict)}
+    checks = section("Checks", ["Result", "Check", "Of", "Finding"], list(_check_rows(review)))
+    metadata: dict[str, Any] = {
+        "verdict": dg.MetadataValue.text(review.verdict),
+        "every check": dg.MetadataValue.md("\n".join(checks)),
+        "what changes": dg.MetadataValue.md(review.notes),
+    }
     for check in [c for c in review.checks if c["rows"]][:N_FAILURES_SHOWN]:
         metadata[f"rows of {check['name']} [{check['partition']}]"] = table(check["rows"])
-    if review.checks:
-        metadata["checks"] = table(list(_check_rows(review)))
     metadata |= {
-        "changes": dg.MetadataValue.md("\n".join(change_lines(changes))),
         "checks passed": len(review.checks) - len(failed),
         "checks failed": len(failed),
         "partitions not reached": review.n_waiting,
@@ -54,7 +56,7 @@ def clearance(review: Review) -> dict[str, Any]:
     }
 
 
-def _check_rows(review: Review) -> Iterator[dict[str, str]]:
+def _check_rows(review: Review) -> Iterator[tuple[str, ...]]:
     """Partitions with the same result share a row."""
     partitions = defaultdict(list)
     for check in review.checks:
@@ -64,7 +66,7 @@ def _check_rows(review: Review) -> Iterator[dict[str, str]]:
         partitions[_result(check), check["name"], finding].append(check["partition"])
     for (result, name, finding), keys in partitions.items():
         where = ", ".join(keys) if len(keys) <= 2 else f"{len(keys)} partitions"
-        yield {"result": result, "check": name, "of": where, "finding": finding}
+        yield result, name, where, finding
 
 
 def _result(check: dict[str, Any]) -> str:

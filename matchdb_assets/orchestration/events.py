@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import dagster as dg
 
@@ -15,6 +15,9 @@ from matchdb_assets.store.table import Table
 
 UPSTREAM = "upstream"
 CURRENT_RELEASE = "current_release"
+
+# Dagster takes only the bare class as the annotation of an asset that has checks.
+Result: TypeAlias = dg.MaterializeResult  # type: ignore[type-arg]
 
 
 def parent_names(table: Table) -> list[str]:

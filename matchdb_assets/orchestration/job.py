@@ -18,7 +18,7 @@ from matchdb_assets.client.reading import Release
 from matchdb_assets.core.progress import say
 from matchdb_assets.orchestration import desk, events
 from matchdb_assets.orchestration.instance import celery_workers
-from matchdb_assets.orchestration.resources import Store, plain_failures
+from matchdb_assets.orchestration.resources import SharedStore, Store, plain_failures
 from matchdb_assets.publish.documents import DOCUMENTS
 from matchdb_assets.publish.review import review
 from matchdb_assets.release.assembly import make_current, require_pins
@@ -156,11 +156,13 @@ def release_job(root: str) -> dg.JobDefinition:
     @dg.job(
         name="release",
         description="Build what is stale, check it, and make it the current release.",
+        # The console is that of `matchdb ui`, whose pages have every event.
+        config={"loggers": {"console": {"config": {"log_level": "ERROR"}}}},
         executor_def=(
             celery_workers().executor(workspace) if is_on_workers else dg.in_process_executor
         ),
         resource_defs={
-            "store": Store(root=root, is_on_workers=is_on_workers),
+            "store": (SharedStore if is_on_workers else Store)(root=root),
             "io_manager": dg.fs_io_manager if is_on_workers else dg.mem_io_manager,
         },
     )

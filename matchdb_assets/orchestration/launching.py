@@ -12,6 +12,8 @@ QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 def run_release(workspace: Workspace) -> tuple[str, list[str]]:
     """Run the job on the workspace's instance. Return the run's id, and why steps failed."""
+    if workspace.config.celery:
+        celery_workers().Workers(workspace).require_one()
     with workspace.locked(), dg.DagsterInstance.from_config(str(dagster_home(workspace))) as home:
         result = _execute(workspace, home)
     failures = [_reason(event) for event in result.get_step_failure_events()]
@@ -26,7 +28,6 @@ def _execute(
     root = str(workspace.root)
     if not workspace.config.celery:
         return release_job(root).execute_in_process(QUIET, instance=home, raise_on_error=False)
-    celery_workers().Workers(workspace).require_one()
     job = dg.build_reconstructable_job(release_job.__module__, release_job.__name__, (root,))
     return dg.execute_job(job, home, QUIET)
 

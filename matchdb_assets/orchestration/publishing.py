@@ -1,7 +1,5 @@
 """The last assets: the review, the documents, the databases and the published release."""
 
-from typing import Any
-
 import dagster as dg
 from pydantic import Field
 
@@ -10,6 +8,7 @@ from matchdb_assets.client import databases
 from matchdb_assets.client.reading import Release
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.orchestration import desk, events
+from matchdb_assets.orchestration.events import Result
 from matchdb_assets.orchestration.resources import Store, plain_failures
 from matchdb_assets.publish.documents import DOCUMENTS
 from matchdb_assets.publish.review import review
@@ -18,7 +17,6 @@ from matchdb_assets.workspace import Workspace
 
 PUBLISHED = "published_release"
 FETCHED_BACK = "fetched_back"
-Result = dg.MaterializeResult[Any]
 
 
 @dg.asset(
@@ -88,7 +86,12 @@ class Upload(dg.Config):
     deps=[events.CURRENT_RELEASE],
     description="What users fetch. Materializing it uploads, if every check has passed.",
 )
-def published_release(store: Store, config: Upload) -> Result:
+def published_release(context: dg.AssetExecutionContext, store: Store, config: Upload) -> Result:
+    if (
+        "dagster/backfill" in context.run.tags
+        or len(context.job_def.asset_layer.executable_asset_keys) > 1
+    ):
+        raise dg.Failure("Publishing is not part of materializing all. Launch the upload job.")
     with plain_failures():
         done = api.upload(
             config.remote, build=config.build, databases=config.databases, data=store.root
@@ -110,8 +113,8 @@ def fetched_back(store: Store) -> dg.AssetCheckResult:
 
 
 class Acceptance(dg.Config):
-    check: str = Field(description="The failed check's name, as the review gives it.")
-    reason: str = Field(description="Why the move is right. It is published with the release.")
+    check: str = Field(default="", description="The failed check, as the review names it.")
+    reason: str = Field(default="", description="Why the move is right. It is published.")
 
 
 @dg.op
@@ -127,7 +130,7 @@ def accept_job() -> None:
 
 
 class Rollback(dg.Config):
-    build: str = Field(description="A build that the remote has published before.")
+    build: str = Field(default="", description="A build that the remote has published before.")
     remote: str = Field(default="", description="s3://... or a folder. Blank: from matchdb.toml.")
 
 

@@ -1,7 +1,7 @@
 """The workspace, as runs see it."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 
 import dagster as dg
 import duckdb
@@ -15,8 +15,6 @@ class Store(dg.ConfigurableResource["Store"]):
     """A workspace, of which the run is the only writer."""
 
     root: str
-    # On workers, the process that hands out the steps holds the lock for them.
-    is_on_workers: bool = False
 
     @property
     def workspace(self) -> Workspace:
@@ -27,8 +25,16 @@ class Store(dg.ConfigurableResource["Store"]):
 
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator["Store"]:
-        with nullcontext() if self.is_on_workers else self.workspace.locked():
+        with self.workspace.locked():
             yield self
+
+
+class SharedStore(Store):
+    """The workspace on a worker. The process that hands out the steps holds the lock for it."""
+
+    @contextmanager
+    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Store]:
+        yield self
 
 
 @contextmanager

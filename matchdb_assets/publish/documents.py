@@ -2,16 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from matchdb_assets.catalog import all_tables
 from matchdb_assets.client.reading import Release
 from matchdb_assets.core.files import write_text
-from matchdb_assets.core.progress import size_text
-from matchdb_assets.release.changes import Changes, compare
-from matchdb_assets.release.manifest import Entry, manifest_path, read_previous
+from matchdb_assets.publish.notes import notes
+from matchdb_assets.release.manifest import Entry, manifest_path
 from matchdb_assets.release.remote import object_key
 from matchdb_assets.sources import all_sources
 
@@ -33,7 +31,7 @@ def write_notes(release: Release) -> Path:
     path = manifest_path(release.workspace, release.build).with_name("NOTES.md")
     # Written once, while the release before it still has its files.
     if not path.exists():
-        write_text(path, "\n".join(_notes(release)) + "\n")
+        write_text(path, notes(release.workspace, release.manifest))
     return path
 
 
@@ -86,56 +84,3 @@ def _resource(entry: Entry) -> dict[str, Any]:
 
 def _field_type(sql: str) -> str:
     return next((name for kind, name in FIELD_TYPES.items() if re.fullmatch(kind, sql)), "any")
-
-
-def _notes(release: Release) -> Iterator[str]:
-    manifest = release.manifest
-    yield f"# matchdb {manifest.build}\n"
-    if manifest.is_sample:
-        yield "**A sample: its organizations are generated.**\n"
-    previous = read_previous(release.workspace, manifest)
-    yield from change_lines(compare(previous, manifest))
-    if accepted := [check for check in manifest.checks if check["accepted"]]:
-        yield "\n## Accepted moves\n"
-        rows = [(c["name"], c["partition"], c["note"], c["accepted"]) for c in accepted]
-        yield from markdown_table(["Check", "Partition", "Finding", "Reason"], rows)
-
-
-def change_lines(changes: Changes) -> Iterator[str]:
-    if changes.old:
-        yield (
-            f"Since {changes.old}, {size_text(changes.bytes_changed)} of "
-            f"{size_text(changes.bytes)} is new.\n"
-        )
-    else:
-        yield f"The first release: {size_text(changes.bytes)}.\n"
-    yield from (f"- Pinned {as_text(pin)}" for pin in changes.pins_added)
-    yield from (f"- No longer from {as_text(pin)}" for pin in changes.pins_removed)
-    yield from (f"- {name}: {old} became {new}" for name, (old, new) in changes.moved.items())
-    if changes.tables:
-        yield "\n## Tables\n"
-        yield from markdown_table(
-            ["Table", "Rows", "Change", "Files changed", "New bytes"],
-            [
-                (
-                    table.table,
-                    f"{table.rows_new:,}",
-                    f"{table.rows_new - table.rows_old:+,}",
-                    f"{table.n_files_changed} of {table.n_files}",
-                    size_text(table.bytes_changed),
-                )
-                for table in changes.tables
-            ],
-        )
-
-
-def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
-    yield f"| {' | '.join(map(as_text, header))} |"
-    yield "|---" * len(header) + "|"
-    yield from (f"| {' | '.join(map(as_text, row))} |" for row in rows)
-
-
-def as_text(value: object) -> str:
-    """A value that Markdown shows as it is. An underscore inside a word means nothing there."""
-    text = " ".join(str("" if value is None else value).split())
-    return re.sub(r"[\\`*\[\]<>|&~$]|\b_|_\b", r"\\\g<0>", text)

@@ -1,9 +1,12 @@
 """What a maintainer reads before publishing: every check of the candidate, and what it changes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from matchdb_assets.catalog import all_tables
+from matchdb_assets.client.reading import Release
+from matchdb_assets.publish.documents import write_notes
+from matchdb_assets.publish.notes import notes
 from matchdb_assets.release import manifest as manifests
 from matchdb_assets.release.assembly import candidate
 from matchdb_assets.release.changes import Changes, compare
@@ -21,6 +24,7 @@ class Review:
     # Partitions that the release has not reached. Their older results are left out.
     n_waiting: int
     changes: Changes
+    notes: str
 
     @property
     def blockers(self) -> list[dict[str, Any]]:
@@ -52,4 +56,8 @@ def review(workspace: Workspace, is_released: bool = False) -> Review:
     checks = [c for c in manifest.checks if (c["asset"], c["partition"]) not in waiting]
     checks.sort(key=lambda check: (check["passed"], not check["accepted"], not measures(check)))
     previous = manifests.read_previous(workspace, manifest)
-    return Review(build, checks, len(waiting), compare(previous, manifest))
+    if build:
+        text = write_notes(Release(workspace)).read_text(encoding="utf-8")
+    else:
+        text = notes(workspace, replace(manifest, build="candidate"))
+    return Review(build, checks, len(waiting), compare(previous, manifest), text)

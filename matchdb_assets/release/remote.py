@@ -76,6 +76,8 @@ class Remote:
         scheme = urlsplit(text).scheme if "://" in text else "file"
         if scheme not in ("http", "https", "s3", "file"):
             raise MatchdbError(f"{text} is no remote. Give an https:// or s3:// URL, or a folder.")
+        if scheme == "s3":
+            bucket_and_prefix(text)
         path = None if scheme == "s3" else transfer.local_path(text)
         self.folder = path and path.expanduser().resolve()
         self.address = str(self.folder) if self.folder else text.rstrip("/")

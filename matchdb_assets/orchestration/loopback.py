@@ -1,0 +1,134 @@
+"""Redis, Postgres and Celery workers on this machine, to try a release across processes.
+
+`make workers` runs this module for the workspace that `MATCHDB_DATA` names.
+"""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.core.files import write_text
+from matchdb_assets.core.progress import say
+from matchdb_assets.workspace import Workspace
+
+N_WORKERS = 2
+START_SECONDS = 60
+Process = subprocess.Popen[bytes]
+
+
+def program(name: str) -> str:
+    """Debian keeps Postgres's programs off the PATH."""
+    debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
+    if found := shutil.which(name, path=os.pathsep.join([*os.get_exec_path(), *map(str, debian)])):
+        return found
+    raise MatchdbError(f"There is no {name}. Install redis-server and postgresql.")
+
+
+@contextmanager
+def running(
+    command: Sequence[object], stop: int = signal.SIGTERM, **options: Any
+) -> Iterator[Process]:
+    with subprocess.Popen(list(map(str, command)), start_new_session=True, **options) as process:
+        try:
+            yield process
+        finally:
+            process.send_signal(stop)
+
+
+@contextmanager
+def servers() -> Iterator[dict[str, str]]:
+    """Yield a `[celery]` section. The servers' data is gone when they stop."""
+    redis_port, postgres_port = _free_port(), _free_port()
+    quiet = {"stdout": subprocess.DEVNULL}
+    # Postgres refuses to run as root.
+    user: dict[str, Any] = {"user": "nobody"} if os.getuid() == 0 else {}
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as started:
+        if user:
+            shutil.chown(folder, **user)
+        database = [program("initdb"), "-D", folder, "-U", "matchdb", "-A", "trust", "-E", "UTF8"]
+        subprocess.run([*database, "--no-sync"], check=True, cwd=folder, **quiet, **user)
+        postgres = [
+            program("postgres"),
+            "-D",
+            folder,
+            "-k",
+            folder,
+            "-F",
+            "--log_min_messages=fatal",
+        ]
+        postgres += ["-h", "127.0.0.1", "-p", str(postgres_port)]
+        redis = [program("redis-server"), "--bind", "127.0.0.1", "--port", redis_port, "--save", ""]
+        started.enter_context(running(postgres, signal.SIGINT, cwd=folder, **user))
+        started.enter_context(running(redis, cwd=folder, **quiet))
+        for port in (redis_port, postgres_port):
+            _wait_for(port)
+        yield {
+            "redis": f"redis://127.0.0.1:{redis_port}/0",
+            "postgres": f"postgresql://matchdb@127.0.0.1:{postgres_port}/postgres",
+        }
+
+
+@contextmanager
+def configured(workspace: Workspace, section: dict[str, Any]) -> Iterator[None]:
+    """Give the workspace a `[celery]` section for a while."""
+
+    def edit(celery: dict[str, Any] | None) -> None:
+        settings = tomlkit.parse(workspace.config_path.read_text(encoding="utf-8-sig"))
+        settings.update(celery=celery) if celery else settings.pop("celery", None)
+        write_text(workspace.config_path, tomlkit.dumps(settings))
+
+    if workspace.config.celery:
+        raise MatchdbError(f"{workspace.config_path} has a [celery] section. Remove it first.")
+    edit(section)
+    try:
+        yield
+    finally:
+        edit(None)
+
+
+def worker_command(workspace: Workspace) -> list[object]:
+    return [Path(sys.executable).with_name("matchdb"), "worker", "--data", workspace.root]
+
+
+def _free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
+def _wait_for(port: int) -> None:
+    deadline = time.monotonic() + START_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+            return
+        time.sleep(0.1)
+    raise MatchdbError(f"Nothing came up on port {port} in {START_SECONDS} s. See the log above.")
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    workspace = Workspace.existing()
+    with servers() as section, configured(workspace, section), ExitStack() as workers:
+        for _ in range(N_WORKERS):
+            workers.enter_context(running(worker_command(workspace)))
+        say(f"Until Ctrl-C, releases of {workspace.root} run on {N_WORKERS} workers.")
+        with suppress(KeyboardInterrupt):
+            signal.pause()
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except MatchdbError as error:
+        sys.exit(f"Error: {error}")
