@@ -33,9 +33,15 @@ def connected_components(edges: pa.Table) -> pa.Table:
     if ends.null_count:
         raise ValueError("an edge has a null end")
     # Ranks keep the nodes' order, so the smallest rank in a component is its smallest node.
-    rank = pc.rank(ends, tiebreaker="dense").to_numpy().astype(np.intp) - 1
+    ranks = pc.rank(ends, tiebreaker="dense")
+    rank = np.frombuffer(ranks.buffers()[1], np.intp, len(ranks)) - 1
     position = np.empty(rank.max(initial=-1) + 1, dtype=np.intp)
     position[rank] = np.arange(len(rank))
-    nodes = ends.take(position)
+    nodes = ends.take(_as_arrow(position))
     label = component_labels(len(nodes), rank[: len(left)], rank[len(left) :])
-    return pa.table({"node": nodes, "component": nodes.take(label)})
+    return pa.Table.from_arrays([nodes, nodes.take(_as_arrow(label))], ["node", "component"])
+
+
+def _as_arrow(indexes: NDArray[np.intp]) -> pa.Array:
+    # Arrow's own conversions import pandas, which takes longer than a million edges do.
+    return pa.Array.from_buffers(pa.int64(), len(indexes), [None, pa.py_buffer(indexes)])

@@ -1,0 +1,103 @@
+"""Models that link records to EINs. An edge's `right_id` is the EIN, as a number."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, PrivateAttr
+
+from matchdb_assets import normalizer
+from matchdb_assets.core import text
+from matchdb_assets.core.fingerprint import code_fingerprint
+from matchdb_assets.plans.models import Deduper, add_model_class
+from matchdb_assets.plans.run import Run
+from matchdb_assets.plans.sizes import counted
+from matchdb_assets.references.spec import DEFAULT_TIER, tier
+from matchdb_assets.workspace import Workspace
+
+AS_NODE = "regexp_replace(ein, '[^0-9]', '', 'g')::UBIGINT AS right_id"
+
+
+class EinModel(Deduper):
+    """A model over one record step whose edges lead to EINs."""
+
+
+class StatedEinLinker(EinModel):
+    """Take the EIN that a record states in `field`, unless it is a filler such as 99-9999999."""
+
+    field: str
+
+    def signature(self) -> object:
+        return code_fingerprint(text.MACROS)
+
+    def query(self, run: Run, records: str) -> str:
+        [field] = run.columns(records, [self.field])
+        run.con.execute(text.macros().replace("CREATE MACRO", "CREATE OR REPLACE TEMP MACRO"))
+        stated = run.table(
+            f"SELECT DISTINCT id, to_ein({field}::VARCHAR) AS ein FROM {records} "
+            f"WHERE trim({field}::VARCHAR) <> ''"
+        )
+        is_usable = "(NOT looks_like_placeholder_ein(ein)) IS TRUE"
+        if skipped := run.scalar(f"SELECT count(*) FROM {stated} WHERE NOT ({is_usable})"):
+            run.note(f"Skipped {counted(skipped, 'value')} that cannot be a real EIN")
+        return f"SELECT id AS left_id, {AS_NODE}, 1.0 AS score FROM {stated} WHERE {is_usable}"
+
+
+class EinLinker(EinModel):
+    """Match records to EINs with the product's matcher, against a release in the workspace `data`.
+
+    The settings from `name` to `ein` name the columns to read. Each row of an entity is matched,
+    and the best one speaks for each EIN. Only answers in one of `tiers` become edges.
+    """
+
+    name: str
+    dba: str | None = None
+    street: str | None = None
+    unit: str | None = None
+    city: str | None = None
+    state: str | None = None
+    zip: str | None = None
+    ein: str | None = None
+    tiers: list[Literal["YES", "MAYBE"]] = Field(default=["YES"], min_length=1)
+    reference: str = DEFAULT_TIER
+    build: str | None = None
+    data: Path | None = None
+
+    _release: Any = PrivateAttr(default=None)
+
+    def signature(self) -> object:
+        # Imported here because it declares every table, which most plans never need.
+        from matchdb_assets.client.reading import Release
+
+        tier(self.reference)
+        # Kept for query(), so that a release made in between cannot change the answers.
+        self._release = Release(Workspace(self.data), self.build)
+        self._release.require_installed_normalizer()
+        matcher = code_fingerprint(Path(__file__).parents[1] / "matching")
+        return [self._release.build, matcher, str(normalizer.signatures())]
+
+    def query(self, run: Run, records: str) -> str:
+        from matchdb_assets.matching.engine import FIELDS, Matcher
+
+        files = self._release.files("match_index", self.reference)
+        matcher = Matcher(files, self._release.build, str(normalizer.signatures()))
+        given = {field: column for field in FIELDS if (column := getattr(self, field))}
+        columns = zip(run.columns(records, given.values()), given, strict=True)
+        fields = ", ".join(f"{column}::VARCHAR AS {field}" for column, field in columns)
+        # A resolver's rows from other sources have no name in this column.
+        queries = run.arrow(f"FROM (SELECT DISTINCT id, {fields} FROM {records}) WHERE name <> ''")
+        answers = matcher.match(queries).select(["ein", "score", "tier", "matched_name", "reason"])
+        matched = run.frame(answers.append_column("left_id", queries["id"]))
+        counts = dict(
+            run.con.execute(f"SELECT tier, count(*) FROM {matched} GROUP BY 1").fetchall()
+        )
+        tally = ", ".join(f"{counts.get(name, 0):,} {name}" for name in ("YES", "MAYBE", "NO"))
+        run.note(f"Matched {counted(len(queries), 'row')} to build {matcher.build}: {tally}")
+        return (
+            f"SELECT left_id, {AS_NODE}, score, ein, tier, matched_name, reason FROM {matched} "
+            f"WHERE tier IN {self.tiers} AND ein IS NOT NULL QUALIFY row_number() OVER "
+            "(PARTITION BY left_id, ein ORDER BY tier DESC, score DESC, matched_name, reason) = 1"
+        )
+
+
+add_model_class(StatedEinLinker)
+add_model_class(EinLinker)

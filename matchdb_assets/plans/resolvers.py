@@ -1,0 +1,124 @@
+"""Resolver methods: they choose which of the models' edges join records into entities."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pyarrow as pa
+
+from matchdb_assets.core.components import connected_components
+from matchdb_assets.plans.artifacts import ID_BIT
+from matchdb_assets.plans.errors import PlanError
+from matchdb_assets.plans.methods import Method, register
+from matchdb_assets.plans.models import TOLERANCE, Score
+from matchdb_assets.plans.run import Run, template
+from matchdb_assets.plans.sizes import counted
+
+
+class ResolverMethod(Method):
+    """Define `query` to work in SQL inside the store, or `compute_clusters` to work on frames."""
+
+    def query(self, run: Run, edges: list[str], settled: str) -> str:
+        """A SELECT of the `left_id` and `right_id` pairs that belong together.
+
+        `edges` has a relation for each model. `settled` has the `node` and `root` of the upstream
+        entities, which stay together whatever this returns.
+        """
+        frames = {i: run.frame_for(self.compute_clusters, name) for i, name in enumerate(edges)}
+        clusters = run.frame(self.compute_clusters(frames))
+        parent, child = run.columns(clusters, ["parent_id", "child_id"])
+        return (
+            f"SELECT min({child}) OVER (PARTITION BY {parent}) AS left_id, {child} AS right_id "
+            f"FROM {clusters}"
+        )
+
+    def compute_clusters(self, model_edges: Mapping[int, Any]) -> Any:
+        """From each model's edges, by position, rows of `parent_id` (any label) and `child_id`."""
+        raise PlanError(f"{type(self).__name__} must define query() or compute_clusters().")
+
+
+class Components(ResolverMethod):
+    """Join whatever the edges connect. `thresholds` gives some models a minimum score."""
+
+    thresholds: dict[int, Score] = {}  # noqa: RUF012 (pydantic copies it)
+
+    def query(self, run: Run, edges: list[str], settled: str) -> str:
+        return " UNION ALL ".join(
+            f"SELECT left_id, right_id, score FROM {name} "
+            f"WHERE score >= {self.thresholds.get(position, 0) - TOLERANCE!r}"
+            for position, name in enumerate(edges)
+        )
+
+
+class OneEinPerEntity(Components):
+    """Components, less the edges that would bring two EINs together.
+
+    Edges to EINs are taken first, then the rest, each from the highest score down. An id whose
+    best score is shared by two EINs takes neither.
+    """
+
+    def query(self, run: Run, edges: list[str], settled: str) -> str:
+        offered = run.view(super().query(run, edges, settled))
+        ranked = run.table(template("ranked_edges", edges=offered, settled=settled, id_bit=ID_BIT))
+        components = _components(run, f"SELECT left_id, right_id FROM {ranked}")
+        contested = run.table(
+            f"SELECT node FROM {components} WHERE component IN (SELECT component FROM "
+            f"{components} WHERE node < {ID_BIT} GROUP BY component HAVING count(*) > 1)"
+        )
+        refused = _refused(
+            run.arrow(
+                f"SELECT left_id, right_id, turn FROM {ranked} SEMI JOIN {contested} "
+                "ON left_id = node ORDER BY turn, score DESC, left_id, right_id"
+            )
+        )
+        run.note(f"Refused {counted(len(refused), 'edge')} that would have joined two EINs")
+        return f"FROM {ranked} ANTI JOIN {run.frame(refused)} USING (left_id, right_id)"
+
+
+def _refused(edges: pa.Table) -> pa.Table:
+    """The edges that Kruskal's algorithm skips when no tree may have two EINs.
+
+    Each choice depends on the earlier ones, so this is a loop; it sees only contested components.
+    A tree's root is its smallest node, which is its EIN if it has one.
+    """
+    parent: dict[int, int] = {}
+
+    def root(node: int) -> int:
+        while (above := parent.get(node, node)) != node:
+            parent[node] = parent.get(above, above)
+            node = above
+        return node
+
+    refused = []
+    for left, right, turn in zip(*(column.to_pylist() for column in edges.columns), strict=True):
+        low, high = sorted((root(left), root(right)))
+        refused.append(low != high and high < ID_BIT)
+        if not refused[-1]:
+            parent[high] = low
+        elif turn == 0:
+            raise PlanError(
+                f"an upstream resolver has put the EINs {low:09} and {high:09} in one entity, "
+                "and entities are never split. Use OneEinPerEntity there too."
+            )
+    return edges.filter(pa.array(refused, pa.bool_()))
+
+
+def _components(run: Run, pairs: str) -> str:
+    return run.frame(connected_components(run.arrow(pairs)))
+
+
+def members(run: Run, pairs: str, settled: str) -> str:
+    """A SELECT of `node` and `root`, once the pairs are added to the upstream entities."""
+    components = _components(
+        run,
+        f"SELECT left_id::UBIGINT, right_id::UBIGINT FROM ({pairs}) WHERE left_id <> right_id "
+        f"UNION ALL SELECT root, node FROM {settled}",
+    )
+    return template("members", components=components, settled=settled, id_bit=ID_BIT)
+
+
+def add_resolver_class(resolver_class: type[ResolverMethod]) -> None:
+    register("resolver", resolver_class, ResolverMethod)
+
+
+add_resolver_class(Components)
+add_resolver_class(OneEinPerEntity)

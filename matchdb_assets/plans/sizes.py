@@ -1,0 +1,45 @@
+"""What a store holds and what a prune freed."""
+
+from dataclasses import dataclass
+
+
+def format_bytes(size: float) -> str:
+    for unit in ("B", "KB", "MB", "GB"):
+        if abs(size) < 1024 or unit == "GB":
+            break
+        size /= 1024
+    return f"{size:.0f} B" if unit == "B" else f"{size:.1f} {unit}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+@dataclass(frozen=True)
+class StoreStats:
+    location: str
+    bytes: int
+    artifacts: dict[str, int]
+    """A count for each kind of step."""
+    labels: int
+
+    def describe(self, since: "StoreStats | None" = None) -> str:
+        size = format_bytes(self.bytes)
+        if since:
+            growth = self.bytes - since.bytes
+            size += f" ({'' if growth < 0 else '+'}{format_bytes(growth)})"
+        return f"Store {size}, {counted(sum(self.artifacts.values()), 'artifact')}"
+
+
+@dataclass(frozen=True)
+class PruneResult:
+    removed: int
+    kept: int
+    reclaimed: int
+    """Bytes by which the store shrank."""
+
+    def describe(self) -> str:
+        return (
+            f"Removed {counted(self.removed, 'artifact')}, kept {self.kept:,}, "
+            f"reclaimed {format_bytes(self.reclaimed)}"
+        )
