@@ -14,6 +14,7 @@ $(UV):
 
 setup: $(UV) ## Install the locked environment in .venv
 	$(UV) sync --quiet --locked --all-extras
+	$(BIN)/python -m compileall -q matchdb_assets
 
 demo: export MATCHDB_DATA = $(DEMO)
 demo: setup ## Build a release from a generated upstream, look an EIN up, and match a list

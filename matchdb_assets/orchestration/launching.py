@@ -2,6 +2,7 @@
 
 import dagster as dg
 
+from matchdb_assets.orchestration.event_log import open_instance
 from matchdb_assets.orchestration.instance import celery_workers, dagster_home
 from matchdb_assets.orchestration.job import release_job
 from matchdb_assets.workspace import Workspace
@@ -14,7 +15,7 @@ def run_release(workspace: Workspace) -> tuple[str, list[str]]:
     """Run the job on the workspace's instance. Return the run's id, and why steps failed."""
     if workspace.config.celery:
         celery_workers().Workers(workspace).require_one()
-    with workspace.locked(), dg.DagsterInstance.from_config(str(dagster_home(workspace))) as home:
+    with workspace.locked(), open_instance(dagster_home(workspace)) as home:
         result = _execute(workspace, home)
     failures = [_reason(event) for event in result.get_step_failure_events()]
     if not result.success and not failures:
