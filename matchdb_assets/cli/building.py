@@ -1,11 +1,16 @@
 """release, accept, status and ui."""
 
 from collections import defaultdict
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import click
 
 from matchdb_assets.cli import data_option, json_option, matchdb
 from matchdb_assets.cli.output import print_columns, print_json
+
+if TYPE_CHECKING:
+    from matchdb_assets.api.building import Released
 
 N_PARTITIONS_SHOWN = 4
 
@@ -20,9 +25,15 @@ def release(dry_run: bool, as_json: bool, data: str | None) -> None:
 
     if dry_run:
         _report_stale(as_json, data)
-        return
+    else:
+        report_release(lambda: api.release(data), as_json)
+
+
+def report_release(run: Callable[[], "Released"], as_json: bool) -> None:
+    from matchdb_assets import api
+
     try:
-        result = api.release(data)
+        result = run()
     except api.ReleaseError as error:
         if as_json:
             print_json(error.result)

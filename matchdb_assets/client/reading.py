@@ -55,7 +55,7 @@ def stored_tables_of(name: str) -> frozenset[str]:
         raise MatchdbError(
             f"There is no table {name}. The tables: {', '.join(sorted(queryable()))}."
         )
-    view, found = queryable()[name].view, set()
+    view, found = queryable()[name].view, set[str]()
     for schema, read in re.findall(_NAMED, script(view)) if view else [("stored", name)]:
         if schema == "main":
             found |= stored_tables_of(read)
@@ -95,13 +95,21 @@ class Release:
         remote = shlex.quote(last_remote(self.workspace) or "REMOTE")
         is_tier = entry.partition in self.manifest.references
         part = f"--reference {entry.partition}" if is_tier else "--tranches"
-        fetch = f"matchdb fetch --remote {remote} --build {self.build} {part}"
+        origin = self.manifest.rekeyed_from
+        fetch = f"matchdb fetch --remote {remote} --build {origin or self.build} {part}"
+        fetch += " && matchdb rekey" if origin else ""
         cure = "matchdb release" if self.was_built_here else fetch
         raise NotHereError(f"{entry.path} of {self.build} is missing or damaged. Run `{cure}`.")
 
     def files(self, table: str, partition: str) -> dict[str, Path]:
         """A partition's files by label, each found whole."""
-        return {entry.label: self.path(entry) for entry in self.entries(table, partition)}
+        entries = self.entries(table, partition)
+        if self.manifest.rekeyed_from and partition in self.manifest.references and not entries:
+            raise NotHereError(
+                f"{partition} was not here when {self.build} was rekeyed. "
+                f"Run `matchdb fetch --reference {partition} && matchdb rekey`."
+            )
+        return {entry.label: self.path(entry) for entry in entries}
 
     def require_installed_normalizer(self) -> None:
         """Keys made by other rules would fail to match, with no error to show for it."""

@@ -12,6 +12,7 @@ from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.pins.index import Pin, applied_pins, enabled_sources
 from matchdb_assets.references.spec import TIERS
 from matchdb_assets.release import manifest as manifests
+from matchdb_assets.release.adoption import require_adopted
 from matchdb_assets.release.manifest import Entry, Manifest
 from matchdb_assets.sources import source_named
 from matchdb_assets.store import graph
@@ -27,6 +28,7 @@ def require_pins(workspace: Workspace) -> None:
             "Nothing is pinned yet. Run `matchdb pin SOURCE VERSION [FILE...]`, or enable sources "
             f"in {workspace.config_path} and run `matchdb update`."
         )
+    require_adopted(workspace)
 
 
 def built(builder: Builder) -> Iterator[tuple[Table, str, Record]]:

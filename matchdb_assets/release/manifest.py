@@ -56,6 +56,8 @@ class Manifest:
     files: list[Entry]
     # The release that was current when this one was first written.
     previous: str | None = None
+    # For a copy whose keys were derived again locally, the published build.
+    rekeyed_from: str | None = None
 
     @property
     def is_consistent(self) -> bool:
@@ -97,7 +99,8 @@ def read_manifest(workspace: Workspace, build: str) -> Manifest:
     if not (fields := read_stamped(manifest_path(workspace, build), MANIFEST_FORMAT)):
         known = ", ".join(builds(workspace)) or "none"
         raise MatchdbError(f"{workspace.root} has no build {build}. Its builds: {known}.")
-    return Manifest(**fields | {"files": [Entry(**entry) for entry in fields["files"]]})
+    fields["files"] = [Entry(**entry) for entry in fields["files"]]
+    return Manifest(**fields)
 
 
 def read_previous(workspace: Workspace, manifest: Manifest) -> Manifest | None:

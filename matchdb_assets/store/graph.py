@@ -23,6 +23,17 @@ def parents_of(table: Table) -> list[Table]:
     return [parent for parent in dict.fromkeys(found) if parent is not table]
 
 
+def lineage(tables: Sequence[Table]) -> list[Table]:
+    """The tables, and all that they read."""
+    found: dict[Table, list[Table]] = {}
+    waiting = list(tables)
+    while waiting:
+        if (table := waiting.pop()) not in found:
+            found[table] = parents_of(table)
+            waiting += found[table]
+    return list(found)
+
+
 @cache
 def _depth(table: Table) -> int:
     return max((_depth(parent) + 1 for parent in parents_of(table)), default=0)

@@ -1,0 +1,67 @@
+"""Taking up a new normalizer: as a maintainer, or in a fetched copy."""
+
+from contextlib import suppress
+
+from matchdb_assets.api.building import Released, release
+from matchdb_assets.client import rekeying
+from matchdb_assets.client.journal import logged, read_log
+from matchdb_assets.client.reading import Release
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.release import adoption
+from matchdb_assets.release.adoption import comparing, dropping
+from matchdb_assets.release.manifest import Manifest, builds, current_build, read_manifest
+from matchdb_assets.release.remote import Remote
+from matchdb_assets.workspace import Folder, Workspace
+
+
+def normalizer_diff(data: Folder = None) -> comparing.NormalizerDiff:
+    """Derive every string by the installed rules, beside the old keys, and say what changes."""
+    workspace = _maintained(data)
+    with workspace.locked():
+        return comparing.compare_rules(workspace)
+
+
+def adopt_normalizer(data: Folder = None) -> Released:
+    """Release under the installed rules, rebuilding all that depends on them."""
+    workspace = _maintained(data)
+    with workspace.locked():
+        adoption.record_adoption(workspace)
+        return release(data)
+
+
+def drop_old_keys(data: Folder = None) -> dropping.Dropped:
+    """Delete what other rules derived, unless the current or a published release names them."""
+    workspace = _maintained(data)
+    with workspace.locked(), logged(workspace, "drop_old") as row:
+        dropped = dropping.drop_old(workspace, _published(workspace))
+        row |= {"build": current_build(workspace), "note": " ".join(dropped.signatures)}
+    return dropped
+
+
+def rekey(data: Folder = None) -> rekeying.Rekeyed:
+    """Derive a fetched release's keys again by the installed rules, as a new local build."""
+    workspace = Workspace(data)
+    Release(workspace)
+    with workspace.locked(), logged(workspace, "rekey") as row:
+        rekeyed = rekeying.rekey(Release(workspace))
+        row |= {"build": rekeyed.build, "note": f"from {rekeyed.origin}"}
+    return rekeyed
+
+
+def _maintained(data: Folder) -> Workspace:
+    workspace = Workspace(data)
+    has_sources = workspace.config_path.exists() and any(workspace.config.sources.values())
+    if current_build(workspace) and not has_sources:
+        raise MatchdbError(f"{workspace.root} holds a fetched copy. Run `matchdb rekey`.")
+    return Workspace.existing(data)
+
+
+def _published(workspace: Workspace) -> dict[str, Manifest]:
+    """The release of each remote that was uploaded to: as it is now, else as it was left."""
+    moves = [row for row in read_log(workspace) if row["kind"] in ("upload", "rollback")]
+    left = {row["remote"]: row["build"] for row in moves if row.get("remote")}
+    found = {r: read_manifest(workspace, b) for r, b in left.items() if b in builds(workspace)}
+    for address in left:
+        with suppress(MatchdbError):
+            found[address] = Remote(address).manifest()
+    return found

@@ -1,0 +1,137 @@
+"""What the installed normalizer would change in the current release."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from matchdb_assets.core.engine import Connection, identifier, read_parquet, records, sql_beside
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.core.progress import say
+from matchdb_assets.release.adoption import installed, outdated_release
+from matchdb_assets.release.manifest import Manifest, read_local_files
+from matchdb_assets.store import graph
+from matchdb_assets.store.builder import Builder
+from matchdb_assets.store.table import Table
+from matchdb_assets.tables.derived import ADDRESS_TEXT_DERIVED, NAME_TEXT_DERIVED
+from matchdb_assets.tables.rollups import ADDRESS, NAME
+from matchdb_assets.workspace import Workspace
+
+N_EXAMPLES = 3
+
+
+@dataclass(frozen=True)
+class _Part:
+    rollup: Table
+    derived: Table
+    # The rollup's columns that hold the derived table's key, in its order.
+    text: tuple[str, ...]
+    # The derived columns that make a row's match key.
+    key: tuple[str, ...]
+
+
+_PARTS = {
+    "name": _Part(NAME, NAME_TEXT_DERIVED, ("name_raw",), ("name_key",)),
+    "address": _Part(
+        ADDRESS,
+        ADDRESS_TEXT_DERIVED,
+        ("street_raw", "unit_raw", "city_raw", "state", "zip5", "zip_plus4"),
+        ("street_key", "zip_raw"),
+    ),
+}
+
+
+@dataclass(frozen=True)
+class ColumnChange:
+    column: str
+    n_changed: int
+    # Each has the string as `text`, and its `old` and `new` value.
+    examples: list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class TableChange:
+    table: str
+    # Distinct strings under the old signature, the new one, and both.
+    strings_old: int
+    strings_new: int
+    strings_both: int
+    columns: list[ColumnChange]
+    rows_rekeyed: int
+    # Within an EIN: new keys that cover several old ones, and the reverse.
+    groups_merged: int
+    groups_split: int
+    eins_merged_or_split: int
+
+
+@dataclass(frozen=True)
+class NormalizerDiff:
+    build: str
+    old: dict[str, str]
+    new: dict[str, str]
+    # `name` and `address`, each only if its signature has moved.
+    tables: list[TableChange]
+
+
+def compare_rules(workspace: Workspace) -> NormalizerDiff:
+    """Derive the strings beside their old keys, where `adopt` will find them, and compare."""
+    manifest, new = outdated_release(workspace), installed()
+    moved = [part for name, part in _PARTS.items() if manifest.signatures[name] != new[name]]
+    builder = Builder(workspace)
+    tables = [_compare(builder, manifest, part) for part in moved]
+    return NormalizerDiff(manifest.build, manifest.signatures, new, tables)
+
+
+def _compare(builder: Builder, manifest: Manifest, part: _Part) -> TableChange:
+    old, rollup = (_released(builder, manifest, table) for table in (part.derived, part.rollup))
+    say(f"Normalizing each distinct {part.rollup.name} by the installed rules")
+    new = _settled(builder, part.derived)
+    strings = list(part.derived.key)
+    with builder.workspace.connect() as con:
+        con.execute(f"""
+            CREATE VIEW old AS FROM {read_parquet(old)};
+            CREATE VIEW new AS FROM {read_parquet(new)}
+        """)
+        # An upgrade may have added or dropped a column.
+        known = con.sql("FROM old").columns
+        columns = [c.name for c in part.derived.stored_columns if c.name in known]
+        derived = [name for name in columns if name not in strings]
+        packed = ", ".join(f"{name} := {identifier(name)}::VARCHAR" for name in derived)
+        sides = f"SELECT {_listed(strings)} AS text, {_listed(part.key)} AS key"
+        sides += f", struct_pack({packed}) AS cells"
+        con.execute(f"""
+            CREATE VIEW old_text AS {sides} FROM old;
+            CREATE VIEW new_text AS {sides} FROM new;
+            CREATE VIEW rollup AS
+            SELECT ein, {_listed(part.text)} AS text FROM ({part.rollup.input().select(rollup)})
+        """)
+        [counts] = records(con, sql_beside(__file__, "rekeyed.sql"))
+        return TableChange(part.rollup.name, columns=_column_changes(con), **counts)
+
+
+def _listed(columns: tuple[str, ...] | list[str]) -> str:
+    return f"concat_ws(chr(31), {', '.join(columns)})"
+
+
+def _column_changes(con: Connection) -> list[ColumnChange]:
+    query = sql_beside(__file__, "columns.sql")
+    return [ColumnChange(**row) for row in records(con, query, {"n_examples": N_EXAMPLES})]
+
+
+def _released(builder: Builder, manifest: Manifest, table: Table) -> list[Path]:
+    entries = [*manifest.files, *read_local_files(builder.workspace, manifest.build)]
+    blobs = [entry.blob for entry in entries if entry.table == table.name]
+    if not all(map(builder.objects.is_intact, blobs)) or not (blobs or table.is_published):
+        raise MatchdbError(
+            f"{table.name} of {manifest.build} is not here to compare with. "
+            "`matchdb normalizer adopt` does not need it."
+        )
+    return [builder.objects.path(blob) for blob in blobs]
+
+
+def _settled(builder: Builder, table: Table) -> list[Path]:
+    for stage in graph.stages(graph.lineage([table])):
+        for each in stage:
+            for partition in builder.partitions(each):
+                builder.settle(each, partition)
+    built = [builder.settle(table, partition).record for partition in builder.partitions(table)]
+    return [builder.objects.path(blob) for record in built for blob in record.files.values()]
