@@ -12,6 +12,7 @@ DECLARING = (
     "matchdb_assets.references.tables",
     "matchdb_assets.matching.tables",
     "matchdb_assets.people.tables",
+    "matchdb_assets.gates.tables",
 )
 
 

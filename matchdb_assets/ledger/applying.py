@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
-from matchdb_assets.core.engine import Connection, literal, read_parquet
+from matchdb_assets.core.engine import Connection, literal, read_parquet, records
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.files import file_digest
 from matchdb_assets.core.fingerprint import fingerprint
@@ -15,6 +15,9 @@ from matchdb_assets.sources.source import Source
 from matchdb_assets.store.objects import Files
 from matchdb_assets.store.step import Step
 from matchdb_assets.workspace import Workspace
+
+# For each column of a pin's files, the rows that have a value.
+FILLED = "SELECT count(nullif(COLUMNS(* EXCLUDE (file)), '')) FROM raw"
 
 
 def partition_of(pin: Pin) -> str:
@@ -98,6 +101,7 @@ def _apply(step: Step, pin: Pin, release: Release, last: Release | None, log: Fi
             "n_rows": n_rows,
             "n_skipped": sum(skips.values()),
             "n_malformed": skips.get(reading.MALFORMED, 0),
+            "filled": records(con, FILLED)[0],
             **_changes(con, step.objects.path(files[source.facts[0].name])),
         }
     (step.folder / "summary.json").write_text(json.dumps(summary), encoding="utf-8")

@@ -70,6 +70,8 @@ class Source:
     layout: Layout
     # Rules that skip a row, by name, as SQL conditions. The first that holds is recorded.
     skips: Mapping[str, str] = field(default_factory=dict)
+    # For some of the layout's columns: the least share of a file's rows that have a value.
+    fill: Mapping[str, float] = field(default_factory=dict)
     # SQL files that, run in turn, read `kept`, the rows not skipped, and create a view per fact.
     parser: Path | tuple[Path, ...]
     # Values that the parser reads with getvariable(). `part` is always set.

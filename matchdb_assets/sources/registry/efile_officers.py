@@ -46,6 +46,7 @@ EFILE_OFFICERS = efile_source(
     tag=EFILE_990,
     columns=COLUMNS,
     skips={},
+    fill={"name": 0.7},
     parser=Path(__file__).with_suffix(".sql"),
     facts=(OFFICER_FILED,),
 )

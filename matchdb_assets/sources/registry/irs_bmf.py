@@ -33,6 +33,7 @@ IRS_BMF = Source(
         }
     ),
     skips={"no_ein": "ein IS NULL"},
+    fill={"ein": 0.95, "legal": 0.95, "street": 0.8, "city": 0.8, "state": 0.8, "zip": 0.8},
     parser=(SHARED / "monthly_bmf.sql", SHARED / "bmf.sql"),
     facts=(OBS, REGISTRATION),
     address_class="mailing",

@@ -1,0 +1,1 @@
+"""What judges a candidate as a whole, and against the current release."""

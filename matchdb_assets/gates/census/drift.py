@@ -1,0 +1,85 @@
+"""Counts held against the current release's. The less the pins have changed, the less they may."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from matchdb_assets.gates.census.counting import Counts, census, counted, totals
+from matchdb_assets.gates.census.findings import MIN_ROWS, Finding, verdict
+from matchdb_assets.gates.current import candidate_pins, current_release, has_withdrawn_pins
+from matchdb_assets.store.step import Step
+from matchdb_assets.store.table import Verdict
+
+TOLERANCE = 0.1
+# A small state has lost a quarter of its organizations between two months that were years apart.
+SMALL_COUNT, SMALL_COUNT_TOLERANCE = 50_000, 1 / 3
+# The share of the BMF's current names and addresses that new months may replace.
+MOST_REPLACED = {"name": ("legal", "former", 0.25), "address": ("mailing", "historical", 0.6)}
+MIN_REPLACED = 500
+
+
+def is_slight(step: Step) -> Verdict:
+    workspace = step.workspace
+    if not (release := current_release(workspace)):
+        return Verdict(True, "There is no earlier release to drift from.")
+    if has_withdrawn_pins(workspace, release):
+        return Verdict(True, f"Not compared: some pins of {release.build} have been taken out.")
+    new = census(step)
+    old = counted((entry.table, entry.label, entry.rows) for entry in release.files)
+    old = Counts({key: n for key, n in old.items() if key[0] in _tables(step)})
+    pins = candidate_pins(workspace)
+
+    def are_same(*fields: str) -> bool:
+        return _projected(pins, fields) == _projected(release.pins, fields)
+
+    if are_same("source", "part", "version"):
+        findings = list(_moves(_all(old), _all(new), either_way=True))
+    elif are_same("source", "part"):
+        findings = [*_moves(_all(old), _all(new)), *_replacements(old, new)]
+    else:
+        # A further source or year moves rows between layers and classes, but takes none away.
+        findings = list(_moves(_lasting(old), _lasting(new)))
+    return verdict(findings, f"`matchdb diff` shows all that differs from {release.build}.")
+
+
+def _tables(step: Step) -> set[str]:
+    return {table.name for item in step.table.inputs for table in getattr(item, "tables", ())}
+
+
+def _projected(pins: Iterable[Mapping[str, Any]], fields: tuple[str, ...]) -> set[object]:
+    return {tuple(pin[field] for field in fields) for pin in pins}
+
+
+def _lasting(counts: Counts) -> Counter[str]:
+    """The ledger forgets nothing, so these fall only when rows are retracted."""
+    found = Counter({"entity": totals(counts)["entity"]})
+    for (table, cut), n_rows in counts.items():
+        if table in ("name", "address"):
+            found[f"{table} {cut.partition('.')[0]}"] += n_rows
+    return found
+
+
+def _all(counts: Counts) -> Counter[str]:
+    current = {
+        f"{table} {cut}": n_rows
+        for (table, cut), n_rows in counts.items()
+        if table in ("entity", "name", "address")
+        and cut.rpartition(".")[2] in ("bmf_active", "legal", "dba", "mailing")
+    }
+    return totals(counts) | _lasting(counts) | Counter(current)
+
+
+def _moves(old: Counter[str], new: Counter[str], either_way: bool = False) -> Iterator[Finding]:
+    for name, was in sorted(old.items()):
+        is_small = was < SMALL_COUNT and not either_way
+        move = abs(new[name] - was) if either_way else was - new[name]
+        if move >= MIN_ROWS and move > was * (SMALL_COUNT_TOLERANCE if is_small else TOLERANCE):
+            yield {"count": name, "was": was, "now": new[name]}
+
+
+def _replacements(old: Counts, new: Counts) -> Iterator[Finding]:
+    """A shifted or garbled column loses no row: it makes every value a past one."""
+    for table, (current, past, share) in MOST_REPLACED.items():
+        was, now = (counts[table, f"bmf.{past}"] for counts in (old, new))
+        if now - was > max(MIN_REPLACED, share * old[table, f"bmf.{current}"]):
+            yield {"count": f"{table} bmf.{past}", "was": was, "now": now}

@@ -1,0 +1,48 @@
+"""The ledger's own invariants."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from matchdb_assets.core.engine import identifier, read_parquet, sql_beside
+from matchdb_assets.sources import all_sources
+from matchdb_assets.sources.facts import Fact
+from matchdb_assets.store.checks import offending_rows
+from matchdb_assets.store.step import Step
+from matchdb_assets.store.table import Column, Verdict
+
+
+def is_sound(step: Step) -> Verdict:
+    queries = [_faults(fact, paths) for fact, paths in _rewritten(step)]
+    if not queries:
+        return Verdict(True, "Nothing has been replaced: each source and year has one pin.")
+    return offending_rows(step.con, " UNION ALL ".join(f"({query})" for query in queries))
+
+
+def _rewritten(step: Step) -> Iterator[tuple[Fact, list[Path]]]:
+    """Each fact's files, from the chains that have more than their first entry."""
+    sources = {f"{name}_ledger": source for name, source in all_sources().items()}
+    chains: dict[tuple[Fact, str, str], dict[str, Path]] = defaultdict(dict)
+    for label, path in step.objects.paths(step.files_of("logs")).items():
+        table, partition, name, entry = label.split("/")
+        source = sources[table]
+        for fact in source.facts:
+            if fact.name == name:
+                chains[fact, table, partition * source.is_by_year][entry] = path
+    found = defaultdict(list)
+    for (fact, _, _), entries in chains.items():
+        if any(not entry.startswith("001-") for entry in entries):
+            found[fact] += entries.values()
+    yield from found.items()
+
+
+def _faults(fact: Fact, paths: list[Path]) -> str:
+    def packed(columns: tuple[Column, ...]) -> str:
+        return f"row(occurrence, {', '.join(identifier(column.name) for column in columns)})"
+
+    return sql_beside(__file__, "ledger.sql").format(
+        log=read_parquet(paths),
+        subject=identifier(fact.value[0].name),
+        value=packed(fact.value),
+        origin=packed(fact.origin) if fact.origin else "NULL",
+    )

@@ -1,0 +1,17 @@
+-- What a match index is built from, taken from the baseline.
+CREATE TEMP TABLE indexed AS
+SELECT * RENAME (".ein" AS ein) FROM phase1_baseline WHERE ".ein" IN (FROM rival);
+
+CREATE TEMP VIEW match_entity AS
+SELECT ein, active, affiliation_code, subsection, NULL::VARCHAR AS ntee_code FROM indexed;
+
+CREATE TEMP VIEW written_name AS
+SELECT ein, name AS name_raw, variant_class FROM indexed
+UNION ALL
+SELECT ein, dba, 'dba' FROM indexed WHERE dba IS NOT NULL;
+
+CREATE TEMP TABLE match_name AS
+SELECT *, variant_class AS role, NULL::INTEGER AS n_corroborators FROM ({names});
+
+CREATE TEMP VIEW match_address AS
+SELECT *, street AS street_raw, city AS city_raw FROM indexed WHERE address_class IS NOT NULL;

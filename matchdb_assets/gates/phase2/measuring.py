@@ -1,0 +1,48 @@
+"""Matching what held-out filers wrote, against references that lack their statements."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from matchdb_assets import normalizer
+from matchdb_assets.core.engine import identifier, scalar, script, set_variables
+from matchdb_assets.gates.trials import INDEX_INPUTS, LABELLED, narrow, try_queries
+from matchdb_assets.matching.tables import choose_for_index
+from matchdb_assets.references.spec import DEFAULT_TIER, TIERS, Spec
+from matchdb_assets.sources import all_sources
+from matchdb_assets.store.step import Step
+from matchdb_assets.store.table import no_rows
+
+HERE = Path(__file__).parent
+LIMITS = {"n_queries": 2000, "n_organizations": 40_000, "n_namesakes": 10}
+
+
+def arms() -> dict[str, Spec]:
+    """Each names every source, so that names are merged afresh from the rows that are left."""
+    tags = [source.tag.name for source in all_sources().values()]
+    published = replace(TIERS[DEFAULT_TIER], sources=tags)
+    return {
+        "legal": replace(published, names=("legal", "dba"), addresses=("mailing",)),
+        "observed": published,
+        "observed_1": replace(published, min_corroborators=1),
+    }
+
+
+def measure(step: Step) -> str:
+    con = step.con
+    set_variables(con, LIMITS)
+    con.execute(script([LABELLED, HERE / "queries.sql"]))
+    if not scalar(con, "SELECT count(*) FROM queries"):
+        return no_rows(step.table.stored_columns)
+    keys = normalizer.names_sql("(SELECT name AS name_raw FROM queries)")
+    con.execute(f"CREATE TEMP TABLE asked_key AS SELECT DISTINCT name_key FROM ({keys})")
+    con.execute(script(HERE / "nearby.sql"))
+    narrow(con, "nearby")
+    con.execute(script(HERE / "holding_out.sql"))
+    inputs = {i.name: con.sql(f"FROM {identifier(i.name)}").to_arrow_table() for i in INDEX_INPUTS}
+    for arm, spec in arms().items():
+        with step.workspace.connect() as reference:
+            for name, rows in inputs.items():
+                reference.register(name, rows)
+            choose_for_index(reference, spec)
+            try_queries(step, reference, arm)
+    return " UNION ALL ".join(f"SELECT '{arm}' AS arm, * FROM {arm}" for arm in arms())

@@ -1,0 +1,66 @@
+"""Matching a gate's queries against a small index of its own."""
+
+import tempfile
+from pathlib import Path
+
+from matchdb_assets import matching, normalizer
+from matchdb_assets.core.engine import Connection, identifier, scalar
+from matchdb_assets.references import compiling
+from matchdb_assets.sources.registry.labelled_list import LABEL
+from matchdb_assets.store.step import Step
+from matchdb_assets.store.table import Column, no_rows
+from matchdb_assets.tables.compact import USABLE_ADDRESS_INPUTS, USABLE_NAME_INPUTS
+from matchdb_assets.tables.entity import ENTITY
+from matchdb_assets.tables.families.clusters import FAMILY
+
+# All that decides a verdict, given an index's inputs.
+MATCHER_CODE = (Path(__file__), Path(matching.__file__).parent, *compiling.SELECTION_CODE)
+# A spec that names its sources merges names afresh, and leaves name_compact unread.
+INDEX_INPUTS = tuple(dict.fromkeys([ENTITY, *USABLE_NAME_INPUTS, *USABLE_ADDRESS_INPUTS]))
+
+QUERY_COLUMNS = (
+    Column("query_id", "VARCHAR", "A hash of the query and its true EIN."),
+    *LABEL.value,
+)
+VERDICT_COLUMNS = (
+    Column("ein", "VARCHAR", "The matcher's answer."),
+    Column("tier", "VARCHAR", "YES, MAYBE or NO."),
+    Column("score", "DOUBLE", "Its score."),
+)
+# Defines `labelled`, the pinned list as queries, and query_id().
+LABELLED = Path(__file__).with_name("labelled.sql")
+
+
+def narrow(con: Connection, eins: str) -> None:
+    """Replace each of the index's input views by a table of its rows for the EINs of `eins`."""
+    for name in (identifier(table.name) for table in INDEX_INPUTS):
+        con.execute(f"""
+            CREATE TEMP TABLE narrowed AS FROM {name} SEMI JOIN {eins} USING (ein);
+            DROP VIEW {name};
+            ALTER TABLE narrowed RENAME TO {name}
+        """)
+
+
+def try_queries(step: Step, con: Connection, into: str) -> None:
+    """Index the match_* views of `con`, and match the step's table `queries` against them.
+
+    The step's table `into` then has each query with its verdict.
+    """
+    import pyarrow as pa
+
+    if not scalar(con, "SELECT count(*) FROM match_name WHERE name_core <> ''"):
+        verdicts = (
+            "SELECT *, NULL::VARCHAR AS ein, 'NO' AS tier, NULL::DOUBLE AS score FROM queries"
+        )
+        step.con.execute(f"CREATE TEMP TABLE {into} AS {verdicts}")
+        return
+    # A family is named beside a verdict, and does not decide it.
+    con.execute(f"CREATE TEMP VIEW match_cluster AS {no_rows(FAMILY.stored_columns)}")
+    files = matching.build_index(con, Path(tempfile.mkdtemp(dir=step.folder)))
+    threads = step.workspace.config.engine.threads
+    matcher = matching.Matcher(files, "candidate", str(normalizer.signatures()), threads=threads)
+    queries = step.con.sql("FROM queries").to_arrow_table()
+    results = matcher.match(queries).select([column.name for column in VERDICT_COLUMNS])
+    names = [*queries.column_names, *results.column_names]
+    step.con.register("tried", pa.Table.from_arrays([*queries.columns, *results.columns], names))
+    step.con.execute(f"CREATE TEMP TABLE {into} AS FROM tried")
