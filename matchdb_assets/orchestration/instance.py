@@ -25,7 +25,8 @@ def dagster_home(workspace: Workspace) -> Path:
         return workspace.dagster_home
     # Several machines need the same instance, so its storage is Postgres.
     settings = yaml.safe_load((workspace.dagster_home / "dagster.yaml").read_bytes())
-    settings["storage"] = {"postgres": {"postgres_url": celery.postgres}}
+    url = celery.postgres.replace("://", "+psycopg2://", 1)  # the driver that Dagster installs
+    settings["storage"] = {"postgres": {"postgres_url": url}}
     write_text(workspace.dagster_home / "shared" / "dagster.yaml", yaml.safe_dump(settings))
     return workspace.dagster_home / "shared"
 

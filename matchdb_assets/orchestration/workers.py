@@ -9,7 +9,9 @@ from functools import partial
 from typing import Any
 
 import dagster as dg
+import psycopg2
 from celery.exceptions import WorkerLostError
+from dagster._core.execution.retries import RetryMode
 from dagster_celery.core_execution_loop import core_celery_execution_loop
 from dagster_celery.executor import CeleryExecutor, _submit_task
 from dagster_celery.make_app import make_app
@@ -33,17 +35,20 @@ class Workers(CeleryExecutor):
             raise MatchdbError(f"{workspace.config_path} has no [celery] section.")
         redis = os.path.expandvars(settings.redis)
         super().__init__(
-            dg.RetryMode.DISABLED,
+            RetryMode.DISABLED,
             broker=redis,
             backend=redis,
             # Steps are long, so a busy worker must not hold one that an idle worker could take.
             config_source={"worker_disable_prefetch": True},
         )
-        self._workspace, self._silence_seconds = workspace, settings.silence_seconds
+        self._workspace, self._settings = workspace, settings
 
     def require_one(self) -> None:
         try:
             replies = make_app(self.app_args()).control.ping(timeout=5 * REPLY_SECONDS, limit=1)
+            psycopg2.connect(self._settings.postgres, connect_timeout=10).close()
+        except psycopg2.Error as error:
+            raise MatchdbError(f"Postgres does not answer. Check [celery]. {error}") from error
         except OperationalError as error:
             raise MatchdbError(f"Redis does not answer ({error}). Check [celery].") from error
         if not replies:
@@ -52,7 +57,7 @@ class Workers(CeleryExecutor):
     def execute(self, plan_context: Any, execution_plan: Any) -> Iterator[dg.DagsterEvent]:
         def submit(app: Any, context: Any, step: Any, *options: Any) -> _Task:
             send = partial(_submit_task, app, context, step, *options)
-            return _Task(step.key, send, self._silence_seconds)
+            return _Task(step.key, send, self._settings.silence_seconds)
 
         self.require_one()
         with self._workspace.locked():

@@ -1,0 +1,90 @@
+"""A release on real Celery workers, Redis and Postgres."""
+
+import os
+import signal
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+import dagster as dg
+import pytest
+from filelock import FileLock, Timeout
+
+from matchdb_assets import api
+from matchdb_assets.orchestration import loopback
+from matchdb_assets.orchestration.instance import dagster_home
+from matchdb_assets.release.manifest import current_build
+from matchdb_assets_tests.builders import matchdb
+from matchdb_assets_tests.publish.servers import free_port
+
+
+def steps_by_worker(instance):
+    """(step, worker) for each start of a step, in order."""
+    events = [e for run in instance.get_runs() for e in instance.all_logs(run.run_id)]
+    return [
+        (event.step_key, event.dagster_event.engine_event_data.metadata["Celery worker"].text)
+        for event in events
+        if event.message.endswith("in celery worker")
+    ]
+
+
+def wait_for_workers(workspace, n_workers):
+    from dagster_celery.make_app import make_app
+
+    from matchdb_assets.orchestration.workers import Workers
+
+    control = make_app(Workers(workspace).app_args()).control
+    assert any(len(control.ping(timeout=2)) == n_workers for _ in range(60))
+    return control
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("killed", [None, "worker", "its child"])
+def test_two_workers_give_the_build_of_one_process(bmf_sample, tmp_path, killed):
+    workspace = api.init(tmp_path / "data", sample=True, sources=["irs_bmf"])
+    with ExitStack() as stack:
+        section = stack.enter_context(loopback.servers()) | {"silence_seconds": 4}
+        stack.enter_context(loopback.configured(workspace, section))
+        if not killed:
+            refused = matchdb("release", "--data", workspace.root, check=False)
+            assert "No worker answers" in refused.stderr
+        for _ in range(2):
+            stack.enter_context(loopback.running(loopback.worker_command(workspace)))
+        control = wait_for_workers(workspace, 2)
+        instance = stack.enter_context(dg.DagsterInstance.from_config(str(dagster_home(workspace))))
+        pool = stack.enter_context(ThreadPoolExecutor())
+        release = pool.submit(matchdb, "release", "--data", workspace.root)
+
+        while killed and not release.done():
+            busy = [
+                task
+                for tasks in (control.inspect(timeout=0.3, limit=2).active() or {}).values()
+                for task in tasks
+            ]
+            if midway := [
+                task
+                for task in busy
+                if "'build_" in str(task["kwargs"]) and len(list(workspace.objects.glob("*"))) > 20
+            ]:
+                with pytest.raises(Timeout):
+                    FileLock(workspace.root / ".lock").acquire(blocking=False)
+                child = midway[0]["worker_pid"]
+                os.killpg(os.getpgid(child), signal.SIGKILL) if killed == "worker" else os.kill(
+                    child, signal.SIGKILL
+                )
+                break
+            time.sleep(0.05)
+
+        assert ("Sending the step again" in release.result().stderr) == bool(killed)
+        assert len({worker for _, worker in steps_by_worker(instance)}) == 2
+    assert current_build(workspace)[-8:] == current_build(bmf_sample)[-8:]
+
+
+def test_a_redis_that_does_not_answer_is_named(bmf_sample, copy_of):
+    workspace, port = copy_of(bmf_sample), free_port()
+    section = {"redis": f"redis://127.0.0.1:{port}", "postgres": f"postgresql://127.0.0.1:{port}/x"}
+    with (
+        loopback.configured(workspace, section),
+        pytest.raises(api.MatchdbError, match="Redis does not answer"),
+    ):
+        api.release(workspace.root)
