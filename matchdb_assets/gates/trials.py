@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from matchdb_assets import matching, normalizer
-from matchdb_assets.core.engine import Connection, identifier, scalar
+from matchdb_assets.core.engine import Connection, identifier, read_parquet, scalar
 from matchdb_assets.references import compiling
 from matchdb_assets.sources.registry.labelled_list import LABEL
 from matchdb_assets.store.step import Step
@@ -48,15 +48,13 @@ def try_queries(step: Step, con: Connection, into: str) -> None:
     """
     import pyarrow as pa
 
-    if not scalar(con, "SELECT count(*) FROM match_name WHERE name_core <> ''"):
-        verdicts = (
-            "SELECT *, NULL::VARCHAR AS ein, 'NO' AS tier, NULL::DOUBLE AS score FROM queries"
-        )
-        step.con.execute(f"CREATE TEMP TABLE {into} AS {verdicts}")
-        return
     # A family is named beside a verdict, and does not decide it.
     con.execute(f"CREATE TEMP VIEW match_cluster AS {no_rows(FAMILY.stored_columns)}")
     files = matching.build_index(con, Path(tempfile.mkdtemp(dir=step.folder)))
+    if not scalar(con, f"SELECT count(*) FROM {read_parquet([files['words']])}"):
+        unmatched = "NULL::VARCHAR AS ein, 'NO' AS tier, NULL::DOUBLE AS score"
+        step.con.execute(f"CREATE TEMP TABLE {into} AS SELECT *, {unmatched} FROM queries")
+        return
     threads = step.workspace.config.engine.threads
     matcher = matching.Matcher(files, "candidate", str(normalizer.signatures()), threads=threads)
     queries = step.con.sql("FROM queries").to_arrow_table()

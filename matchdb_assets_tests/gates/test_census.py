@@ -1,5 +1,6 @@
 """Each check that spans partitions, shown failing."""
 
+from contextlib import ExitStack
 from dataclasses import replace
 
 import pytest
@@ -111,8 +112,6 @@ def test_a_statement_that_is_live_twice(workspace):
 
 def judged(workspace, table, name):
     """One check's verdict on the files as they are, with nothing rebuilt first."""
-    from contextlib import ExitStack
-
     [check] = [check for check in checks_of(table) if check.name == name]
     with ExitStack() as resources:
         step = Step(workspace, table, "all", resources)
@@ -159,7 +158,7 @@ def test_an_empty_table_and_a_source_without_websites(town):
 
 
 def drift(workspace, was, now):
-    """The findings when the current release had `was` rows of each cut, and the census has `now`."""
+    """The findings when the release had `was` rows of each cut, and the census has `now`."""
     manifest = manifests.read_manifest(workspace, manifests.current_build(workspace))
     files = [manifests.Entry(t, "0", cut, "", n, 0) for (t, cut), n in was.items()]
     manifests.write_manifest(workspace, replace(manifest, files=files))

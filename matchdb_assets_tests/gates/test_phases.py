@@ -12,6 +12,7 @@ from matchdb_assets.references.spec import DEFAULT_TIER, TIERS
 from matchdb_assets.references.tables import NAME_FREQ
 from matchdb_assets.release.manifest import current_build
 from matchdb_assets.tables.derived import ADDRESS_DERIVED, NAME_DERIVED
+from matchdb_assets.tables.entity import ENTITY
 from matchdb_assets_tests.builders import pin_bmf, rows_of
 from matchdb_assets_tests.gates.tools import (
     FUNDERS,
@@ -156,3 +157,16 @@ def test_odd_rows_raise_no_alarm_and_a_pinned_list_is_the_benchmark(workspace):
     figures = verdicts(workspace, PHASE2_MEASURE)["right_answers"].figures
     assert (figures["queries"], figures["legal_wrong"]) == (3, 0)
     assert figures["legal_right"] >= 1
+
+
+def test_a_bmf_with_no_name_to_match_passes(workspace):
+    pin_bmf(workspace, "2026-01", [TOWN[0] | {"NAME": "SEE ATTACHED"}])
+    assert verdicts(workspace, PHASE1_BENCHMARK)["same_verdicts"].figures["no"] == 1
+
+
+def test_the_baseline_is_of_the_newest_bmf_which_may_be_the_unified_one(tmp_path):
+    workspace = api.init(tmp_path, sample=True, sources=["bmf_unified", "bmf_active"])
+    zeros = verdicts(workspace, PHASE1_BASELINE)["three_zeros"]
+    active = rows_of(workspace, ENTITY, "FROM entity WHERE active")
+    assert zeros.passed, zeros.rows
+    assert zeros.figures["rows_compared"] == len(active) > 1000

@@ -29,7 +29,7 @@ def _rewritten(step: Step) -> Iterator[tuple[Fact, list[Path]]]:
         for fact in source.facts:
             if fact.name == name:
                 chains[fact, table, partition * source.is_by_year][entry] = path
-    found = defaultdict(list)
+    found: dict[Fact, list[Path]] = defaultdict(list)
     for (fact, _, _), entries in chains.items():
         if any(not entry.startswith("001-") for entry in entries):
             found[fact] += entries.values()
@@ -38,7 +38,8 @@ def _rewritten(step: Step) -> Iterator[tuple[Fact, list[Path]]]:
 
 def _faults(fact: Fact, paths: list[Path]) -> str:
     def packed(columns: tuple[Column, ...]) -> str:
-        return f"row(occurrence, {', '.join(identifier(column.name) for column in columns)})"
+        cells = (f"coalesce(chr(31) || {identifier(c.name)}::VARCHAR, chr(30))" for c in columns)
+        return f"concat({', '.join(cells)})"
 
     return sql_beside(__file__, "ledger.sql").format(
         log=read_parquet(paths),

@@ -8,7 +8,7 @@ near AS MATERIALIZED (
     SELECT
         source, year, subject, kind, written_in, log_row, replaces_in, replaces_row,
         first_seq, last_seq, closed_in, last_release,
-        md5_number(row({value}, if(kind = 'snapshot', NULL, {origin}))::VARCHAR) AS statement
+        md5_number(concat(occurrence, {value}, if(kind = 'snapshot', NULL, {origin}))) AS statement
     FROM log
     SEMI JOIN (FROM log WHERE first_seq > 1 OR replaces_row >= 0) USING (source, year, subject)
 ),

@@ -13,21 +13,22 @@ FROM (
 )
 QUALIFY sum(n) OVER (ORDER BY md5(zip3)) - n < getvariable('n_organizations');
 
--- One row per distinct query.
+-- One row per distinct query. Those from outside the areas only make up the number.
 CREATE TEMP TABLE queries AS
 WITH written AS (
     SELECT DISTINCT
         name_raw AS name, street_raw AS street, city_raw AS city, state_raw AS state,
         zip_raw AS zip, ein AS true_ein
     FROM obs
-    WHERE closed_in IS NULL AND is_held_out(asserted_by) AND left(zip_raw, 3) IN (FROM area)
+    WHERE closed_in IS NULL AND is_held_out(asserted_by)
         AND name_raw <> '' AND ein <> asserted_by AND NOT looks_like_placeholder_ein(ein)
 )
 
 (
     SELECT query_id(name, street, city, state, zip, true_ein) AS query_id, *
     FROM written
-    ORDER BY query_id
+    WHERE EXISTS (FROM area)
+    ORDER BY left(zip, 3) NOT IN (FROM area), query_id
     LIMIT getvariable('n_queries')
 )
 UNION
