@@ -1,4 +1,4 @@
--- One row per tie, seen from the wanted EIN. With `as_of`, the undated ones and those filed by then.
+-- One row per tie, seen from the wanted EIN. With `as_of`, the undated and those filed by then.
 WITH tie AS MATERIALIZED (
     SELECT
         *, ein_a AS ein, ein_b AS related_ein, name_b AS written,
@@ -12,7 +12,9 @@ WITH tie AS MATERIALIZED (
 ),
 
 legal AS (
-    SELECT ein AS related_ein, arg_min(name_raw, (source <> 'bmf', -last_year, name_raw)) AS legal_name
+    SELECT
+        ein AS related_ein,
+        arg_min(name_raw, (source <> 'bmf', -last_year, name_raw)) AS legal_name
     FROM stored.name
     WHERE variant_class = 'legal' AND ein IN (SELECT related_ein FROM tie)
     GROUP BY ein

@@ -22,7 +22,7 @@ DEFLATE64 = 9
 
 def read_files(intake: Intake, files: Mapping[str, Path]) -> None:
     # The readers of text and workbooks are imported when needed, as they are slow to load.
-    texts = {}
+    texts: dict[str, Path] = {}
     for name, path in files.items():
         with path.open("rb") as file:
             start = file.read(4)

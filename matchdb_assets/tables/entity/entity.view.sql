@@ -22,9 +22,9 @@ SELECT
     ]))::INTEGER AS n_vintages,
     group_exemption_number IS NOT NULL AND affiliation_code IN ('7', '9')
         AS group_exemption_is_member,
-    if(
-        EXISTS (FROM stored.source_vintage WHERE tag = 'pub78'), deductibility_codes IS NOT NULL, NULL
-    ) AS in_pub78,
+    CASE WHEN EXISTS (FROM stored.source_vintage WHERE tag = 'pub78')
+        THEN deductibility_codes IS NOT NULL
+    END AS in_pub78,
     if(first_vintage IS NULL, NULL, newest_pin) AS source_vintage,
     ein IN (SELECT ein FROM stored.name_guard WHERE flag_multi_name) AS multi_name_ein
 FROM stored.entity, bmf

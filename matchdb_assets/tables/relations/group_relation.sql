@@ -1,4 +1,4 @@
--- One row per parent, member and evidence. Another record's number counts only where the BMF has none.
+-- One row per parent, member and evidence. Other numbers count only where the BMF has none.
 WITH listed AS MATERIALIZED (
     SELECT ein, group_exemption_number AS group_number, affiliation_code IN ('6', '8') AS is_parent
     FROM entity

@@ -54,7 +54,8 @@ keyed AS (
             ][:2], '/'), '')
         END AS site_key
     FROM hosted
-    WHERE NOT is_in('mail_hosts', host) AND NOT is_in('no_site', host) AND NOT ends_with(host, '.rr.com')
+    WHERE NOT is_in('mail_hosts', host) AND NOT is_in('no_site', host)
+        AND NOT ends_with(host, '.rr.com')
 )
 
 SELECT
