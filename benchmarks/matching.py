@@ -163,10 +163,10 @@ def splink(bench: Bench, python: Path, size: int) -> None:
         click.echo(f"Splink, {name}: {cost}")
         # Its threshold is not tuned in advance: every level is shown.
         levels = []
-        for weight in (0, 3, 6, 9, 12, 15, 18):
+        for weight in range(-4, 10, 2):
             tier = pc.if_else(pc.greater_equal(best["match_weight"], weight), "YES", "NO")
             result = beside(queries, pa.table({"ein": best["ein"], "tier": tier.fill_null("NO")}))
-            levels.append(result.append_column("weight", pa.repeat(f"{weight:02}", len(result))))
+            levels.append(result.append_column("weight", pa.repeat(f"{weight:+}", len(result))))
         show("Splink, by the match weight taken as YES", pa.concat_tables(levels), "weight")
         results, cost = bench.command(queries)
         show(f"matchdb, {name}: {cost}", results, "set" if name == "labelled" else "place")
@@ -183,7 +183,7 @@ def _export_for_splink(bench: Bench, lists: dict[str, pa.Table]) -> None:
                 match_ein_text(ein) AS ein, words AS name, street_key AS street, town AS city,
                 {sorted(state_names())}[place >> 17] AS state,
                 lpad((place & 131071)::VARCHAR, 5, '0') AS zip
-            FROM {names} JOIN {addresses} USING (ein)
+            FROM {names} AS names JOIN {addresses} AS addresses USING (ein)
         """).write_parquet(str(bench.folder / "reference.parquet"))
         for name, queries in lists.items():
             con.register("given", queries.append_column("unique_id", pa.arange(0, len(queries))))

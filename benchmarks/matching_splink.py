@@ -30,8 +30,9 @@ SETTINGS = SettingsCreator(
             comparison_levels=[
                 levels.NullLevel("name"),
                 levels.ExactMatchLevel("name", term_frequency_adjustments=True),
-                levels.CustomLevel(f"{OVERLAP} = 1"),
-                levels.JaroWinklerLevel("name", 0.97),
+                levels.Or(
+                    levels.CustomLevel(f"{OVERLAP} = 1"), levels.JaroWinklerLevel("name", 0.97)
+                ),
                 levels.CustomLevel(f"{OVERLAP} >= 0.75"),
                 levels.JaroWinklerLevel("name", 0.9),
                 levels.CustomLevel(f"{OVERLAP} >= 0.5"),
@@ -100,7 +101,9 @@ def predict(folder: Path, queries: str) -> None:
     con.execute(f"ATTACH '{folder / 'splink.db'}' AS prepared (READ_ONLY)")
     for name in ("reference", queries):
         con.execute(f"CREATE TABLE {name} AS FROM prepared.{name}")
-    pairs = linker(con, queries, folder / "splink.json").inference.predict(threshold_match_weight=0)
+    pairs = linker(con, queries, folder / "splink.json").inference.predict(
+        threshold_match_weight=-4
+    )
     con.sql(f"""
         SELECT
             unique_id_l::BIGINT AS unique_id,

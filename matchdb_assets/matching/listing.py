@@ -13,7 +13,7 @@ from matchdb_assets.lists import find_columns, read_list
 from matchdb_assets.matching.decision import TIERS
 from matchdb_assets.matching.engine import Matcher
 from matchdb_assets.matching.headers import SPELLINGS
-from matchdb_assets.matching.verdicts import Verdict, verdict_column
+from matchdb_assets.matching.verdicts import NONE, Verdict, verdict_column
 
 
 @dataclass(frozen=True)
@@ -94,4 +94,6 @@ def match_listing(listing: Listing, matcher: Matcher, verdicts: list[Verdict]) -
     queries = listing.queries
     verdict = verdict_column(queries, verdicts)
     results = matcher.match(queries.append_column("verdict", verdict))
-    return Matched(listing, results, verdicts, len(verdict) - verdict.null_count)
+    # A verdict on an EIN that this reference lacks decides nothing.
+    is_applied = pc.equal(verdict, results["ein"].fill_null(NONE))
+    return Matched(listing, results, verdicts, pc.sum(is_applied, min_count=0).as_py())

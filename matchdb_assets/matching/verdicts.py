@@ -39,8 +39,10 @@ def read_verdicts(path: Path) -> list[Verdict]:
         try:
             verdict = Verdict(**entry)
             _key(verdict)
-            if not re.fullmatch(rf"{NONE}|(EIN-)?\d\d-?\d{{7}}", verdict.ein):
-                raise ValueError(f"{json.dumps(verdict.ein)} is neither an EIN nor {NONE!r}")
+            if not re.fullmatch(rf"{NONE}|EIN-\d\d-\d{{7}}", verdict.ein):
+                raise ValueError(
+                    f"{json.dumps(verdict.ein)} is neither an EIN, as EIN-12-3456789, nor {NONE!r}"
+                )
         except (TypeError, ValueError, AttributeError) as error:
             raise MatchdbError(f"{path}, verdict {number}: {error}. {again}") from error
         verdicts.append(verdict)
