@@ -22,6 +22,7 @@ demo: setup ## Build a release from a generated upstream, look an EIN up, and ma
 	$(BIN)/matchdb init --sample
 	$(BIN)/matchdb release
 	$(BIN)/matchdb lookup $$($(BIN)/matchdb sql "SELECT min(ein) FROM name WHERE variant_class = 'former'" | tail -n 1)
+	$(BIN)/matchdb match $(DEMO)/upstream/_truth/demo.csv -o $(DEMO)/matched.csv --report $(DEMO)/review.html
 
 test: setup ## Run the tests
 	$(BIN)/pytest -q -n 2 --dist loadfile

@@ -15,9 +15,20 @@ MAX_RELATIONS = 20
 
 
 def _dates(row: Row) -> str:
+    """The row's runs of months, with those that touch joined: two sources may share one."""
     runs = row["spells"] or [{"since": row["first_vintage"], "until": row["last_vintage"]}]
-    spans = [(run["since"], run["until"] or row["last_vintage"]) for run in runs]
+    spans: list[list[str]] = []
+    for run in runs:
+        since, until = run["since"] or "", run["until"] or row["last_vintage"] or ""
+        if spans and _month_number(since) <= _month_number(spans[-1][1]) + 1:
+            spans[-1][1] = max(spans[-1][1], until)
+        else:
+            spans.append([since, until])
     return ", ".join(" to ".join(dict.fromkeys(filter(None, span))) for span in spans)
+
+
+def _month_number(month: str) -> int:
+    return int(month[:4] or 0) * 12 + int(month[5:7] or 0)
 
 
 def _said_by(row: Row) -> str:

@@ -25,7 +25,7 @@ HERE = Path(__file__).parent
 SPELLS = Column(
     "spells",
     "STRUCT(since VARCHAR, until VARCHAR)[]",
-    "Its separate runs of months, if it has several. A live one has no `until`.",
+    "Its runs of months in each source, if it has several. A live one has no `until`.",
 )
 
 

@@ -13,7 +13,9 @@ WITH spelling AS (
         max(year) AS last_year,
         count(*) FILTER (is_counted_mention) AS n_mentions,
         list(asserted_by) FILTER (is_counted_mention AND asserted_by IS NOT NULL) AS filers,
-        list(spell(since, until)) FILTER (statement.kind = 'snapshot') AS spells,
+        list(spell(since, until)) FILTER (is_listing) AS spells,
+        count(*) FILTER (statement.kind = 'snapshot') AS n_spells,
+        min(since) FILTER (statement.kind = 'snapshot') AS first_snapshot,
         min(since) AS since,
         max(until) AS until,
         max(until) FILTER (is_listing) AS listed_until
@@ -42,6 +44,8 @@ rolled AS MATERIALIZED (
         sum(n_mentions) AS n_mentions,
         list_sort(list_distinct(flatten(list(filers) FILTER (filers IS NOT NULL)))) AS filer_eins,
         list_sort(flatten(list(spells) FILTER (spells IS NOT NULL))) AS spells,
+        sum(n_spells) AS n_spells,
+        min(first_snapshot) AS first_snapshot,
         min(since) AS since,
         max(until) AS until,
         coalesce(max(listed_until) = any_value(last_word), true) AS is_last_word
@@ -81,6 +85,7 @@ SELECT
     if(link_lk = '', NULL, short_id(make_name_uid(ein, tag, 'observed', link_lk))) AS name_id,
     spell_rank,
     unnest(evidence(
-        kind, n_periods, n_mentions, filer_eins, first_year, last_year, since, until, spells
+        kind, n_periods, n_mentions, filer_eins, first_year, last_year,
+        n_spells, first_snapshot, since, until, spells
     ))
 FROM ranked

@@ -10,7 +10,9 @@ WITH spelling AS (
         max(year) AS last_year,
         count(*) FILTER (is_counted_mention) AS n_mentions,
         list(asserted_by) FILTER (is_counted_mention AND asserted_by IS NOT NULL) AS filers,
-        list(spell(since, until)) FILTER (statement.kind = 'snapshot') AS spells,
+        list(spell(since, until)) FILTER (is_listing) AS spells,
+        count(*) FILTER (statement.kind = 'snapshot') AS n_spells,
+        min(since) FILTER (statement.kind = 'snapshot') AS first_snapshot,
         min(since) AS since,
         max(until) AS until,
         max(until) FILTER (is_listing) AS listed_until
@@ -31,6 +33,8 @@ rolled AS MATERIALIZED (
         sum(n_mentions) AS n_mentions,
         list_sort(list_distinct(flatten(list(filers) FILTER (filers IS NOT NULL)))) AS filer_eins,
         list_sort(flatten(list(spells) FILTER (spells IS NOT NULL))) AS spells,
+        sum(n_spells) AS n_spells,
+        min(first_snapshot) AS first_snapshot,
         min(since) AS since,
         max(until) AS until,
         coalesce(max(listed_until) = any_value(last_word), true) AS is_last_word
@@ -56,7 +60,8 @@ SELECT
     if(NOT is_current AND role IN ('legal', 'dba'), 'former', role) AS variant_class,
     name_raw,
     unnest(evidence(
-        kind, n_periods, n_mentions, filer_eins, first_year, last_year, since, until, spells
+        kind, n_periods, n_mentions, filer_eins, first_year, last_year,
+        n_spells, first_snapshot, since, until, spells
     ))
 FROM rolled
 LEFT JOIN latest_return USING (ein, tag, role)

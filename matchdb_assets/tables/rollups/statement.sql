@@ -30,17 +30,18 @@ END;
 
 -- The counts and dates that a name and an address both have.
 CREATE TEMP MACRO evidence(
-    kind, periods, mentions, filers, first_period, last_period, since, until, runs
+    kind, periods, mentions, filers, first_period, last_period,
+    snapshots, first_snapshot, since, until, runs
 ) AS struct_pack(
-    n_obs := support(kind, mentions, periods, len(runs)),
+    n_obs := support(kind, mentions, periods, snapshots),
     n_periods := periods,
     n_mentions := mentions,
-    n_spells := coalesce(len(runs), 0),
+    n_spells := snapshots,
     n_corroborators := len(filers),
     filer_eins := filers,
-    first_year := coalesce(first_period, left(runs[1].since, 4)::INTEGER),
+    first_year := coalesce(first_period, left(first_snapshot, 4)::INTEGER),
     last_year := coalesce(
-        last_period, if(runs IS NULL, NULL, left(nullif(until, '9999-12'), 4)::INTEGER)
+        last_period, if(snapshots = 0, NULL, left(nullif(until, '9999-12'), 4)::INTEGER)
     ),
     first_vintage := coalesce(first_period::VARCHAR, since),
     last_vintage := coalesce(last_period::VARCHAR, nullif(until, '9999-12')),
