@@ -70,6 +70,7 @@ BMF = [
 # (filer, the EIN written, the name written)
 GRANTS = [
     (3, "500000005", "OpenDoorShelter"),
+    (3, "500000005", "OpenDoorShelter Programs"),
     (3, "500000001", "RCFP"),
     (3, "500000001", "Riv Comm FP"),
     (3, "500000001", "The Pantry"),

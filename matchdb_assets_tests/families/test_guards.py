@@ -23,6 +23,7 @@ def verdicts(rows):
     ("ein", "name", "fits", "flags"),
     [
         ("50-0000005", "OpenDoorShelter", True, []),
+        ("50-0000005", "OpenDoorShelter Programs", True, []),
         ("50-0000001", "RCFP", True, []),
         ("50-0000001", "Riv Comm FP", True, []),
         ("50-0000001", "The Pantry", True, []),

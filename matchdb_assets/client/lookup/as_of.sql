@@ -1,4 +1,8 @@
-CREATE TEMP MACRO is_wanted(ein) AS list_contains(getvariable('eins')::VARCHAR[], ein);
+-- The range is implied, but unlike the list it reaches the far side of a view's outer joins.
+CREATE TEMP MACRO is_wanted(ein) AS
+    ein >= list_min(getvariable('eins')::VARCHAR[])
+    AND ein <= list_max(getvariable('eins')::VARCHAR[])
+    AND list_contains(getvariable('eins')::VARCHAR[], ein);
 
 -- Per tag, the month that speaks for `as_of`: its last snapshot by then, or else `as_of` itself.
 CREATE TEMP TABLE speaking_month AS

@@ -1,6 +1,8 @@
 -- One row per observed name that is not plainly its EIN's.
 CREATE TEMP MACRO words_of(name) AS string_split(name, ' ');
 
+CREATE TEMP MACRO unspaced(name) AS replace(name, ' ', '');
+
 -- Left to right, each token begins the next word, or is the initials of the next few.
 CREATE TEMP MACRO spells_out(tokens, words) AS list_reduce(tokens, lambda next, token: CASE
     WHEN strlen(token) < 2 THEN NULL
@@ -10,7 +12,7 @@ CREATE TEMP MACRO spells_out(tokens, words) AS list_reduce(tokens, lambda next, 
 END, 1::BIGINT) IS NOT NULL;
 
 CREATE TEMP MACRO abbreviates(short, long) AS
-    (strlen(short) >= 8 AND starts_with(long, short))
+    (strlen(short) >= 8 AND starts_with(unspaced(long), unspaced(short)))
     OR spells_out(words_of(short), words_of(long));
 
 WITH observed AS MATERIALIZED (
@@ -26,7 +28,7 @@ own AS MATERIALIZED (
 inexact AS MATERIALIZED (
     FROM observed
     ANTI JOIN own
-        ON observed.ein = own.ein AND replace(name_core, ' ', '') = replace(own.own, ' ', '')
+        ON observed.ein = own.ein AND unspaced(name_core) = unspaced(own.own)
 ),
 
 abbreviation AS (
