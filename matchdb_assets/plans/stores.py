@@ -2,6 +2,7 @@
 
 import json
 import os
+import tempfile
 import threading
 import weakref
 from collections.abc import Iterable, Iterator
@@ -17,11 +18,11 @@ import pyarrow as pa
 
 from matchdb_assets.core.engine import (
     Connection,
-    connect,
     identifier,
     literal,
     scalar,
     sql_beside,
+    start,
 )
 from matchdb_assets.core.formats import require_format
 from matchdb_assets.plans.artifacts import Artifact, StoredSource, table_of
@@ -104,8 +105,11 @@ class DuckDBStore:
                 resources.enter_context(self._sole_process(self.path))
                 self._remove_rewrite(self.path)
             # The file is attached, so that a prune can swap it under a connection that lives on.
-            con = resources.enter_context(connect())
-            con.execute("RESET memory_limit; SET force_compression = 'fsst'")
+            con = resources.enter_context(start(None, "3GB", Path(tempfile.gettempdir())))
+            con.execute("RESET memory_limit; SET TimeZone = 'UTC'; SET force_compression = 'fsst'")
+            # In a notebook without widgets the bar is off already, and setting it is an error.
+            if scalar(con, "SELECT current_setting('enable_progress_bar')"):
+                con.execute("SET enable_progress_bar = false")
             # Otherwise Ctrl-C can go unheard until a long task ends.
             con.execute("SET scheduler_process_partial = true")
             self._attach(con)

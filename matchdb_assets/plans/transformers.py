@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from typing import Annotated, Any, Self
 
+import duckdb
 from pydantic import AfterValidator, Field, model_validator
 
 from matchdb_assets.core.engine import identifier
@@ -78,7 +79,13 @@ class Clean(ColumnAdder):
         return all(map(keeps_rows, self.expressions()))
 
     def added(self, run: Run, records: str) -> str:
-        return f"SELECT {ROW}, {', '.join(_select_list(self.cleaning))} FROM {records}"
+        columns = ", ".join(_select_list(self.cleaning))
+        try:
+            return f"FROM {run.view(f'SELECT {ROW}, {columns} FROM {records}')}"
+        except duckdb.BinderException as error:
+            if f"{ROW} must appear in the GROUP BY" in str(error):
+                raise PlanError("an expression is an aggregate. Put it in group().") from error
+            raise
 
 
 class Group(Transformer):

@@ -97,6 +97,7 @@ def test_explode_crosses_the_distinct_values_of_each_id(source):
         (lambda s: s.clean({"n": "1, 2) AS x, (3"}), "is not one SQL expression"),
         (lambda s: s.clean({"n": "1); DROP TABLE artifacts; SELECT (1"}), "is not one SQL"),
         (lambda s: s.clean({"n": "a_city::INT"}), "Could not convert string 'Ada'"),
+        (lambda s: s.clean({"n": "min(a_city)"}), r"Put it in group\(\)"),
         (lambda s: s.group({"n": "lower(a_city)"}), '"a_city" must appear in the GROUP BY'),
         (lambda s: s.transform(plans.Normalize(name="nom")), "no column 'nom'"),
     ],
@@ -124,9 +125,7 @@ def test_normalize_gives_keys_that_match_and_blanks_that_do_not(source, groups):
 
 
 def test_a_new_normalizer_rule_reruns_only_what_uses_it(source, computed, tmp_path, monkeypatch):
-    names = source("x", name=["First Chrch"], zip=["02134"]).transform(
-        plans.Normalize(zip="x_zip")
-    )
+    names = source("x", name=["First Chrch"], zip=["02134"]).transform(plans.Normalize(zip="x_zip"))
     names = names.transform(plans.Normalize(name="x_name"))
     assert computed(names) == [0, 1, 2]
     rules = shutil.copytree(normalizer.RULES, tmp_path / "rules") / "names.toml"
