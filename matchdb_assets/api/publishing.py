@@ -35,8 +35,6 @@ def upload(
 
     workspace = Workspace(data)
     target, reader = _remotes(workspace, remote, public_url)
-    if not workspace.root.exists():
-        Release(workspace)
     with workspace.locked(), logged(workspace, "upload") as row:
         if not build:
             require_no_stopped_release(workspace)

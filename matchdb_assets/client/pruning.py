@@ -17,7 +17,7 @@ from matchdb_assets.release.manifest import Manifest
 from matchdb_assets.store.builder import Builder
 from matchdb_assets.store.records import read_record
 from matchdb_assets.workspace import Workspace
-from matchdb_assets.workspace.folder import IN_USE
+from matchdb_assets.workspace.folder import IN_USE, is_held
 
 # What matchdb leaves in `tmp/`. A workspace may be a folder that had a `tmp/` of its own.
 SCRATCH_PATTERN = r"downloads|tmp\w{8}|spill-[0-9a-f]{32}|[0-9a-f]{32}\.parquet"
@@ -96,14 +96,5 @@ def _is_in_use(builder: Builder, record: Path, signatures: set[str]) -> bool:
 
 
 def _is_abandoned(path: Path) -> bool:
-    from filelock import FileLock, Timeout
-
-    if not re.fullmatch(SCRATCH_PATTERN, path.name):
-        return False
-    if (path / IN_USE).exists():
-        try:
-            with FileLock(path / IN_USE, blocking=False):
-                return True
-        except Timeout:
-            return False
-    return True
+    is_ours = re.fullmatch(SCRATCH_PATTERN, path.name) is not None
+    return is_ours and not ((path / IN_USE).exists() and is_held(path / IN_USE))

@@ -5,6 +5,7 @@ import dagster as dg
 from matchdb_assets.orchestration.assets import all_assets
 from matchdb_assets.orchestration.job import release_job
 from matchdb_assets.orchestration.publishing import publishing_definitions
+from matchdb_assets.orchestration.recovery import recovery_sensor
 from matchdb_assets.orchestration.resources import Store
 from matchdb_assets.orchestration.watching import watching_definitions
 from matchdb_assets.workspace import Workspace
@@ -15,6 +16,7 @@ def definitions_for(workspace: Workspace) -> dg.Definitions:
     building = dg.Definitions(
         assets=all_assets(),
         jobs=[release],
+        sensors=[recovery_sensor(workspace, release)],
         resources={"store": Store(root=str(workspace.root))},
         executor=dg.in_process_executor,
     )

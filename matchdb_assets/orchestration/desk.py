@@ -24,14 +24,12 @@ def review_metadata(review: Review) -> dict[str, Any]:
     """The UI plots each number here against the releases before."""
     changes, failed = review.changes, [check for check in review.checks if not check["passed"]]
     checks = section("Checks", ["Result", "Check", "Of", "Finding"], list(_check_rows(review)))
-    metadata: dict[str, Any] = {
-        "verdict": dg.MetadataValue.text(review.verdict),
+    metadata: dict[str, Any] = {"verdict": dg.MetadataValue.text(review.verdict)}
+    for check in [c for c in review.checks if c["rows"]][:N_FAILURES_SHOWN]:
+        metadata[f"{check['name']} [{check['partition']}]"] = table(check["rows"])
+    metadata |= {
         "every check": dg.MetadataValue.md("\n".join(checks)),
         "what changes": dg.MetadataValue.md(review.notes),
-    }
-    for check in [c for c in review.checks if c["rows"]][:N_FAILURES_SHOWN]:
-        metadata[f"rows of {check['name']} [{check['partition']}]"] = table(check["rows"])
-    metadata |= {
         "checks passed": len(review.checks) - len(failed),
         "checks failed": len(failed),
         "partitions not reached": review.n_waiting,

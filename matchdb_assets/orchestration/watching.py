@@ -9,12 +9,14 @@ import dagster as dg
 from matchdb_assets.core.fingerprint import fingerprint
 from matchdb_assets.orchestration import desk
 from matchdb_assets.orchestration.events import UPSTREAM
+from matchdb_assets.orchestration.resources import Store
 from matchdb_assets.pins.index import applied_pins, enabled_sources, read_index
 from matchdb_assets.pins.updating import Update, update
 from matchdb_assets.release.changes import pin_labels
 from matchdb_assets.release.manifest import current_build, read_manifest
 from matchdb_assets.workspace import Workspace
 
+WATCH_UPSTREAM = "watch_upstream"
 ANSWERED = "answered"
 # The upstream's freshness warns, then fails, after so many polls without a full answer.
 N_POLLS_TO_WARN, N_POLLS_TO_FAIL = 3, 24
@@ -33,11 +35,12 @@ def watching_definitions(workspace: Workspace, release: dg.JobDefinition) -> dg.
     )
 
     @dg.asset_check(asset=upstream.key, name=ANSWERED)
-    def answered() -> dg.AssetCheckResult:
-        """Every enabled source could be read, and what had moved could be pinned."""
-        return dg.AssetCheckResult(**_answers(list(update(workspace, check_only=True))))
+    def answered(store: Store) -> dg.AssetCheckResult:
+        """Every enabled source answers. At a poll, what has moved must also be fit to pin."""
+        return dg.AssetCheckResult(**_answers(list(update(store.workspace, check_only=True))))
 
     @dg.sensor(
+        name=WATCH_UPSTREAM,
         job=release,
         minimum_interval_seconds=max(round(interval.total_seconds()), 1),
         default_status=dg.DefaultSensorStatus.RUNNING,

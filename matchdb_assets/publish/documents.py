@@ -49,7 +49,7 @@ def write_data_package(release: Release) -> Path:
         "sources": [
             {"title": f"{source.publisher}: {source.description}", "path": source.upstream.url}
             for source in pinned
-            if source
+            if source and source.upstream.url
         ],
         "resources": list(map(_resource, manifest.files)),
     }

@@ -60,4 +60,6 @@ def review(workspace: Workspace, is_released: bool = False) -> Review:
         text = write_notes(Release(workspace)).read_text(encoding="utf-8")
     else:
         text = notes(workspace, replace(manifest, build="candidate"))
+    if waiting:
+        text = f"**Only so far: {len(waiting):,} partitions have not been reached.**\n\n{text}"
     return Review(build, checks, len(waiting), compare(previous, manifest), text)

@@ -19,6 +19,16 @@ Folder = str | os.PathLike[str] | None
 IN_USE = ".in-use"
 
 
+def is_held(lock: Path) -> bool:
+    from filelock import FileLock, Timeout
+
+    try:
+        with FileLock(lock, blocking=False):
+            return False
+    except Timeout:
+        return True
+
+
 class Workspace:
     """The folder `root`, else `MATCHDB_DATA`, else the platform's user data folder."""
 
@@ -95,6 +105,10 @@ class Workspace:
         """An empty database under this workspace's limits, with the text macros."""
         limits = self.config.engine
         return sessions.fresh_database(limits.threads, limits.memory_limit, self.scratch)
+
+    @property
+    def is_locked(self) -> bool:
+        return is_held(self.root / ".lock")
 
     @contextmanager
     def locked(self) -> Iterator[None]:

@@ -8,7 +8,6 @@ from contextlib import ExitStack
 
 import dagster as dg
 import pytest
-from filelock import FileLock, Timeout
 
 from matchdb_assets import api
 from matchdb_assets.orchestration import loopback
@@ -38,6 +37,26 @@ def wait_for_workers(workspace, n_workers):
     return control
 
 
+def frozen_midway(workspace, control, release):
+    """Stop a worker's process inside a step, once some files are built. Returns its pid."""
+
+    def building():
+        active = control.inspect(timeout=1, limit=2).active() or {}
+        tasks = [task for tasks in active.values() for task in tasks]
+        return {
+            task["id"]: task["worker_pid"] for task in tasks if "'build_" in str(task["kwargs"])
+        }
+
+    while not release.done():
+        time.sleep(0.05)
+        for task, pid in building().items() if len(list(workspace.objects.glob("*"))) > 20 else ():
+            os.kill(pid, signal.SIGSTOP)
+            if task in building():
+                return pid
+            os.kill(pid, signal.SIGCONT)
+    pytest.fail(f"The release ended first: {release.result().stderr}")
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("killed", [None, "worker", "its child"])
 def test_two_workers_give_the_build_of_one_process(bmf_sample, tmp_path, killed):
@@ -55,25 +74,10 @@ def test_two_workers_give_the_build_of_one_process(bmf_sample, tmp_path, killed)
         pool = stack.enter_context(ThreadPoolExecutor())
         release = pool.submit(matchdb, "release", "--data", workspace.root)
 
-        while killed and not release.done():
-            busy = [
-                task
-                for tasks in (control.inspect(timeout=0.3, limit=2).active() or {}).values()
-                for task in tasks
-            ]
-            if midway := [
-                task
-                for task in busy
-                if "'build_" in str(task["kwargs"]) and len(list(workspace.objects.glob("*"))) > 20
-            ]:
-                with pytest.raises(Timeout):
-                    FileLock(workspace.root / ".lock").acquire(blocking=False)
-                child = midway[0]["worker_pid"]
-                os.killpg(os.getpgid(child), signal.SIGKILL) if killed == "worker" else os.kill(
-                    child, signal.SIGKILL
-                )
-                break
-            time.sleep(0.05)
+        if killed:
+            child = frozen_midway(workspace, control, release)
+            assert workspace.is_locked
+            os.kill(-os.getpgid(child) if killed == "worker" else child, signal.SIGKILL)
 
         assert ("Sending the step again" in release.result().stderr) == bool(killed)
         assert len({worker for _, worker in steps_by_worker(instance)}) == 2

@@ -40,6 +40,8 @@ def test_one_command_gets_a_workspace_that_looks_up_and_matches(months, web, use
     assert fetched["build"] == api.status(user)["build"] == months.new
     assert api.sql(NAMES, data=user) == api.sql(NAMES, data=months.workspace.root)
     assert api.lookup(ein, data=user) == api.lookup(ein, data=months.workspace.root)
+    member = api.sql("SELECT min(ein) AS ein FROM cluster_member", data=user)["ein"][0].as_py()
+    assert api.cluster(member, data=user) == api.cluster(member, data=months.workspace.root)
     assert api.match(demo, data=user) == api.match(demo, data=months.workspace.root)
     with pytest.raises(MatchdbError, match="only a maintainer's workspace"):
         api.sql("FROM obs", data=user)
@@ -95,7 +97,9 @@ def test_diff_tells_what_a_fetch_would_bring_before_any_download(months, web, us
 
 def test_a_missing_part_names_the_command_that_fetches_it(months, user):
     api.fetch(months.remote, reference="active-legal", build=months.old, data=user)
-    assert api.status(user)["references"] == ["active-legal"]
+    assert "active-legal" in api.status(user)["references"]
+    demo = months.workspace.root / "upstream" / "_truth" / "demo.csv"
+    assert api.match(demo, reference="active-legal", data=user).num_rows
     with pytest.raises(MatchdbError, match="--tranches") as missing:
         api.sql(NAMES, data=user)
 

@@ -1,0 +1,80 @@
+"""The share of a release's bytes that a user who has last month's downloads.
+
+python -m benchmarks.download_share --scale 0.01
+python -m benchmarks.download_share --months ../shared/data/bmf
+"""
+
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from matchdb_assets import api, sample
+from matchdb_assets.references.spec import DEFAULT_TIER
+
+USERS = {
+    "fetch": {},
+    "fetch --tranches": {"tranches": True},
+    "fetch --spec active-legal": {"spec": "active-legal"},
+    f"fetch --reference {DEFAULT_TIER}": {"reference": DEFAULT_TIER},
+}
+
+
+def real_months(data: Path, folder: Path) -> Callable[[], object]:
+    """Pin all months but the last. Return what pins the last."""
+
+    def pin(month: Path) -> None:
+        files = sorted(month.glob("*.csv*"))
+        api.pin("irs_bmf", month.name, files, allow_shrink=True, data=data)
+
+    api.init(data)
+    *earlier, last = sorted(folder.iterdir())
+    for month in earlier:
+        pin(month)
+    return lambda: pin(last)
+
+
+def generated(data: Path, scale: float) -> Callable[[], object]:
+    api.init(data, sample=True, scale=scale)
+    return lambda: (sample.next_month(data / "upstream"), api.update(data=data))
+
+
+def publish(data: Path, remote: Path) -> None:
+    api.release(data)
+    start = time.process_time()
+    done = api.upload(remote, data=data)
+    print(
+        f"upload of {done.build}, with its fetch-back: {done.bytes_sent / 1e6:,.1f} MB sent, "
+        f"{time.process_time() - start:.1f} CPU s"
+    )
+
+
+@click.command(help=__doc__)
+@click.option("--scale", default=0.01, help="The sample's size; 1 is national.")
+@click.option("--months", type=click.Path(exists=True, path_type=Path), help="Real BMF months.")
+def main(scale: float, months: Path | None) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        data, remote = Path(scratch, "maintainer"), Path(scratch, "remote")
+        move_on = real_months(data, months) if months else generated(data, scale)
+        publish(data, remote)
+        for number, options in enumerate(USERS.values()):
+            api.fetch(remote, data=Path(scratch, str(number)), **options)
+        move_on()
+        publish(data, remote)
+        print("\n| Command | Files kept | MB in all | MB downloaded | Share | CPU s |")
+        print("|---|--:|--:|--:|--:|--:|")
+        for number, (command, options) in enumerate(USERS.items()):
+            start = time.process_time()
+            got = api.fetch(data=Path(scratch, str(number)), **options)
+            print(
+                f"| `{command}` | {got.reused} of {got.reused + got.downloaded} "
+                f"| {(whole := got.bytes_downloaded + got.bytes_reused) / 1e6:,.1f} "
+                f"| {got.bytes_downloaded / 1e6:,.1f} | {got.bytes_downloaded / whole:.0%} "
+                f"| {time.process_time() - start:.1f} |"
+            )
+
+
+if __name__ == "__main__":
+    main()
