@@ -81,6 +81,7 @@ def test_in_random_graphs_each_record_keeps_its_ein_and_no_other(source, seed):
             assert given == {None} or None not in given
 
 
+@pytest.mark.slow
 def test_the_matcher_links_records_and_a_new_build_reruns_it(source, workspace, groups, computed):
     x = source(
         "x", name=["Kennebec Free Clinic Inc", "Dover Dispensary", "Otter Creek Guild", None]

@@ -90,6 +90,12 @@ def test_a_weighted_score_is_the_share_of_weight_met(a, b):
     assert set(scores(weighted(a, b, 0.34))) == {"a1 b1", "a2 b1", "a3 b2"}
 
 
+def test_different_rows_of_an_entity_may_meet_each_weighted_condition(source, b, groups):
+    x = source("a", name=["Elks", None], city=[None, "Bay"], same=[1, 1])
+    entity = x.dedupe(plans.NaiveDeduper, {"unique_fields": ["a_same"]}).resolve()
+    assert groups(weighted(entity, b, 1).resolve()) == ["a1 a2 b1"]
+
+
 def test_the_default_resolver_takes_connected_components(source, groups):
     x = source("x", p=[1, 1, 2, 3], q=[1, 2, 2, 3])
     by_p, by_q = (x.dedupe("NaiveDeduper", {"unique_fields": [f]}) for f in ("x_p", "x_q"))
