@@ -6,6 +6,7 @@ from typing import Any
 
 import dagster as dg
 
+from matchdb_assets.catalog import all_tables
 from matchdb_assets.publish.notes import section
 from matchdb_assets.publish.review import Review, measures
 
@@ -23,10 +24,12 @@ def table(rows: Sequence[Mapping[str, Any]]) -> dg.TableMetadataValue:
 def review_metadata(review: Review) -> dict[str, Any]:
     """The UI plots each number here against the releases before."""
     changes, failed = review.changes, [check for check in review.checks if not check["passed"]]
-    checks = section("Checks", ["Result", "Check", "Of", "Finding"], list(_check_rows(review)))
+    checks = section(
+        "Checks", ["Result", "Check", "Partitions", "Finding"], list(_check_rows(review))
+    )
     metadata: dict[str, Any] = {"verdict": dg.MetadataValue.text(review.verdict)}
     for check in [c for c in review.checks if c["rows"]][:N_FAILURES_SHOWN]:
-        metadata[f"{check['name']} [{check['partition']}]"] = table(check["rows"])
+        metadata[_title(check)] = table(check["rows"])
     metadata |= {
         "every check": dg.MetadataValue.md("\n".join(checks)),
         "what changes": dg.MetadataValue.md(review.notes),
@@ -36,9 +39,12 @@ def review_metadata(review: Review) -> dict[str, Any]:
         "bytes": changes.bytes,
         "bytes changed": changes.bytes_changed,
     }
+    # A pin's own partition comes once, so its figures have no history to plot.
+    recurring = {name for name, t in all_tables().items() if not callable(t.partitioning.keys)}
     return metadata | {
-        f"{check['name']} [{check['partition']}] {name}": value
+        f"{_title(check)} {name}": value
         for check in review.checks
+        if check["asset"] in recurring
         for name, value in measures(check).items()
     }
 
@@ -58,13 +64,19 @@ def _check_rows(review: Review) -> Iterator[tuple[str, ...]]:
     """Partitions with the same result share a row."""
     partitions = defaultdict(list)
     for check in review.checks:
-        figures = ", ".join(f"{name} {value:,.6g}" for name, value in measures(check).items())
+        figures = ", ".join(
+            f"{name} {round(value, 4):,}" for name, value in measures(check).items()
+        )
         notes = [check["note"], figures, check["accepted"] and f"Because: {check['accepted']}"]
         finding = " ".join(filter(None, notes))
         partitions[_result(check), check["name"], finding].append(check["partition"])
     for (result, name, finding), keys in partitions.items():
-        where = ", ".join(keys) if len(keys) <= 2 else f"{len(keys)} partitions"
+        where = keys[0] if len(keys) == 1 else f"{len(keys)} alike"
         yield result, name, where, finding
+
+
+def _title(check: dict[str, Any]) -> str:
+    return f"{check['name']} [{check['partition']}]".removesuffix(" [all]")
 
 
 def _result(check: dict[str, Any]) -> str:

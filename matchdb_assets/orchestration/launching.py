@@ -1,7 +1,12 @@
 """Running the release job from the command line or from Python."""
 
-import dagster as dg
+import shutil
 
+import dagster as dg
+from sqlalchemy.exc import OperationalError
+
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.core.progress import size_text
 from matchdb_assets.orchestration.event_log import open_instance
 from matchdb_assets.orchestration.instance import celery_workers, dagster_home
 from matchdb_assets.orchestration.job import release_job
@@ -15,8 +20,15 @@ def run_release(workspace: Workspace) -> tuple[str, list[str]]:
     """Run the job on the workspace's instance. Return the run's id, and why steps failed."""
     if workspace.config.celery:
         celery_workers().Workers(workspace).require_one()
-    with workspace.locked(), open_instance(dagster_home(workspace)) as home:
-        result = _execute(workspace, home)
+    try:
+        with workspace.locked(), open_instance(dagster_home(workspace)) as home:
+            result = _execute(workspace, home)
+    except OperationalError as error:
+        free = size_text(shutil.disk_usage(workspace.root).free)
+        raise MatchdbError(
+            f"Dagster could not record the run ({error.orig}). The disk has {free} free. "
+            "Nothing is lost: make room, and run this again."
+        ) from error
     failures = [_reason(event) for event in result.get_step_failure_events()]
     if not result.success and not failures:
         failures = [event.message or "" for event in result.all_events if event.is_failure]

@@ -19,7 +19,7 @@ from matchdb_assets.workspace import Workspace
 class Review:
     # None until the candidate has become the current release.
     build: str | None
-    # Failures first, then accepted moves, then the checks with figures of their own.
+    # Failures first, then accepted moves, then the gates, then the rest in the pipeline's order.
     checks: list[dict[str, Any]]
     # Partitions that the release has not reached. Their older results are left out.
     n_waiting: int
@@ -54,7 +54,8 @@ def review(workspace: Workspace, is_released: bool = False) -> Review:
     if build:
         manifest = manifests.read_manifest(workspace, build)
     checks = [c for c in manifest.checks if (c["asset"], c["partition"]) not in waiting]
-    checks.sort(key=lambda check: (check["passed"], not check["accepted"], not measures(check)))
+    gates = {name for name, table in all_tables().items() if table.group == "gates"}
+    checks.sort(key=lambda c: (c["passed"], not c["accepted"], c["asset"] not in gates))
     previous = manifests.read_previous(workspace, manifest)
     if build:
         text = write_notes(Release(workspace)).read_text(encoding="utf-8")

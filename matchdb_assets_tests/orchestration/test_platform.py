@@ -78,13 +78,12 @@ def ask(platform, query):
     reply = requests.post(
         f"{platform.url}/graphql", json={"query": query}, timeout=PATIENCE_SECONDS
     )
-    [answer] = reply.json()["data"].values()
-    return answer
+    return list(reply.json()["data"].values())
 
 
 def sensor_state(platform, fields):
     query = "{instigationStateOrError(instigationSelector: {%s}) {... on InstigationState {%s}}}"
-    return ask(platform, query % (SENSOR, fields))
+    return ask(platform, query % (SENSOR, fields))[0]
 
 
 def n_ticks(platform):
@@ -237,12 +236,17 @@ def test_in_the_browser_a_gate_fails_and_upload_is_refused_then_both_pass(platfo
     desk.open("/assets/review", f"{build} passed its checks")
     desk.show("every check")
     desk.see("The IRS has withdrawn its NTEE codes.")
+    desk.page.get_by_role("heading", name="Checks").scroll_into_view_if_needed()
     desk.picture("review-checks")
     assert desk.launch("upload").is_success
     assert Remote(platform.remote).pointer().build == build != served
 
     desk.open("/asset-groups", "upstream", "ledger", "gates", "publish")
-    desk.picture("graph")
+    if desk.pictures:
+        desk.page.get_by_text("Hide navigation").click()
+        desk.page.get_by_role("button", name="panel_show_right").last.click()
+        desk.open("/asset-groups")
+    desk.picture("graph", height=700)
     desk.open("/assets/name?view=partitions", "Materialized (4)", "Missing (0)")
     desk.open("/assets/name?view=checks", "variant_class_known", "Succeeded")
     desk.open("/assets/upstream", "irs_bmf", "Freshness policy")
@@ -251,9 +255,11 @@ def test_in_the_browser_a_gate_fails_and_upload_is_refused_then_both_pass(platfo
 
 
 def shown_as_stale(platform):
-    found = []
-    for asset, key in records(platform.workspace):
-        causes = f'... on AssetNode {{staleCauses(partition: "{key}") {{dependency {{path}}}}}}'
-        node = ask(platform, f'{{assetNodeOrError(assetKey: {{path: ["{asset}"]}}) {{{causes}}}}}')
-        found += [(asset, key, cause) for cause in node["staleCauses"]]
-    return found
+    partitions = list(records(platform.workspace))
+    query = " ".join(
+        f"""p{n}: assetNodeOrError(assetKey: {{path: ["{asset}"]}})
+            {{... on AssetNode {{staleStatus(partition: "{key}")}}}}"""
+        for n, (asset, key) in enumerate(partitions)
+    )
+    answers = zip(partitions, ask(platform, f"{{{query}}}"), strict=True)
+    return [partition for partition, node in answers if node["staleStatus"] != "FRESH"]

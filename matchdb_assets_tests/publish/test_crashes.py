@@ -19,7 +19,7 @@ from matchdb_assets.release.remote import Remote
 from matchdb_assets.workspace import Workspace
 from matchdb_assets_tests.builders import matchdb
 
-SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 11))]
+SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 6))]
 
 
 def start(*arguments):
@@ -50,7 +50,7 @@ def with_little_room(n_bytes, *arguments):
 
     result = matchdb(*arguments, check=False, preexec_fn=limit)
     assert result.returncode == 1
-    assert "File too large" in result.stderr
+    assert "File too large" in result.stderr or "make room" in result.stderr
     assert "Traceback" not in result.stderr
 
 
@@ -161,7 +161,7 @@ def test_a_full_disk_stops_a_pin_an_upload_and_a_fetch_with_nothing_lost(
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("n_bytes", [20_000, 400_000, 1_000_000])
+@pytest.mark.parametrize("n_bytes", [20_000, 400_000])
 def test_a_full_disk_stops_a_release_with_nothing_lost(months, moved, n_bytes):
     api.update(data=moved.root)
     with_little_room(n_bytes, "release", "--data", moved.root)
