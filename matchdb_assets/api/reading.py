@@ -25,13 +25,13 @@ def sql(query: str, *, data: Folder = None, build: str | None = None) -> "pa.Tab
 
 
 def lookup(
-    *eins: str | int, as_of: str | date | None = None, data: Folder = None
+    *eins: str | int, as_of: str | date | None = None, people: bool = False, data: Folder = None
 ) -> dict[str, "pa.Table"]:
     """All that is on record for some EINs, as one table per section: entity, names, addresses..."""
     with Release(Workspace(data)).connect() as session:
         return {
             name: session.con.sql(query).to_arrow_table()
-            for name, query in sections(session, parse_eins(eins), as_of)
+            for name, query in sections(session, parse_eins(eins), as_of, people)
         }
 
 

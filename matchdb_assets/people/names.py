@@ -2,6 +2,7 @@
 
 import re
 from typing import NamedTuple
+from unicodedata import normalize
 
 from matchdb_assets.core.text import light_key
 from matchdb_assets.people.vocabulary import (
@@ -52,6 +53,7 @@ PLAIN = re.compile(r"[A-Za-z]{2,} (?:[A-Za-z] )?[A-Za-z]{2,}")
 ASIDE = re.compile(r"\([^)]*\)?|\[[^\]]*\]?|[\"“][^\"”]*[\"”]|(?<= )'[^' ]+'(?= )")
 NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 TOKEN = re.compile(r"[A-Z0-9]+(?:-[A-Z0-9]+)*|,")
+LETTERS = re.compile(r"[^\W\d_]+")
 ZERO_FOR_O = re.compile(r"(?<=[A-Z])0(?=[A-Z])")
 HYPHEN_BEFORE_REMARK = re.compile(
     rf"-(?=\d|(?:CO-)?(?:{'|'.join(sorted(REMARKS | CREDENTIALS))})\b)"
@@ -74,7 +76,10 @@ def parse_name(text: str) -> Name:
     if PLAIN.fullmatch(text) and NOTABLE.isdisjoint(tokens := text.upper().split()):
         return _person(*_split(tokens))
 
-    tokens = _tokens(ACRONYM.sub(_unless_surname, text).upper())
+    text = ACRONYM.sub(_unless_surname, normalize("NFKC", text)).upper()
+    tokens = _tokens(text)
+    if set(tokens) <= {","} and (in_other_script := LETTERS.findall(text)):
+        return _person(in_other_script[:-1], in_other_script[-1:])
     salutation, tokens = _without_lead(tokens)
     tokens, tail = _without_tail(tokens)
     if kind := _not_a_person([token for token in tokens if token != ","], tail):

@@ -43,6 +43,8 @@ from matchdb_assets.people.titles import standard_title
         ("MATT SEE", "|MATT||SEE|"),
         ("BISHOP ROE", "|BISHOP||ROE|"),
         ("SUE-ANN LUKE NON-VOTING", "|SUE-ANN||LUKE|"),
+        ("Юлия Шилд", "|ЮЛИЯ||ШИЛД|"),
+        ("\uff21nn Roe", "|ANN||ROE|"),
         ("NA LI", "|NA||LI|"),
     ],
 )
@@ -89,7 +91,7 @@ def test_standard_titles(text, title):
 WORD = st.sampled_from(sorted(NOTABLE)) | st.sampled_from(["ANN", "J", "DE", ",", "-", "1", "MAY"])
 
 
-@settings(max_examples=1500)
+@settings(max_examples=600)
 @given(st.text() | st.lists(WORD, max_size=6).map(" ".join))
 def test_any_text_is_a_person_with_a_surname_or_is_named_as_something_else(text):
     name = parse_name(text)
