@@ -63,15 +63,17 @@ def main(scale: float, months: Path | None) -> None:
             api.fetch(remote, data=Path(scratch, str(number)), **options)
         move_on()
         publish(data, remote)
-        print("\n| Command | Files kept | MB in all | MB downloaded | Share | CPU s |")
+        print("\n| Command | MB | Files unchanged | Whole files | With patches | CPU s |")
         print("|---|--:|--:|--:|--:|--:|")
         for number, (command, options) in enumerate(USERS.items()):
+            whole = api.fetch(data=Path(scratch, str(number)), patch=False, dry_run=True, **options)
             start = time.process_time()
             got = api.fetch(data=Path(scratch, str(number)), **options)
+            n_bytes = got.bytes_downloaded + got.bytes_reused
             print(
-                f"| `{command}` | {got.reused} of {got.reused + got.downloaded} "
-                f"| {(whole := got.bytes_downloaded + got.bytes_reused) / 1e6:,.1f} "
-                f"| {got.bytes_downloaded / 1e6:,.1f} | {got.bytes_downloaded / whole:.0%} "
+                f"| `{command}` | {n_bytes / 1e6:,.1f} "
+                f"| {got.reused} of {got.reused + got.downloaded} "
+                f"| {whole.bytes_downloaded / n_bytes:.0%} | {got.bytes_downloaded / n_bytes:.0%} "
                 f"| {time.process_time() - start:.1f} |"
             )
 

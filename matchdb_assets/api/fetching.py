@@ -32,6 +32,7 @@ def fetch(
     tables: str | Collection[str] = (),
     database: str | None = None,
     build: str | None = None,
+    patch: bool = True,
     dry_run: bool = False,
     data: Folder = None,
 ) -> fetching.Fetched:
@@ -39,6 +40,7 @@ def fetch(
 
     By default that is every tranche and the default reference. Or else choose: some references,
     all `tranches`, those that a `spec` or some `tables` need, or the slim or full `database`.
+    With `patch`, a changed file is written from the old one and its changed rows where it can be.
     """
     workspace = Workspace(data)
     source = remote_to_read(workspace, remote)
@@ -46,9 +48,9 @@ def fetch(
     wanted = fetching.Wanted(_listed(reference), tranches, specs, _listed(tables), database)
     manifest = source.manifest(build)
     if dry_run:
-        return fetching.fetch(workspace, source, manifest, wanted, dry_run=True)
+        return fetching.fetch(workspace, source, manifest, wanted, may_patch=patch, dry_run=True)
     with workspace.locked(), logged(workspace, "fetch") as row:
-        fetched = fetching.fetch(workspace, source, manifest, wanted)
+        fetched = fetching.fetch(workspace, source, manifest, wanted, may_patch=patch)
         row |= vars(fetched) | {"note": f"{fetched.downloaded} files from {source}"}
     try:
         Release(workspace).require_installed_normalizer()

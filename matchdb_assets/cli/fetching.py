@@ -25,6 +25,7 @@ from matchdb_assets.core.progress import files_text
 )
 @click.option("--spec", metavar="LABEL", help="What compiling this needs, with the options below.")
 @spec_options
+@click.option("--no-patches", is_flag=True, help="Download whole files: more bytes, less CPU.")
 @click.option("--dry-run", is_flag=True, help="Only say how much would be downloaded.")
 @json_option
 @data_option
@@ -36,6 +37,7 @@ def fetch(
     tables: tuple[str, ...],
     database: str | None,
     spec: str | None,
+    no_patches: bool,
     dry_run: bool,
     as_json: bool,
     data: str | None,
@@ -57,6 +59,7 @@ def fetch(
         tables=tables,
         database=database,
         build=build,
+        patch=not no_patches,
         dry_run=dry_run,
         data=data,
     )
@@ -66,7 +69,7 @@ def fetch(
     click.echo(
         f"{'Would fetch' if dry_run else 'Fetched'} {got.build}{' (a sample)' * got.is_sample}: "
         f"{files_text(got.downloaded, got.bytes_downloaded)} new, "
-        f"{files_text(got.reused, got.bytes_reused)} already here."
+        f"{got.reused:,} already here."
     )
     if got.database:
         click.echo(f"The database: {got.database}")

@@ -1,20 +1,23 @@
 """Fetching all or part of a published release: files, then the manifest, then the pointer."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from matchdb_assets.catalog import all_tables
-from matchdb_assets.client import databases
+from matchdb_assets.client import databases, patches
 from matchdb_assets.client.downloading import download
 from matchdb_assets.client.reading import stored_tables_of
+from matchdb_assets.core import engine
 from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.core.progress import say
 from matchdb_assets.references.compiling import needs
 from matchdb_assets.references.spec import DEFAULT_TIER, Spec
 from matchdb_assets.release import manifest as manifests
 from matchdb_assets.release.manifest import Entry, Manifest
-from matchdb_assets.release.remote import Remote, release_key
-from matchdb_assets.store.objects import Objects
+from matchdb_assets.release.remote import Remote, release_key, require_safe_names
+from matchdb_assets.store.objects import Blob, Objects
 from matchdb_assets.workspace import Workspace
 
 
@@ -55,8 +58,9 @@ class Fetched:
     build: str
     remote: str
     is_sample: bool
-    # Distinct files: those that were missing, and those that were here already.
+    # Distinct files: those that were missing, those of them that a patch gave, and the rest.
     downloaded: int
+    patched: int
     reused: int
     bytes_downloaded: int
     bytes_reused: int
@@ -64,7 +68,13 @@ class Fetched:
 
 
 def fetch(
-    workspace: Workspace, remote: Remote, manifest: Manifest, wanted: Wanted, dry_run: bool = False
+    workspace: Workspace,
+    remote: Remote,
+    manifest: Manifest,
+    wanted: Wanted,
+    *,
+    may_patch: bool = True,
+    dry_run: bool = False,
 ) -> Fetched:
     """The caller holds the workspace's lock, unless this is a dry run."""
     objects, blobs = Objects(workspace), manifests.distinct(wanted.entries(manifest))
@@ -82,22 +92,61 @@ def fetch(
         else:
             objects.keep(file)
 
+    usable = _usable_patches(objects, remote, manifest, missing) if may_patch else {}
     if not dry_run:
-        download(workspace, remote, missing, keep)
+        usable = _applied(workspace, remote, usable)
+        download(workspace, remote, [blob for blob in missing if blob not in usable], keep)
         if manifest.build not in manifests.builds(workspace):
             manifests.write_manifest(workspace, manifest)
         manifests.point_at(workspace, manifest.build, remote.address)
-    n_bytes = sum(blob.bytes for blob in missing)
+    n_bytes = sum((usable[blob].file if blob in usable else blob).bytes for blob in missing)
     return Fetched(
         build=manifest.build,
         remote=remote.address,
         is_sample=manifest.is_sample,
         downloaded=len(missing),
+        patched=len(usable),
         reused=len(blobs) - len(missing),
         bytes_downloaded=n_bytes,
         bytes_reused=sum(blob.bytes for blob in blobs) - n_bytes,
         database=str(path) if path else None,
     )
+
+
+def _usable_patches(
+    objects: Objects, remote: Remote, manifest: Manifest, missing: list[Blob]
+) -> dict[Blob, patches.Patch]:
+    """Another DuckDB would write other bytes."""
+    if not missing or manifest.versions.get("duckdb") != manifests.installed_versions()["duckdb"]:
+        return {}
+    # Patches only save bytes, so nothing that is wrong with them stops a fetch.
+    with suppress(MatchdbError):
+        key = release_key(manifest.build, patches.DOCUMENT)
+        if found := remote.document(key, patches.FORMAT, patches.Patches):
+            offered = {b: found.patches[b.name] for b in missing if b.name in found.patches}
+            require_safe_names(b for patch in offered.values() for b in (patch.base, patch.file))
+            return {blob: p for blob, p in offered.items() if objects.is_intact(p.base)}
+    return {}
+
+
+def _applied(
+    workspace: Workspace, remote: Remote, usable: dict[Blob, patches.Patch]
+) -> dict[Blob, patches.Patch]:
+    """Store the files that these patches give. Return the patches that worked."""
+    if not usable:
+        return {}
+    objects, worked = Objects(workspace), {}
+    needed = {patch.file for patch in usable.values() if not objects.is_intact(patch.file)}
+    with suppress(MatchdbError):
+        download(workspace, remote, list(needed), objects.keep)
+    say(f"Applying {len(usable):,} patches to the files that are here")
+    with engine.connect(spill=workspace.scratch) as con, workspace.scratch_folder() as folder:
+        for blob, patch in usable.items():
+            base, rows = objects.path(patch.base), objects.path(patch.file)
+            if patches.gives(con, base, rows, blob, folder / blob.name):
+                objects.keep(folder / blob.name)
+                worked[blob] = patch
+    return worked
 
 
 def _published_database(remote: Remote, manifest: Manifest, kind: str) -> databases.Database:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import dagster as dg
 
@@ -16,8 +16,11 @@ from matchdb_assets.store.table import Table
 UPSTREAM = "upstream"
 CURRENT_RELEASE = "current_release"
 
-# Dagster takes only the bare class as the annotation of an asset that has checks.
-Result: TypeAlias = dg.MaterializeResult  # type: ignore[type-arg]
+if TYPE_CHECKING:
+    Result = dg.MaterializeResult[Any]
+else:
+    # Dagster takes only the bare class as the annotation of an asset that has checks.
+    Result = dg.MaterializeResult
 
 
 def parent_names(table: Table) -> list[str]:

@@ -51,7 +51,7 @@ def running(
 def servers() -> Iterator[dict[str, str]]:
     """Yield a `[celery]` section. The servers' data is gone when they stop."""
     redis_port, postgres_port = _free_port(), _free_port()
-    quiet = {"stdout": subprocess.DEVNULL}
+    quiet: dict[str, Any] = {"stdout": subprocess.DEVNULL}
     # Postgres refuses to run as root.
     user: dict[str, Any] = {"user": "nobody"} if os.getuid() == 0 else {}
     with tempfile.TemporaryDirectory() as folder, ExitStack() as started:

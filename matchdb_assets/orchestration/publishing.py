@@ -87,10 +87,8 @@ class Upload(dg.Config):
     description="What users fetch. Materializing it uploads, if every check has passed.",
 )
 def published_release(context: dg.AssetExecutionContext, store: Store, config: Upload) -> Result:
-    if (
-        "dagster/backfill" in context.run.tags
-        or len(context.job_def.asset_layer.executable_asset_keys) > 1
-    ):
+    selected = list(context.job_def.asset_layer.executable_asset_keys)
+    if len(selected) > 1 or "dagster/backfill" in context.run.tags:
         raise dg.Failure("Publishing is not part of materializing all. Launch the upload job.")
     with plain_failures():
         done = api.upload(

@@ -34,7 +34,7 @@ class Workers(CeleryExecutor):
         if not (settings := workspace.config.celery):
             raise MatchdbError(f"{workspace.config_path} has no [celery] section.")
         redis = os.path.expandvars(settings.redis)
-        super().__init__(
+        super().__init__(  # type: ignore[no-untyped-call]
             RetryMode.DISABLED,
             broker=redis,
             backend=redis,
@@ -43,9 +43,12 @@ class Workers(CeleryExecutor):
         )
         self._workspace, self._settings = workspace, settings
 
+    def app(self) -> Any:
+        return make_app(self.app_args())  # type: ignore[no-untyped-call]
+
     def require_one(self) -> None:
         try:
-            replies = make_app(self.app_args()).control.ping(timeout=5 * REPLY_SECONDS, limit=1)
+            replies = self.app().control.ping(timeout=5 * REPLY_SECONDS, limit=1)
             psycopg2.connect(self._settings.postgres, connect_timeout=10).close()
         except psycopg2.Error as error:
             raise MatchdbError(f"Postgres does not answer. Check [celery]. {error}") from error
@@ -120,7 +123,7 @@ def executor(workspace: Workspace) -> dg.ExecutorDefinition:
 def serve(workspace: Workspace, n_steps: int) -> None:
     """Be a worker until stopped."""
     os.environ["MATCHDB_DATA"] = str(workspace.root)
-    app = make_app(Workers(workspace).app_args())
+    app = Workers(workspace).app()
     create_task(app)
     name = f"matchdb-{uuid.uuid4().hex[:6]}@%h"
     options = ["--concurrency", str(n_steps), "--queues", QUEUE, "--hostname", name]

@@ -6,15 +6,17 @@ from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from matchdb_assets.client import databases
+from matchdb_assets.client import databases, patches
 from matchdb_assets.client.reading import Release
 from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.core.formats import write_stamped
 from matchdb_assets.core.progress import files_text, say
 from matchdb_assets.core.transfer import in_parallel
 from matchdb_assets.publish.clearance import require_clearance
 from matchdb_assets.publish.destination import Destination, destination
 from matchdb_assets.publish.documents import DOCUMENTS
 from matchdb_assets.publish.fetch_back import FetchedBack, fetch_back
+from matchdb_assets.release import manifest as manifests
 from matchdb_assets.release.manifest import MANIFEST_FORMAT, Manifest, distinct, manifest_path
 from matchdb_assets.release.remote import (
     POINTER_FORMAT,
@@ -25,6 +27,7 @@ from matchdb_assets.release.remote import (
     parse_document,
     release_key,
 )
+from matchdb_assets.store.objects import Objects
 from matchdb_assets.workspace import Workspace
 
 
@@ -62,6 +65,11 @@ class Publisher:
         build = twins[0] if twins else release.build
         files = {object_key(entry.blob): release.path(entry) for entry in release.manifest.files}
         documents = [] if twins else [write(release) for write in DOCUMENTS.values()]
+        if not twins and (found := self._patches(release)).patches:
+            objects = Objects(self.workspace)
+            files |= {object_key(p.file): objects.path(p.file) for p in found.patches.values()}
+            documents.append(manifest_path(self.workspace, build).with_name(patches.DOCUMENT))
+            write_stamped(documents[-1], patches.FORMAT, asdict(found))
         for kind in kinds:
             name = f"{databases.stem(kind)}.json"
             if self._destination.size(release_key(build, name)) is not None:
@@ -96,6 +104,14 @@ class Publisher:
         if gone := self._absent({object_key(b): b.bytes for b in distinct(manifest.files)}):
             raise MatchdbError(f"{self.remote} has lost {gone[0]}. Upload {build} again.")
         return self._point_at(build, manifest.is_sample)
+
+    def _patches(self, release: Release) -> patches.Patches:
+        """From the release that the remote's users have now, if this workspace has it too."""
+        if not self._pointer or self._pointer.build not in manifests.builds(self.workspace):
+            return patches.Patches({})
+        say(f"Finding the rows that differ from {self._pointer.build}")
+        served = manifests.read_manifest(self.workspace, self._pointer.build)
+        return patches.make_patches(self.workspace, served, release.manifest)
 
     def _absent(self, sizes: Mapping[str, int]) -> list[str]:
         found: dict[str, int | None] = {}

@@ -5,6 +5,7 @@ A remote is laid out as a workspace is, with `objects/` and `releases/`.
 
 import os
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
@@ -38,9 +39,14 @@ class Pointer:
     moved_at: str
 
 
+def require_safe_names(blobs: Iterable[Blob]) -> None:
+    for blob in blobs:
+        if not re.fullmatch(OBJECT_PATTERN, blob.name) or blob.bytes < 0:
+            raise MatchdbError(f"The remote names {blob.name!r}, which no matchdb would write.")
+
+
 def object_key(blob: Blob) -> str:
-    if not re.fullmatch(OBJECT_PATTERN, blob.name) or blob.bytes < 0:
-        raise MatchdbError(f"The release names a file {blob.name!r}, which no matchdb would write.")
+    require_safe_names([blob])
     return f"objects/{blob.name}"
 
 
@@ -116,8 +122,7 @@ class Remote:
         if not (manifest := self.document(release_key(build), MANIFEST_FORMAT, Manifest)):
             known = ", ".join(self.pointer().builds)
             raise MatchdbError(f"{self} has no build {build}. Its builds: {known}.")
-        for entry in manifest.files:
-            object_key(entry.blob)
+        require_safe_names(entry.blob for entry in manifest.files)
         if manifest.build != build or not manifest.is_consistent:
             raise MatchdbError(
                 f"{self}/{release_key(build)} is damaged: its files are not those that the build "

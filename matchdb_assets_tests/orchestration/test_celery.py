@@ -12,6 +12,7 @@ import pytest
 from matchdb_assets import api
 from matchdb_assets.orchestration import loopback
 from matchdb_assets.orchestration.instance import dagster_home
+from matchdb_assets.orchestration.workers import Workers
 from matchdb_assets.release.manifest import current_build
 from matchdb_assets_tests.builders import matchdb
 from matchdb_assets_tests.publish.servers import free_port
@@ -28,11 +29,7 @@ def steps_by_worker(instance):
 
 
 def wait_for_workers(workspace, n_workers):
-    from dagster_celery.make_app import make_app
-
-    from matchdb_assets.orchestration.workers import Workers
-
-    control = make_app(Workers(workspace).app_args()).control
+    control = Workers(workspace).app().control
     assert any(len(control.ping(timeout=2)) == n_workers for _ in range(60))
     return control
 

@@ -1,9 +1,11 @@
+import math
 import shutil
 from types import SimpleNamespace
 
 import pytest
 
 from matchdb_assets import api, sample
+from matchdb_assets.client import patches
 from matchdb_assets.core import transfer
 from matchdb_assets.release.manifest import current_build
 from matchdb_assets.workspace import Workspace
@@ -21,7 +23,9 @@ def months(bmf_sample, tmp_path_factory):
     sample.next_month(workspace.root / "upstream")
     api.update(data=workspace.root)
     new = release_directly(workspace).build
-    api.upload(remote, check=False, data=workspace.root)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(patches, "MIN_FILE_BYTES", math.inf)
+        api.upload(remote, check=False, data=workspace.root)
     return SimpleNamespace(workspace=workspace, remote=remote, old=old, new=new)
 
 

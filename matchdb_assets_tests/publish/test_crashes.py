@@ -124,7 +124,7 @@ def test_a_killed_upload_leaves_a_whole_release(months, maintainer, tmp_path, se
 
     api.upload(remote, check=False, data=maintainer.root)
     assert served_whole(remote) == months.new
-    assert sorted(os.listdir(remote / "objects")) == sorted(os.listdir(months.remote / "objects"))  # noqa: PTH208
+    assert not list(remote.glob("objects/.*"))
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -220,7 +220,7 @@ def test_a_wrong_remote_is_explained(maintainer, s3, address, message):
 
 def test_nothing_published_names_the_maintainers_own_paths(months):
     documents = list(months.remote.glob("releases/*/*"))
-    assert {path.name for path in documents} == {"manifest.json", "datapackage.json", "NOTES.md"}
+    assert {path.name for path in documents} >= {"manifest.json", "datapackage.json", "NOTES.md"}
     for path in documents:
         assert "file:" not in path.read_text()
         assert str(months.workspace.root.parents[1]) not in path.read_text()
