@@ -45,7 +45,7 @@ SCORES = """
         round(count_if(tier = 'YES' AND is_right) / count(true_ein), 3) AS recall,
         round(count_if(tier <> 'NO' AND is_right) / count(true_ein), 3) AS reviewed_recall
     FROM (SELECT *, coalesce(ein = true_ein, false) AS is_right FROM results)
-    GROUP BY ROLLUP ({by}) ORDER BY grouping({by}), 1
+    GROUP BY {groups} ORDER BY grouping({by}), 1
 """
 
 
@@ -97,10 +97,11 @@ def timed(command: list[str | Path], n_queries: int) -> str:
     )
 
 
-def show(title: str, results: pa.Table, by: str = "set") -> None:
+def show(title: str, results: pa.Table, by: str = "set", has_total: bool = True) -> None:
     with connect() as con:
         con.register("results", results)
-        click.echo(f"{title}\n{con.sql(SCORES.format(by=by))}")
+        groups = f"ROLLUP ({by})" if has_total else by
+        click.echo(f"{title}\n{con.sql(SCORES.format(by=by, groups=groups))}")
 
 
 def beside(queries: pa.Table, results: pa.Table) -> pa.Table:
@@ -166,8 +167,10 @@ def splink(bench: Bench, python: Path, size: int) -> None:
         for weight in range(-4, 10, 2):
             tier = pc.if_else(pc.greater_equal(best["match_weight"], weight), "YES", "NO")
             result = beside(queries, pa.table({"ein": best["ein"], "tier": tier.fill_null("NO")}))
-            levels.append(result.append_column("weight", pa.repeat(f"{weight:+}", len(result))))
-        show("Splink, by the match weight taken as YES", pa.concat_tables(levels), "weight")
+            levels.append(
+                result.append_column("weight", pa.repeat(f"from {weight:+}", len(result)))
+            )
+        show("Splink, by match weight", pa.concat_tables(levels), "weight", has_total=False)
         results, cost = bench.command(queries)
         show(f"matchdb, {name}: {cost}", results, "set" if name == "labelled" else "place")
 

@@ -90,6 +90,9 @@ class Matcher:
         states = {"state_abb": [*state_names()], "state_words": [*state_names().values()]}
         with connect(self._threads, "2GB") as con:
             install(con)
+            # Joins are written with the smaller side on the right, which the planner cannot tell
+            # of Arrow tables and unnested lists.
+            con.execute("SET disabled_optimizers = 'build_side_probe_side'")
             con.register("match_given", pa.table(given | {"row": pa.arange(0, len(queries))}))
             con.register("match_words", self._word_counts)
             con.register("match_towns", self._index.whole("towns"))

@@ -155,8 +155,9 @@ class Evidence:
     def is_institution(self) -> Flags:
         """The query is a school, hospital, library or public body, and not a group of one."""
         asked = self.names.asked
+        of_a_group = self._kind["companion"] | self._kind["unit"] | self._kind["greek"]
         is_one = asked.has(self._kind["institution"]) | self.of_query("is_public_body")
-        return np.asarray(is_one & ~asked.has(self._kind["companion"] | self._kind["unit"]))
+        return np.asarray(is_one & ~asked.has(of_a_group))
 
     @cached_property
     def is_companion(self) -> Flags:

@@ -10,10 +10,12 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from matchdb_assets.matching.arrays import Ints, rank_in_run, rows_of, run_starts, spread
+from matchdb_assets.matching.arrays import Ints, over_run, rank_in_run, rows_of, run_starts, spread
 from matchdb_assets.matching.index import PLACE_BITS, Index
 
 SHORTLIST = 12
+# An EIN with less than this share of the points of the first is not worth comparing.
+SHARE_OF_LEADER = 0.4
 CHUNK_QUERIES = 4000
 # A pair is one number: its query, then 30 bits of EIN.
 EIN_BITS = 30
@@ -113,5 +115,7 @@ def _best(pair: Ints, probe: Ints, points: Ints, nearness: Ints) -> Ints:
     total += 16 * PLACE_POINTS[np.maximum.reduceat(nearness[order], starts)]
 
     pair = pair[starts]
+    is_close = total >= SHARE_OF_LEADER * over_run(np.maximum, pair >> EIN_BITS, total)
+    pair, total = pair[is_close], total[is_close]
     pair = pair[np.argsort((pair >> EIN_BITS << EIN_BITS) - total, stable=True)]
     return pair[rank_in_run(pair >> EIN_BITS) < SHORTLIST]

@@ -25,9 +25,11 @@ slips AS (
     UNION ALL
     SELECT word, match_singular(head || tail[2] || tail[1] || tail[3:]) FROM strange_words
     UNION ALL
-    SELECT word, head || letter || tail[2:] FROM strange_words, letters
-    UNION ALL
-    SELECT word, head || letter || tail FROM strange_words, letters
+    SELECT word, head || letter || rest
+    FROM (
+        -- A letter replaced, or put back. Longer words are nearly always two words glued.
+        SELECT word, head, unnest([tail[2:], tail]) AS rest FROM strange_words WHERE strlen(word) < 14
+    ), letters
 ),
 
 known_halves AS (
