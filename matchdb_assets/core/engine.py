@@ -18,7 +18,6 @@ PARQUET = (
     "FORMAT parquet, PARQUET_VERSION v2, COMPRESSION zstd, COMPRESSION_LEVEL 1, "
     "ROW_GROUP_SIZE 122880, DICTIONARY_SIZE_LIMIT 2048, WRITE_BLOOM_FILTER false"
 )
-SESSION = "SET TimeZone = 'UTC'; SET enable_progress_bar = false"
 
 
 @contextmanager
@@ -27,7 +26,7 @@ def connect(
 ) -> Iterator[Connection]:
     """An in-memory database that spills past its memory limit and downloads nothing."""
     with start(threads, memory_limit, spill or Path(tempfile.gettempdir())) as con:
-        con.execute(SESSION)
+        begin_session(con)
         yield con
 
 
@@ -39,6 +38,13 @@ def start(threads: int | None, memory_limit: str, spill: Path) -> Connection:
         "temp_directory": str(spill / f"spill-{uuid.uuid4().hex}"),
     }
     return duckdb.connect(":memory:", config=config | ({"threads": threads} if threads else {}))
+
+
+def begin_session(con: Connection) -> None:
+    con.execute("SET TimeZone = 'UTC'")
+    # In a notebook without widgets the bar is off already, and setting it is an error.
+    if scalar(con, "SELECT current_setting('enable_progress_bar')"):
+        con.execute("SET enable_progress_bar = false")
 
 
 def literal(value: str | os.PathLike[str]) -> str:

@@ -28,11 +28,8 @@ def fresh_database(
     shared, name = _started(os.getpid(), threads, memory_limit, spill), f"step_{uuid.uuid4().hex}"
     try:
         with shared.cursor() as con:
-            con.execute(f"""
-                ATTACH ':memory:' AS {name};
-                SET search_path = '{name}.main,memory.main';
-                {engine.SESSION}
-            """)
+            con.execute(f"ATTACH ':memory:' AS {name}; SET search_path = '{name}.main,memory.main'")
+            engine.begin_session(con)
             yield con
     finally:
         with shared.cursor() as con:

@@ -18,6 +18,7 @@ import pyarrow as pa
 
 from matchdb_assets.core.engine import (
     Connection,
+    begin_session,
     identifier,
     literal,
     scalar,
@@ -106,10 +107,8 @@ class DuckDBStore:
                 self._remove_rewrite(self.path)
             # The file is attached, so that a prune can swap it under a connection that lives on.
             con = resources.enter_context(start(None, "3GB", Path(tempfile.gettempdir())))
-            con.execute("RESET memory_limit; SET TimeZone = 'UTC'; SET force_compression = 'fsst'")
-            # In a notebook without widgets the bar is off already, and setting it is an error.
-            if scalar(con, "SELECT current_setting('enable_progress_bar')"):
-                con.execute("SET enable_progress_bar = false")
+            begin_session(con)
+            con.execute("RESET memory_limit; SET force_compression = 'fsst'")
             # Otherwise Ctrl-C can go unheard until a long task ends.
             con.execute("SET scheduler_process_partial = true")
             self._attach(con)
