@@ -2,6 +2,7 @@
 
 from matchdb_assets.normalizer.queries import (
     ADDRESS_COLUMNS,
+    CODE,
     NAME_COLUMNS,
     addresses_sql,
     install,
@@ -13,6 +14,7 @@ from matchdb_assets.normalizer.values import normalize_addresses, normalize_name
 
 __all__ = [
     "ADDRESS_COLUMNS",
+    "CODE",
     "NAME_COLUMNS",
     "RULES",
     "Signatures",

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from matchdb_assets import normalizer
 from matchdb_assets.references import compiling, tiers
 from matchdb_assets.references.report import write_report
 from matchdb_assets.references.side_tables import VIEWS, write_side_tables
@@ -58,6 +59,7 @@ REFERENCE = Table(
             "keys_reproduced",
             "Rows normalized afresh, as queries are, get the keys that are stored.",
             tiers.keys_are_reproduced,
+            code=(*normalizer.CODE["name"], *normalizer.CODE["address"]),
         ),
     ),
 )
@@ -155,6 +157,7 @@ TRANCHES = Table(
             "The tier compiled from only these files equals its bundle, byte for byte.",
             tiers.tranches_give_the_bundle,
             inputs=(REFERENCE, *compiling.INPUTS),
+            code=compiling.CODE,
         ),
     ),
     is_published=False,

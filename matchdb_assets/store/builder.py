@@ -10,9 +10,8 @@ from pathlib import Path
 import duckdb
 
 from matchdb_assets import normalizer
-from matchdb_assets.core import text
+from matchdb_assets.core import engine, text
 from matchdb_assets.core.cost import measured
-from matchdb_assets.core.engine import PARQUET
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.fingerprint import code_fingerprint, fingerprint
 from matchdb_assets.store import compute
@@ -29,6 +28,12 @@ from matchdb_assets.store.records import (
 from matchdb_assets.store.step import Step
 from matchdb_assets.store.table import Check, Input, Table, as_inputs
 from matchdb_assets.workspace import Workspace
+
+# The code that has a hand in every table.
+_COMMON_CODE = (
+    text.MACROS,
+    *(Path(inspect.getfile(each)) for each in (text, engine, compute, Step)),
+)
 
 
 @dataclass(frozen=True)
@@ -85,7 +90,7 @@ class Builder:
         for check in checks_of(table):
             inputs = self._inputs(check.inputs, table, partition)
             identity = fingerprint(
-                check.name,
+                [check.name, check.is_blocking, check.can_be_accepted],
                 _code(check.test, *check.code),
                 check.settings(self.workspace, partition),
                 [digest(files) for files in (record.files, *inputs.values())],
@@ -266,10 +271,11 @@ def table_code(table: Table) -> str:
     """The hash of all that shapes a table's files, which its descriptions do not."""
     return fingerprint(
         _code(table.query or table.write, *table.code),
-        code_fingerprint(text.MACROS, Path(text.__file__), Path(compute.__file__)),
+        code_fingerprint(*_COMMON_CODE),
+        [code_fingerprint(*normalizer.CODE[part]) for part in table.signatures],
         [(column.name, column.type) for column in table.stored_columns],
-        [(item.name, item.reach, item.prefix) for item in own_inputs(table)],
-        [table.key, table.cut, table.local, table.partitioning.bucket, PARQUET],
+        [(item.name, item.reach, item.prefix, _code(item.select)) for item in own_inputs(table)],
+        [table.key, table.cut, table.local, table.partitioning.bucket],
     )
 
 

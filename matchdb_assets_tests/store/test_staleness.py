@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from matchdb_assets import normalizer
 from matchdb_assets.core.fingerprint import code_fingerprint
 from matchdb_assets.store import graph
 from matchdb_assets.store.builder import Builder
@@ -69,6 +70,19 @@ def test_an_edit_rebuilds_its_table_and_only_the_children_whose_inputs_changed(w
     }
 
 
+def test_an_edit_to_the_normalizer_that_no_probe_shows_rebuilds_its_users(
+    workspace, pipeline, tmp_path, monkeypatch
+):
+    def rebuilt_after_editing(part):
+        (path := tmp_path / f"{part}.sql").write_text("-- Edited.")
+        monkeypatch.setitem(normalizer.CODE, part, (*normalizer.CODE[part], path))
+        return computed(settle(workspace, pipeline(signatures=("name",))[1]))
+
+    settle(workspace, pipeline(signatures=("name",))[1])
+    assert rebuilt_after_editing("address") == set()
+    assert rebuilt_after_editing("name") == {("totals", key) for key in "0123"}
+
+
 @pytest.mark.parametrize("harm", ["delete", "flip a byte"])
 def test_a_lost_or_damaged_file_is_rebuilt_alone(workspace, pipeline, harm):
     path = Builder(workspace).objects.path(
@@ -125,6 +139,12 @@ def test_a_failed_check_fails_again_and_a_passed_one_is_not_run_again(workspace,
         ("totals", "1"): ["small"]
     }
     assert again["totals", "1"].blockers
+
+
+def test_a_warning_that_is_made_blocking_blocks(workspace, pipeline):
+    warned = settle(workspace, *pipeline(checks=(replace(SMALL, is_blocking=False),)))
+    assert warned["totals", "1"].blockers == []
+    assert settle(workspace, *pipeline(checks=(SMALL,)))["totals", "1"].blockers
 
 
 def test_an_acceptance_holds_for_the_same_inputs_only(workspace, pipeline):
