@@ -80,11 +80,12 @@ def pin(
 @part_option
 @data_option
 def unpin(source: str, version: str, part: str | None, data: str | None) -> None:
-    """Withdraw a mistaken pin, and delete its files."""
+    """Withdraw a mistaken pin. Its files stay, to be pinned again or deleted."""
     from matchdb_assets import api
+    from matchdb_assets.workspace import Workspace
 
     for gone in api.unpin(source, version, part=part, data=data):
-        click.echo(f"Withdrew {gone.label}")
+        click.echo(f"Withdrew {gone.label}. Its files stay in {gone.folder(Workspace(data))}")
 
 
 @matchdb.command()

@@ -171,12 +171,13 @@ def _past(n_bytes: int, chunks: Iterator[bytes]) -> Iterator[bytes]:
 
 
 def _validators(reply: "requests.Response") -> Validators:
-    modified, size = reply.headers.get("Last-Modified"), reply.headers.get("Content-Length")
-    return Validators(
-        etag=reply.headers.get("ETag"),
-        modified=modified and parsedate_to_datetime(modified).isoformat(),
-        size=int(size) if size else None,
-    )
+    """A header that cannot be read is as good as absent."""
+    try:
+        modified = parsedate_to_datetime(reply.headers.get("Last-Modified", "")).isoformat()
+    except ValueError:
+        modified = None
+    size = reply.headers.get("Content-Length", "")
+    return Validators(reply.headers.get("ETag"), modified, int(size) if size.isdecimal() else None)
 
 
 def _retried(address: str, attempt: Callable[[], T], progress: Callable[[], int] = int) -> T:

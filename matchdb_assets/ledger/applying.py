@@ -13,6 +13,7 @@ from matchdb_assets.pins.index import Pin, applied_pins
 from matchdb_assets.sources import reading, source_named
 from matchdb_assets.sources.source import Source
 from matchdb_assets.store.objects import Files
+from matchdb_assets.store.partitioning import EIN_BUCKET
 from matchdb_assets.store.step import Step
 from matchdb_assets.workspace import Workspace
 
@@ -37,6 +38,7 @@ def parsing_rules(source: Source) -> dict[str, object]:
     return {
         "source": source.name,
         "stamps": [source.kind, source.tag.name, source.address_class, source.layer],
+        "ein_bucket": EIN_BUCKET,
         "layout": asdict(source.layout),
         "skips": list(source.skips.items()),
         "settings": dict(source.settings),
@@ -61,7 +63,7 @@ def apply_pins(step: Step) -> None:
     for n, pin in enumerate(pins):
         if partition_of(pin) != step.partition:
             continue
-        entry = fingerprint(parsing_rules(source), [(p.version, p.md5) for p in pins[: n + 1]])
+        entry = fingerprint(parsing_rules(source), [each.identity for each in pins[: n + 1]])
         entry = f"{n + 1:03}-{entry[:12]}"
         had = step.previous.files if step.previous and source.is_by_year else {}
         written = {label: blob for label, blob in had.items() if label.endswith(entry)}

@@ -2,46 +2,53 @@
 
 import json
 from dataclasses import asdict
+from typing import cast
 
 from matchdb_assets.core.engine import read_parquet
 from matchdb_assets.ledger.applying import chain, partition_of
 from matchdb_assets.pins.index import Pin
 from matchdb_assets.sources import source_named
 from matchdb_assets.sources.reading import MALFORMED
+from matchdb_assets.sources.source import Source
 from matchdb_assets.store.checks import offending_rows
 from matchdb_assets.store.step import Step
 from matchdb_assets.store.table import Verdict
+from matchdb_assets.workspace import Workspace
 
 MAX_MALFORMED_SHARE = 0.001
 # So that one bad row does not stop a small file.
 MAX_MALFORMED_ANYWAY = 3
 
 
-def _pins(step: Step) -> list[Pin]:
-    pins = chain(step.workspace, source_named(str(step.settings["source"])), step.partition)
-    return [pin for pin in pins if partition_of(pin) == step.partition]
+def _pins(workspace: Workspace, source: Source, partition: str) -> list[Pin]:
+    return [pin for pin in chain(workspace, source, partition) if partition_of(pin) == partition]
 
 
 def list_pins(step: Step) -> None:
+    pins = _pins(step.workspace, source_named(str(step.settings["source"])), step.partition)
     files = [
         {"version": pin.version, "part": pin.part, **asdict(file)}
-        for pin in _pins(step)
+        for pin in pins
         for file in pin.files
     ]
     (step.folder / "pins.json").write_text(json.dumps(files), encoding="utf-8")
     step.keep("files", step.folder / "pins.json", rows=len(files))
-    step.figures["pinned_bytes"] = sum(file.size for pin in _pins(step) for file in pin.files)
+    step.figures["pinned_bytes"] = sum(file.size for pin in pins for file in pin.files)
+
+
+def lost_files(workspace: Workspace, source: Source, partition: str) -> list[dict[str, str]]:
+    return [
+        {"pin": pin.label, "file": file.name}
+        for pin in _pins(workspace, source, partition)
+        for file, path in zip(pin.files, pin.paths(workspace).values(), strict=True)
+        if not path.exists() or path.stat().st_size != file.size
+    ]
 
 
 def files_are_present(step: Step) -> Verdict:
-    faulty = [
-        {"pin": pin.label, "file": file.name}
-        for pin in _pins(step)
-        for file, path in zip(pin.files, pin.paths(step.workspace).values(), strict=True)
-        if not path.exists() or path.stat().st_size != file.size
-    ]
-    note = "Pin these files again to restore them." if faulty else ""
-    return Verdict(not faulty, note, rows=faulty)
+    """The lost files are the check's settings, so that a loss after a pass makes it due again."""
+    lost = cast("list[dict[str, str]]", step.settings["lost"])
+    return Verdict(not lost, "Pin these files again to restore them." if lost else "", rows=lost)
 
 
 def few_rows_are_malformed(step: Step) -> Verdict:

@@ -33,8 +33,11 @@ def source_partitioning(source: Source) -> Partitioning:
 def pin_table(source: Source) -> Table:
     def settings(workspace: Workspace, partition: str) -> Mapping[str, object]:
         pins = applying.chain(workspace, source, partition)
-        own = [(p.version, p.md5) for p in pins if applying.partition_of(p) == partition]
+        own = [pin.identity for pin in pins if applying.partition_of(pin) == partition]
         return {"source": source.name, "pins": own}
+
+    def lost(workspace: Workspace, partition: str) -> Mapping[str, object]:
+        return {"lost": listing.lost_files(workspace, source, partition)}
 
     return Table(
         name=f"{source.name}_pin",
@@ -59,7 +62,7 @@ def pin_table(source: Source) -> Table:
                 "files_present",
                 "Each pinned file is in the workspace, at its size.",
                 listing.files_are_present,
-                settings=settings,
+                settings=lost,
             ),
         ),
         is_published=False,

@@ -37,8 +37,13 @@ class Pin:
     @property
     def md5(self) -> str:
         """The file's md5; for several files, a hash of theirs that ignores names and order."""
-        each = sorted({file.md5 for file in self.files})
+        each = sorted(file.md5 for file in self.files)
         return each[0] if len(each) == 1 else fingerprint(each)[:32]
+
+    @property
+    def identity(self) -> list[object]:
+        """All of it that shapes the ledger. A parser may read a file's name."""
+        return [self.version, [(file.name, file.md5) for file in self.files]]
 
     @property
     def label(self) -> str:
@@ -55,10 +60,15 @@ class Pin:
 class Index:
     # In the order they were pinned.
     pins: tuple[Pin, ...] = ()
-    # Their files are gone, and their versions are never given to another content.
+    # No build reads them, and their versions are never given to another content.
     withdrawn: tuple[Pin, ...] = ()
     # What each upstream address said when it was last read.
     seen: dict[str, Validators] = field(default_factory=dict)
+
+    def up_to(self, version: str) -> tuple[Pin, ...]:
+        """The pins as far as the last of `version`; none if it is not pinned."""
+        ends = [n for n, pin in enumerate(self.pins, 1) if pin.version == version]
+        return self.pins[: max(ends, default=0)]
 
 
 def read_index(workspace: Workspace, source: str) -> Index:
@@ -91,14 +101,11 @@ def applied_pins(workspace: Workspace, source: Source) -> list[Pin]:
     """The pins that a release is built from, in order: up to the version in `matchdb.toml`."""
     if not (version := workspace.config.sources.get(source.name)):
         return []
-    pins = read_index(workspace, source.name).pins
-    named = [n for n, pin in enumerate(pins) if pin.version == version]
-    if not named:
+    if not (applied := read_index(workspace, source.name).up_to(version)):
         raise MatchdbError(
             f"{workspace.config_path} names {source.name} {version}, which is not pinned. "
             f"Run `matchdb pin {source.name} {version}`."
         )
-    applied = pins[: named[-1] + 1]
     if source.kind == "snapshot":
         # A month has one state, so a revision takes the place of the file that it corrects.
         return list({source.vintage(pin.version): pin for pin in applied}.values())

@@ -52,8 +52,7 @@ def add_pin(
             if same := _same_content(index, pin):
                 # Moving the copies in mends a pinned file that was lost or damaged.
                 copies = {file.md5: paths[file.name] for file in files}
-                names = {file.md5: file.name for file in same.files}
-                _move_in({names[md5]: copies[md5] for md5 in names}, same.folder(workspace))
+                _move_in({f.name: copies[f.md5] for f in same.files}, same.folder(workspace))
             else:
                 last = _last_month(source, index, pin)
                 screen(workspace, source, paths, pin.part, None if allow_shrink else last)
@@ -67,7 +66,10 @@ def add_pin(
 
 
 def withdraw(workspace: Workspace, source: Source, version: str, part: str | None) -> list[Pin]:
-    """Remove a version's pins, so that the next release is as if they had never been made."""
+    """Unlist a version's pins, so that the next release is as if they had never been made.
+
+    Their files stay: upstream overwrites its own, so ours may be the only copy.
+    """
     with workspace.locked():
         index = read_index(workspace, source.name)
         gone = [pin for pin in index.pins if pin.version == version and part in (None, pin.part)]
@@ -76,12 +78,12 @@ def withdraw(workspace: Workspace, source: Source, version: str, part: str | Non
             raise MatchdbError(f"{source.name} {version} is not pinned. Its versions: {versions}.")
         left = tuple(pin for pin in index.pins if pin not in gone)
         if workspace.config.sources.get(source.name) == version:
-            workspace.record_version(source.name, left[-1].version if left else None)
+            # Any later pins have been held back in `matchdb.toml`, and stay so.
+            applied = [pin for pin in index.up_to(version) if pin not in gone]
+            workspace.record_version(source.name, applied[-1].version if applied else None)
         # `seen` stays, so that `update` does not pin the same mistake again.
         withdrawn = (*index.withdrawn, *gone)
         write_index(workspace, source.name, replace(index, pins=left, withdrawn=withdrawn))
-        for pin in gone:
-            shutil.rmtree(pin.folder(workspace), ignore_errors=True)
     return gone
 
 
@@ -120,7 +122,9 @@ def _fetch(
             size=target.stat().st_size,
             md5=file_digest(target, "md5"),
         )
-    return tuple(files[name] for name in sorted(files)), seen
+    # A second copy of a file would count each of its rows twice.
+    distinct = {files[name].md5: files[name] for name in sorted(files, reverse=True)}
+    return tuple(sorted(distinct.values(), key=lambda file: file.name)), seen
 
 
 def _unzip(name: str, packed: Path, target: Path) -> None:

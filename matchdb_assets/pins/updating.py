@@ -68,7 +68,9 @@ def update(workspace: Workspace, *, check_only: bool = False) -> Iterator[Update
 def _moved(workspace: Workspace, source: Source, version: str) -> Sequence[Offer]:
     ask = cache(probe)
     index = read_index(workspace, source.name)
-    seen, years = index.seen, [int(pin.part) for pin in index.pins if pin.part]
+    # A source that is enabled anew gets its version only by a pin, whatever was seen before.
+    seen = index.seen if version else {}
+    years = [int(pin.part) for pin in index.pins if pin.part]
     offers = source.upstream.newest(lambda url: ask(mirrored(workspace, url)), version, years)
     return [
         offer

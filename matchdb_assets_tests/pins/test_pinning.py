@@ -10,7 +10,10 @@ from matchdb_assets.ledger.tables import ledger_table, pin_table
 from matchdb_assets.pins.index import applied_pins
 from matchdb_assets.sources import source_named
 from matchdb_assets.tables.entity import ENTITY
+from matchdb_assets.tables.orgtext import ORGTEXT
+from matchdb_assets.tables.rollups import NAME
 from matchdb_assets_tests.builders import pin_bmf, rows_of, settle, write_bmf
+from matchdb_assets_tests.sources.files import GRANTEE, filed, pin_rows, write_table
 
 IRS_BMF = source_named("irs_bmf")
 
@@ -121,6 +124,45 @@ def test_a_withdrawn_pin_leaves_no_trace_and_its_version_is_not_reused(pinned):
     api.unpin("irs_bmf", "2026-04", data=pinned.root)
     assert rows_of(pinned, ENTITY) == before
     assert pin_bmf(pinned, "2026-04", MONTH[1:]).version == "2026-04+2"
+
+
+def test_a_withdrawn_pin_can_be_pinned_again_from_its_own_files(pinned):
+    [gone] = api.unpin("irs_bmf", "2026-03", data=pinned.root)
+    api.pin("irs_bmf", "2026-03", list(gone.paths(pinned).values()), data=pinned.root)
+    assert versions(pinned) == ["2026-03"]
+
+
+def test_withdrawing_a_pin_lets_in_none_that_was_held_back(pinned):
+    pin_bmf(pinned, "2026-04", MONTH[1:])
+    pin_bmf(pinned, "2026-05", MONTH[2:])
+    pinned.record_version("irs_bmf", "2026-04")
+    api.unpin("irs_bmf", "2026-04", data=pinned.root)
+    assert versions(pinned) == ["2026-03"]
+
+
+def test_a_copy_of_a_file_adds_no_mentions(workspace, tmp_path):
+    grant = filed(GRANTEE, EIN="100000001", NAME_L1="DOVER CHESS CLUB")
+    files = [write_table(tmp_path / name, [grant]) for name in ("2021.csv", "2021 (1).csv")]
+    api.pin("schedi", "v3_1", files, part=2021, data=workspace.root)
+    assert [row["n_mentions"] for row in rows_of(workspace, NAME)] == [1]
+
+
+def test_files_pinned_again_under_other_names_are_read_again(workspace):
+    def kinds_when_called(name):
+        rows = [filed(F9_03_PROG_DESC="Teaches chess.")]
+        pin_rows(workspace, "efile_orgtext", rows, part=2021, name=name)
+        return [row["kind"] for row in rows_of(workspace, ORGTEXT)]
+
+    assert kinds_when_called("download.csv") == ["program"]
+    api.unpin("efile_orgtext", "v1", data=workspace.root)
+    assert kinds_when_called("F9-P03-T00-PROGRAM-TWO-2021.csv") == ["program_2"]
+
+
+def test_a_pinned_file_that_is_lost_after_a_build_is_noticed(pinned):
+    settle(pinned, pin_table(IRS_BMF))
+    applied_pins(pinned, IRS_BMF)[0].paths(pinned)["eo1.csv"].unlink()
+    [outcome] = settle(pinned, pin_table(IRS_BMF)).values()
+    assert [c.rows for c in outcome.blockers] == [[{"pin": "irs_bmf 2026-03", "file": "eo1.csv"}]]
 
 
 def test_an_ein_in_two_files_counts_once(workspace, tmp_path):

@@ -71,6 +71,21 @@ def test_update_pins_only_what_has_moved(workspace, upstream):
     assert read_index(workspace, "irs_bmf").pins[-1].files[0].modified.startswith("2026-04-12")
 
 
+def test_a_source_that_is_enabled_again_gets_its_version_back(workspace, upstream):
+    upstream.publish(3, "A")
+    update(workspace)
+    workspace.record_version("irs_bmf", "")
+    assert update(workspace) == ("2026-03", "unchanged")
+    assert workspace.config.sources == {"irs_bmf": "2026-03"}
+
+
+def test_a_time_that_is_no_date_is_taken_for_none(workspace, upstream, monkeypatch):
+    monkeypatch.setattr(Flaky, "date_time_string", lambda *_: "0")
+    upstream.publish(3, "A")
+    assert update(workspace)[1] == "pinned"
+    assert read_index(workspace, "irs_bmf").pins[-1].files[0].modified is None
+
+
 def test_a_500_and_a_dropped_connection_are_tried_again(workspace, upstream):
     upstream.publish(3, "A")
     upstream.faults += [500, "drop"]
