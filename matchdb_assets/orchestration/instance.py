@@ -1,6 +1,7 @@
 """A workspace's Dagster instance, and its UI."""
 
 import os
+import signal
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -50,4 +51,6 @@ def serve_ui(workspace: Workspace, port: int) -> NoReturn:
     }
     command = [sys.executable, "-m", "dagster", "dev", "--workspace", str(HERE / "workspace.yaml")]
     options = ["--host", "127.0.0.1", "--port", str(port), "--log-level", "warning"]
+    # A shell's background job ignores SIGINT, and Dagster would then ignore SIGTERM too.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.execve(sys.executable, [*command, *options], environment)
