@@ -119,6 +119,11 @@ def test_the_tolerances(right, wrong, is_fall):
     assert has_fallen(Score(1000, 700, 10, 0), Score(1000, right, wrong, 0)) == is_fall
 
 
+def test_a_few_more_wrong_among_few_answers_is_chance():
+    assert not has_fallen(Score(1000, 133, 14, 0), Score(1000, 133, 20, 0))
+    assert has_fallen(Score(1000, 133, 14, 0), Score(1000, 133, 22, 0))
+
+
 def test_odd_rows_raise_no_alarm_and_a_pinned_list_is_the_benchmark(workspace):
     nowhere = {"STREET": "", "CITY": "", "STATE": "", "ZIP": ""}
     pin_bmf(workspace, "2026-01", [*TOWN[:8], TOWN[8] | {"SORT_NAME": "OLD TRADE NAME"}])

@@ -71,7 +71,8 @@ def has_fallen(old: Score, new: Score) -> bool:
     n_lost, n_more_wrong = old.right - new.right, new.wrong - old.wrong
     is_less_precise = old.right > 0 and old.precision - new.precision > PRECISION_TOLERANCE
     return n_lost > max(N_VERDICTS_SPARED, RIGHT_TOLERANCE * new.queries) or (
-        is_less_precise and n_more_wrong > N_VERDICTS_SPARED
+        # Two standard deviations of a count: a new month alone moves it by a few.
+        is_less_precise and n_more_wrong > max(N_VERDICTS_SPARED, 2 * old.wrong**0.5)
     )
 
 
