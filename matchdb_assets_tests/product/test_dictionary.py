@@ -1,0 +1,24 @@
+from pathlib import Path
+
+from matchdb_assets import api
+from matchdb_assets.client.reading import queryable
+from matchdb_assets.dictionary import dictionary
+
+
+def test_the_dictionary_is_up_to_date():
+    page = Path(__file__).parents[2] / "docs" / "dictionary.md"
+    assert page.read_text(encoding="utf-8") == dictionary(), "Run `make docs`."
+
+
+def test_every_table_has_the_columns_and_types_that_it_declares(full_sample):
+    columns = api.sql(
+        """SELECT table_name, column_name, data_type FROM information_schema.columns
+           WHERE table_schema = 'main' ORDER BY table_name, ordinal_position""",
+        data=full_sample.root,
+    )
+    found = {
+        (t, c, kind.replace('"', ""))
+        for t, c, kind in zip(*columns.to_pydict().values(), strict=True)
+    }
+    declared = {(t.name, c.name, c.type) for t in queryable().values() for c in t.columns}
+    assert found == declared

@@ -1,0 +1,61 @@
+"""Archive a workspace, a remote and a plan store as this version writes them. The data is made up.
+
+Run it once per release, and never again for that version:
+
+    python -m matchdb_assets_tests.stored.make_archive
+"""
+
+import shutil
+import tarfile
+import tempfile
+from importlib.metadata import version
+from pathlib import Path
+
+import pyarrow as pa
+
+from matchdb_assets import api, plans
+from matchdb_assets_tests.builders import pin_bmf, release_directly
+
+MONTHS = {
+    "2026-01": [
+        {"EIN": "100000001", "NAME": "OLD MILL FUND"},
+        {"EIN": "100000002", "NAME": "ELKS"},
+    ],
+    "2026-02": [
+        {"EIN": "100000001", "NAME": "NEW MILL FUND"},
+        {"EIN": "100000002", "NAME": "ELKS"},
+    ],
+}
+
+
+def deduplicated():
+    grants = pa.table({"id": ["1", "2", "3"], "name": ["A", "A", "B"], "year": [1, 2, 3]})
+    source = plans.read_dataframe("grants", grants)
+    return source.dedupe(plans.NaiveDeduper, {"unique_fields": ["grants_name"]}).resolve()
+
+
+def without_owner(entry):
+    entry.uname = entry.gname = ""
+    return entry
+
+
+def main():
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        workspace = api.init(folder / "workspace")
+        for month, rows in MONTHS.items():
+            pin_bmf(workspace, month, rows)
+        release_directly(workspace)
+        api.upload(str(folder / "remote"), data=workspace.root)
+        for transient in (workspace.scratch, workspace.records / "seals"):
+            shutil.rmtree(transient)
+        store = plans.DuckDBStore(folder / "plans.duckdb")
+        deduplicated().collect(store).publish("grantees")
+        store.close()
+        target = Path(__file__).with_name(f"{version('matchdb-assets')}.tar.xz")
+        with tarfile.open(target, "w:xz") as archive:
+            archive.add(folder, ".", filter=without_owner)
+
+
+if __name__ == "__main__":
+    main()
