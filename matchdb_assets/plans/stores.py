@@ -2,7 +2,6 @@
 
 import json
 import os
-import tempfile
 import threading
 import weakref
 from collections.abc import Iterable, Iterator
@@ -18,12 +17,11 @@ import pyarrow as pa
 
 from matchdb_assets.core.engine import (
     Connection,
-    begin_session,
+    connect,
     identifier,
     literal,
     scalar,
     sql_beside,
-    start,
 )
 from matchdb_assets.core.formats import require_format
 from matchdb_assets.plans.artifacts import Artifact, StoredSource, table_of
@@ -106,8 +104,7 @@ class DuckDBStore:
                 resources.enter_context(self._sole_process(self.path))
                 self._remove_rewrite(self.path)
             # The file is attached, so that a prune can swap it under a connection that lives on.
-            con = resources.enter_context(start(None, "3GB", Path(tempfile.gettempdir())))
-            begin_session(con)
+            con = resources.enter_context(connect())
             con.execute("RESET memory_limit; SET force_compression = 'fsst'")
             # Otherwise Ctrl-C can go unheard until a long task ends.
             con.execute("SET scheduler_process_partial = true")
