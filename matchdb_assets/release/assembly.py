@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
+from operator import itemgetter
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -84,10 +85,15 @@ def make_current(workspace: Workspace) -> Manifest:
 
 
 def _carried_on(first: Manifest, now: Manifest) -> Manifest:
-    """An unchanged database is not a new release: it keeps its id, and gains any new checks."""
-    judged = {(check["name"], check["partition"]) for check in first.checks}
-    added = [check for check in now.checks if (check["name"], check["partition"]) not in judged]
-    return replace(first, pins=now.pins, checks=first.checks + added)
+    """An unchanged database is not a new release: it keeps its id, and what was accepted for it.
+
+    Its unpublished files may have changed, and an upload needs the results for today's.
+    """
+    judged = itemgetter("name", "partition", "digest")
+    earlier = {judged(check): check for check in first.checks}
+    checks = [earlier.pop(judged(check), check) for check in now.checks]
+    accepted = [check for check in earlier.values() if check["accepted"]]
+    return replace(first, pins=now.pins, checks=accepted + checks)
 
 
 def _public(pin: Pin) -> dict[str, Any]:

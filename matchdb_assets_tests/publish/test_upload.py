@@ -12,7 +12,7 @@ from matchdb_assets.publish.uploading import Publisher
 from matchdb_assets.release import manifest as manifests
 from matchdb_assets.release.remote import Remote
 from matchdb_assets.store.objects import Objects
-from matchdb_assets_tests.builders import matchdb_json
+from matchdb_assets_tests.builders import matchdb_json, release_directly
 from matchdb_assets_tests.publish.servers import new_bucket
 
 
@@ -154,6 +154,18 @@ def test_upload_demands_passing_records_for_the_exact_files(maintainer, tmp_path
     with pytest.raises(MatchdbError, match=message):
         api.upload(tmp_path / "remote", data=maintainer.root)
     assert not (tmp_path / "remote").exists()
+
+
+def test_an_unchanged_database_from_changed_local_files_may_be_uploaded(
+    bmf_sample, copy_of, tmp_path
+):
+    workspace = copy_of(bmf_sample)
+    build = manifests.current_build(workspace)
+    [pin] = api.unpin("irs_bmf", workspace.config.sources["irs_bmf"], data=workspace.root)
+    files = [path.rename(tmp_path / f"my-{name}") for name, path in pin.paths(workspace).items()]
+    api.pin("irs_bmf", pin.version, files, data=workspace.root)
+    assert release_directly(workspace).build == build
+    assert api.upload(tmp_path / "remote", check=False, data=workspace.root).build == build
 
 
 def test_a_damaged_remote_file_fails_the_fetch_back_before_the_pointer_moves(
