@@ -33,7 +33,9 @@ def sql(query: str, build: str | None, as_json: bool, data: str | None) -> None:
 
     with queried(Release(Workspace(data), build), query) as result:
         if as_json:
-            print_json([dict(zip(result.columns, row, strict=True)) for row in result.iter_rows()])
+            # This numbers columns that share a name, of which an object could hold only one.
+            named = result.select("*")
+            print_json([dict(zip(named.columns, row, strict=True)) for row in named.iter_rows()])
             return
         # Fetched as text, so that lists, booleans and dates are spelled as SQL spells them.
         writer = csv.writer(sys.stdout, lineterminator="\n")

@@ -10,6 +10,8 @@ from typing import Any
 
 import duckdb
 
+from matchdb_assets.core.errors import MatchdbError
+
 Connection = duckdb.DuckDBPyConnection
 
 # The row group size is fixed because it shapes the bytes, and files are named by their bytes.
@@ -25,9 +27,24 @@ def connect(
     threads: int | None = None, memory_limit: str = "3GB", spill: Path | None = None
 ) -> Iterator[Connection]:
     """An in-memory database that spills past its memory limit and downloads nothing."""
-    with start(threads, memory_limit, spill or Path(tempfile.gettempdir())) as con:
+    with start(threads, memory_limit, spill or Path(tempfile.gettempdir())) as con, explained():
         begin_session(con)
         yield con
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """A lack of memory or of disk is no bug, and needs no traceback."""
+    try:
+        yield
+    except duckdb.OutOfMemoryException as error:
+        cause = str(error).partition("\n")[0]
+        raise MatchdbError(
+            f"{cause} Check that the disk has room. For a build, raise memory_limit or lower "
+            "threads in matchdb.toml."
+        ) from error
+    except duckdb.IOException as error:
+        raise MatchdbError(str(error)) from error
 
 
 def start(threads: int | None, memory_limit: str, spill: Path) -> Connection:

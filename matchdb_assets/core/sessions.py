@@ -27,7 +27,7 @@ def fresh_database(
 ) -> Iterator[engine.Connection]:
     shared, name = _started(os.getpid(), threads, memory_limit, spill), f"step_{uuid.uuid4().hex}"
     try:
-        with shared.cursor() as con:
+        with shared.cursor() as con, engine.explained():
             con.execute(f"ATTACH ':memory:' AS {name}; SET search_path = '{name}.main,memory.main'")
             engine.begin_session(con)
             yield con

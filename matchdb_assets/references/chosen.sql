@@ -1,6 +1,6 @@
 -- What a spec selects. A row that its source still holds counts as seen in every year.
 CREATE TEMP MACRO is_recent(last_year) AS
-    coalesce(last_year >= getvariable('drop_before_year')::INTEGER, true);
+    coalesce(last_year >= getvariable('drop_before_year')::BIGINT, true);
 
 CREATE TEMP MACRO is_chosen(list, value) AS list_contains(getvariable(list)::VARCHAR[], value);
 
@@ -34,7 +34,7 @@ SELECT
 FROM classed
 WHERE is_chosen('names', class) AND is_recent(seen_until)
 QUALIFY coalesce(
-    class_rank <= (getvariable('caps')::INTEGER[])[
+    class_rank <= (getvariable('caps')::BIGINT[])[
         list_position(getvariable('capped_classes')::VARCHAR[], class)
     ],
     true
@@ -87,5 +87,5 @@ FROM (
     FROM merged WHERE NOT is_observed AND getvariable('max_addresses') IS NOT NULL
     QUALIFY row_number() OVER (
         PARTITION BY ein ORDER BY rank, seen_until DESC, n_obs DESC, street_key, zip_raw
-    ) <= getvariable('max_addresses')::INTEGER
+    ) <= getvariable('max_addresses')::BIGINT
 );

@@ -86,6 +86,11 @@ def test_a_failed_check_stops_this_release_and_the_next(workspace, tmp_path):
     assert "irs_bmf_ledger.malformed_rows [2026-01]" in accepted.stdout
 
 
+def test_sql_as_json_loses_no_column_to_another_of_its_name(bmf_sample):
+    rows = matchdb_json("sql", "SELECT 1 AS ein, 2 AS ein", "--data", bmf_sample.root)
+    assert rows == [{"ein": 1, "ein_1": 2}]
+
+
 def test_sql_prints_csv_and_lookup_takes_any_spelling(released):
     data = ["--data", released[0].root]
     query = "SELECT ein, active, active FROM entity ORDER BY ein LIMIT 1"

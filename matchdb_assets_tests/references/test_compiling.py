@@ -127,3 +127,9 @@ def test_a_compiled_tier_is_its_bundle_with_statistics_that_the_cells_give_too(r
         data=released.root,
     )
     assert pq.read_table(tmp_path / "token_df.parquet").to_pylist() == from_cells.to_pylist()
+
+
+def test_a_huge_cap_is_no_cap(released, tmp_path):
+    huge = Spec(max_names={"legal": 10**11}, max_addresses=10**11)
+    rows = [api.compile_reference(s, tmp_path, data=released.root)["rows"] for s in (huge, Spec())]
+    assert rows == [1, 1]
