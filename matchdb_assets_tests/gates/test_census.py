@@ -27,6 +27,7 @@ from matchdb_assets_tests.gates.tools import (
     roster,
     tamper,
 )
+from matchdb_assets_tests.sources.files import pin_rows
 
 
 def grants(size, **cells):
@@ -182,10 +183,16 @@ def test_drift_is_judged_by_what_was_pinned_since(town):
     assert drift(town, {legal: 2000}, {legal: 2000, former: 1900}) == ["name bmf.former"]
 
     pin_grants(town, "v1", 2021, grants(2))
+    assert drift(town, {active: 8000}, {active: 100, lapsed: 7900}) == ["entity bmf_active"]
+    assert drift(town, {legal: 2000}, {legal: 2000, former: 1900}) == ["name bmf.former"]
+
+    headers = [h[0] for h in source_named("bmf_active").layout.columns.values()]
+    pin_rows(town, "bmf_active", [dict.fromkeys(headers, "100000001")], "2026-03")
     assert drift(town, {active: 8000}, {active: 100, lapsed: 7900}) == []
     assert drift(town, {legal: 2000}, {legal: 1000}) == ["name bmf"]
 
     town.record_version("schedi", None)
+    town.record_version("bmf_active", None)
     assert drift(town, {legal: 2000}, {legal: 1000}) == []
 
 

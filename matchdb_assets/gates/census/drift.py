@@ -7,6 +7,8 @@ from typing import Any
 from matchdb_assets.gates.census.counting import Counts, census, counted, totals
 from matchdb_assets.gates.census.findings import MIN_ROWS, Finding, verdict
 from matchdb_assets.gates.current import candidate_pins, current_release, has_withdrawn_pins
+from matchdb_assets.sources import source_named
+from matchdb_assets.sources.tags import BMF
 from matchdb_assets.store.step import Step
 from matchdb_assets.store.table import Verdict
 
@@ -39,6 +41,9 @@ def is_slight(step: Step) -> Verdict:
     else:
         # A further source or year moves rows between layers and classes, but takes none away.
         findings = list(_moves(_lasting(old), _lasting(new)))
+        # Only a BMF moves the BMF's rows, so no other pin may excuse a bad month.
+        if _bmf_sources(pins) == _bmf_sources(release.pins):
+            findings += [*_moves(_current_bmf(old), _current_bmf(new)), *_replacements(old, new)]
     return verdict(findings, f"`matchdb diff` shows all that differs from {release.build}.")
 
 
@@ -48,6 +53,15 @@ def _tables(step: Step) -> set[str]:
 
 def _projected(pins: Iterable[Mapping[str, Any]], fields: tuple[str, ...]) -> set[object]:
     return {tuple(pin[field] for field in fields) for pin in pins}
+
+
+def _bmf_sources(pins: Iterable[Mapping[str, Any]]) -> set[str]:
+    return {pin["source"] for pin in pins if source_named(pin["source"]).tag == BMF}
+
+
+def _current_bmf(counts: Counts) -> Counter[str]:
+    cuts = ("entity bmf_active", "name bmf.", "address bmf.")
+    return Counter({name: n for name, n in _all(counts).items() if name.startswith(cuts)})
 
 
 def _lasting(counts: Counts) -> Counter[str]:

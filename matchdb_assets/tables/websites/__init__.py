@@ -1,28 +1,20 @@
 """The websites that organizations give, under keys that different spellings share."""
 
-import tomllib
 from collections.abc import Mapping
-from functools import cache
 from pathlib import Path
 
 from matchdb_assets.ledger.tables import facts
 from matchdb_assets.sources.facts import EIN, WEB_ADDRESS
 from matchdb_assets.store.partitioning import BY_EIN
 from matchdb_assets.store.table import Column, Table
-from matchdb_assets.tables.vocabulary import SOURCE, in_vocabulary
+from matchdb_assets.tables.vocabulary import SOURCE, in_vocabulary, word_lists
 from matchdb_assets.workspace import Workspace
 
 HERE = Path(__file__).parent
 
 
-@cache
-def _host_lists() -> dict[str, list[str]]:
-    lists = tomllib.loads((HERE / "hosts.toml").read_text(encoding="utf-8"))
-    return {name: words.split() for name, words in lists.items()}
-
-
 def _hosts(workspace: Workspace, partition: str) -> Mapping[str, object]:
-    return _host_lists()
+    return word_lists(HERE / "hosts.toml")
 
 
 WEBSITE = Table(
