@@ -8,6 +8,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 
+def typed_path(path: str | os.PathLike[str]) -> Path:
+    """A path as a person gave it. `~` is a home folder where there is one, and else a letter."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 @contextmanager
 def written_aside(path: Path) -> Iterator[Path]:
     """Yield a temporary sibling of `path`, which replaces it if the block succeeds."""

@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.progress import byte_progress
+from matchdb_assets.core.unpacking import FILE_BYTES
 
 if TYPE_CHECKING:
     import requests
@@ -43,7 +44,10 @@ class Validators:
 
 def local_path(address: str) -> Path | None:
     """The path that an address names, or None for an HTTP(S) one."""
-    parts = urlsplit(address)
+    try:
+        parts = urlsplit(address)
+    except ValueError as error:
+        raise MatchdbError(f"{address} is not an address ({error}).") from error
     if parts.scheme == "file":
         from urllib.request import url2pathname
 
@@ -73,6 +77,10 @@ def download(address: str, target: Path, label: str) -> Validators:
         ):
             for chunk in chunks:
                 advance(file.write(chunk))
+                if max(file.tell(), validators.size or 0) > FILE_BYTES:
+                    raise MatchdbError(
+                        f"{address} is over {FILE_BYTES:,} bytes. Check that it is the right file."
+                    )
             return validators
 
     return _retried(address, attempt)

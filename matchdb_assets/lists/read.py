@@ -1,7 +1,6 @@
 """Reading a list from a file or a frame. A file's first bytes tell its format, not its name."""
 
 import os
-import zipfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +10,8 @@ import pyarrow.parquet as pq
 from python_calamine import CalamineError
 
 from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.core.files import typed_path
+from matchdb_assets.core.unpacking import GZIP, ZIP_DAMAGE
 from matchdb_assets.lists import limits
 from matchdb_assets.lists.headers import distinct_names
 from matchdb_assets.lists.text import read_text
@@ -18,8 +19,7 @@ from matchdb_assets.lists.workbook import read_workbook
 
 PARQUET = b"PAR1"
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-GZIP = b"\x1f\x8b"
-DAMAGE = (pa.ArrowException, CalamineError, zipfile.BadZipFile, OSError)
+DAMAGE = (pa.ArrowException, CalamineError, OSError, *ZIP_DAMAGE)
 
 
 def read_list(
@@ -59,7 +59,9 @@ def read_chunks(
     if not isinstance(source, str | os.PathLike):
         yield _from_frame(source)
         return
-    path = Path(source).expanduser()
+    path = typed_path(source)
+    if path.is_dir():
+        raise MatchdbError(f"{path} is a folder. Name a file in it.")
     if not path.is_file():
         raise MatchdbError(f"{path}: there is no such file.")
     with _naming(path):
@@ -95,8 +97,13 @@ def _from_parquet(path: Path) -> Iterator[pa.Table]:
     with pq.ParquetFile(path) as file:
         if not file.metadata.num_rows:
             yield _plain(file.read())
+        n_rows = 0
         for batch in file.iter_batches():
+            batch.validate(full=True)  # The reader takes any bytes for text.
+            n_rows += len(batch)
             yield _plain(pa.table(batch))
+        if n_rows != file.metadata.num_rows:
+            raise MatchdbError("it is damaged: some of its rows cannot be read. Save it again.")
 
 
 def _from_frame(frame: object) -> pa.Table:

@@ -26,6 +26,10 @@ HEAD_CHARACTERS = 2**20
 BLOCK_BYTES = 2**24
 EXCEL_HINT = re.compile(r'"?sep=([ -~\t])"?[,;\t]*[\r\n]', re.IGNORECASE)
 
+# Some programs export these under a name that ends in .xls.
+MARKUP = re.compile(r"\s*<(!doctype|\?xml|html|head|meta|table)\b", re.IGNORECASE)
+UNEVEN = "rows in a run with fewer or more cells than the header"
+
 
 class Layout(NamedTuple):
     delimiter: str
@@ -38,14 +42,20 @@ def read_text(
     path: Path, compression: str | None, encoding: str | None, expect: Collection[str]
 ) -> Iterator[pa.Table]:
     head, encoding = read_head(path, compression, encoding)
+    if not head.strip():
+        raise MatchdbError("it is empty.")
+    if MARKUP.match(head):
+        raise MatchdbError("it is a web page or XML. Open it in Excel, and save it as .xlsx.")
     layout = find_layout(head, expect)
     limits.refuse_above(limits.COLUMNS, len(layout.headers), "columns")
     has_body = any(map(str.strip, islice(io.StringIO(head, newline=""), layout.header_line, None)))
     body = Body(path, compression, encoding, layout)
-    row = layout.header_row + 1
+    row, n_skipped = layout.header_row + 1, 0
     for piece in body.pieces() if has_body else [body.schema.empty_table()]:
-        yield to_table(layout.headers, piece.columns, first_row=row)
-        row += len(piece)
+        table = to_table(layout.headers, piece.columns, first_row=row)
+        row, n_skipped = row + len(piece), n_skipped + len(piece) - len(table)
+        limits.refuse_above(limits.BLANK_ROWS, n_skipped, "blank rows", "Delete them.")
+        yield table
 
 
 def read_head(
@@ -53,7 +63,10 @@ def read_head(
 ) -> tuple[str, str]:
     """The start of the text, and the encoding in which to read the rest."""
     with pa.input_stream(path, compression) as stream:
-        head, encoding = _decoded(stream.read(HEAD_BYTES), encoding)
+        start = stream.read(HEAD_BYTES)
+    if not start:
+        return "", "utf-8"
+    head, encoding = _decoded(start, encoding)
     if head.count("\0") * 20 > len(head):
         raise MatchdbError(
             "it is not plain text. Save it as CSV or .xlsx, or name its encoding if it is text."
@@ -121,7 +134,7 @@ class Body:
     def _regular_rows(self) -> Iterator[pa.Table]:
         def set_aside(row: pyarrow.csv.InvalidRow) -> str:
             self.ragged.append((row.number - self.layout.header_line - 1, row.text))
-            return "skip"
+            return "skip" if len(self.ragged) <= limits.RAGGED_ROWS else "error"
 
         reading = pyarrow.csv.ReadOptions(
             column_names=self.schema.names,
@@ -143,6 +156,7 @@ class Body:
             with pa.input_stream(self.path, self.compression) as stream:
                 yield from map(pa.table, pyarrow.csv.open_csv(stream, reading, parsing, converting))
         except pa.ArrowInvalid:
+            limits.refuse_above(limits.RAGGED_ROWS, len(self.ragged), UNEVEN)
             self._refuse_open_quotes()
             raise
         if self.ragged:

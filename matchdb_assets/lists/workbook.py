@@ -17,6 +17,8 @@ from matchdb_assets.lists.grid import to_table
 from matchdb_assets.lists.headers import HEAD_ROWS, NO_HEADER, find_header, quoted
 
 STYLES = "xl/styles.xml"
+WORKBOOK_MEMBERS = {"[Content_Types].xml", "mimetype"}
+STRAY = "Delete any stray cell far from the table, or save it as CSV."
 DIGIT_MASK = re.compile(r"00[0-]*")
 
 
@@ -26,7 +28,7 @@ def read_workbook(path: Path, sheet: str | None, expect: Collection[str]) -> pa.
         lists = {}
         for name in _sheets_to_try(book, sheet):
             cells = book.get_sheet_by_name(name, load_merged_cells=False)
-            limits.refuse_above(limits.WORKBOOK_CELLS, cells.height * cells.width, "cells")
+            limits.refuse_above(limits.WORKBOOK_CELLS, cells.height * cells.width, "cells", STRAY)
             head = [list(map(shown, row)) for row in cells.to_python(nrows=HEAD_ROWS)]
             if header := find_header(head, expect):
                 lists[name] = (cells, header, head[header.row])
@@ -57,6 +59,13 @@ def _digit_masks(path: Path, sheet: str, first_row: int) -> dict[int, str]:
     with zipfile.ZipFile(path) as archive:
         if STYLES not in archive.namelist() or b'formatCode="00' not in archive.read(STYLES):
             return {}
+    try:
+        return _formats_with_zeros(path, sheet, first_row)
+    except Exception as error:  # openpyxl meets damage with errors of many kinds.
+        raise zipfile.BadZipFile(error) from error
+
+
+def _formats_with_zeros(path: Path, sheet: str, first_row: int) -> dict[int, str]:
     import openpyxl  # Slow, so kept for the few workbooks that need it.
 
     with path.open("rb") as file, closing(openpyxl.load_workbook(file, read_only=True)) as book:
@@ -79,6 +88,8 @@ def _unpacked_size(path: Path) -> int:
     if not zipfile.is_zipfile(path):
         return path.stat().st_size
     with zipfile.ZipFile(path) as archive:
+        if WORKBOOK_MEMBERS.isdisjoint(archive.namelist()):
+            raise MatchdbError("it is a zip, not a workbook. Unzip it, and give the list inside.")
         return sum(member.file_size for member in archive.infolist())
 
 

@@ -2,7 +2,7 @@
 
 import codecs
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 import pyarrow as pa
@@ -11,7 +11,7 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.core.files import written_aside
+from matchdb_assets.core.files import typed_path, written_aside
 from matchdb_assets.lists import limits
 
 SHEET_ROWS = 1_048_575
@@ -22,14 +22,26 @@ HARMLESS = r"^\s*([+\-]?\$?[\d,.]+([eE][+\-]?\d+)?%?|-+)\s*$"
 AnyPath = str | os.PathLike[str]
 
 
-def check_output(path: AnyPath, inputs: Sequence[AnyPath] = ()) -> None:
-    """Refuse, before any long work, a path that `write_list` would refuse."""
-    path = Path(path).expanduser()
+def check_output(
+    path: AnyPath,
+    inputs: Sequence[AnyPath] = (),
+    *,
+    endings: Collection[str] = (),
+    n_rows: int = 0,
+) -> None:
+    """Refuse, before any long work, a path that `write_list` would refuse.
+
+    `endings` are those of an output that is not a list.
+    """
+    endings = endings or WRITERS
+    path = typed_path(path)
     if path.is_dir():
         raise MatchdbError(f"{path} is a folder. Name a file to write.")
-    if path.suffix.lower() not in WRITERS:
-        raise MatchdbError(f"{path}: end the name with one of {', '.join(WRITERS)}.")
-    for source in (Path(source).expanduser() for source in inputs):
+    if path.suffix.lower() not in endings:
+        raise MatchdbError(f"{path}: end the name with one of {', '.join(endings)}.")
+    if path.suffix.lower() == ".xlsx":
+        _refuse_long_sheet(n_rows)
+    for source in map(typed_path, inputs):
         if path.exists() and source.exists() and path.samefile(source):
             raise MatchdbError(f"{path} is also an input. Write to another file.")
     folder = next(parent for parent in path.absolute().parents if parent.exists())
@@ -42,7 +54,7 @@ def write_list(
 ) -> None:
     """Write all of `table` or nothing, in the format that the ending of `path` names."""
     check_output(path, inputs)
-    path = Path(path).expanduser()
+    path = typed_path(path)
     batches = table.to_reader(BATCH_ROWS) if isinstance(table, pa.Table) else table
     with written_aside(path) as aside:
         WRITERS[path.suffix.lower()](batches, aside)
@@ -122,10 +134,14 @@ def _one_sheet(batches: pa.RecordBatchReader) -> pa.Table:
     for batch in batches:
         kept.append(batch)
         rows += len(batch)
-        if rows > SHEET_ROWS:
-            raise MatchdbError(f"A sheet holds {SHEET_ROWS:,} rows. Write .csv or .parquet.")
+        _refuse_long_sheet(rows)
     table = pa.Table.from_batches(kept, batches.schema)
     return pa.table([_as_cells(column) for column in table.columns], names=table.column_names)
+
+
+def _refuse_long_sheet(n_rows: int) -> None:
+    if n_rows > SHEET_ROWS:
+        raise MatchdbError(f"A sheet holds {SHEET_ROWS:,} rows. Write .csv or .parquet.")
 
 
 def _as_cells(column: pa.ChunkedArray) -> pa.ChunkedArray:

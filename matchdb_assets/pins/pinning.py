@@ -3,11 +3,11 @@
 import gzip
 import os
 import re
-import shutil
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote, urlsplit
@@ -15,6 +15,7 @@ from urllib.parse import unquote, urlsplit
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.files import file_digest
 from matchdb_assets.core.transfer import Validators, download, local_path
+from matchdb_assets.core.unpacking import GZIP, write_unpacked
 from matchdb_assets.pins.index import (
     Index,
     Pin,
@@ -104,16 +105,19 @@ def _fetch(
     seen = {}
     for address in dict.fromkeys(addresses):
         path = local_path(address)
-        name = (path or Path(unquote(urlsplit(address).path))).name or "download"
+        name = (path or Path(unquote(urlsplit(address).path))).name.lstrip(".") or "download"
         arrival = folder / ".arriving"
         validators = seen[address] = download(address, arrival, name)
         target = folder / re.sub(r"(?i)\.gz$", "", name)
         if target.name in files:
             raise MatchdbError(f"Two of the files are called {target.name}. Give one version's.")
-        if target.name == name:
-            arrival.replace(target)
-        else:
+        # Browsers unpack a download and keep its name, and servers pack one and keep its name.
+        with arrival.open("rb") as file:
+            is_packed = file.read(2) == GZIP
+        if is_packed:
             _unzip(name, arrival, target)
+        else:
+            arrival.replace(target)
         files[target.name] = PinnedFile(
             name=target.name,
             url=path.resolve().as_uri() if path else address,
@@ -129,12 +133,10 @@ def _fetch(
 
 def _unzip(name: str, packed: Path, target: Path) -> None:
     try:
-        with gzip.open(packed) as content, target.open("wb") as file:
-            shutil.copyfileobj(content, file, 1 << 20)
+        with gzip.open(packed) as content:
+            write_unpacked(name, packed, iter(partial(content.read, 1 << 20), b""), target)
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise MatchdbError(
-            f"{name} is cut off or is not gzip ({error}). Download it again."
-        ) from error
+        raise MatchdbError(f"{name} is cut off or damaged ({error}). Download it again.") from error
 
 
 def _same_content(index: Index, pin: Pin) -> Pin | None:

@@ -113,7 +113,7 @@ def test_a_header_alone_is_an_empty_list(saved, content):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("", "no header row"),
+        ("", "it is empty"),
         ("title\n\nname,zip\na,1\n\nAcme, Inc,2\n", "row 6 has 3 cells but the header has 2"),
         ('name,zip\na,1\n"Acme,2\nb,3\n', "line 3 has a stray double quote"),
         ('name,zip\n"Acme,2\nb,3\n"c",4\n', "line 2 has a stray double quote"),

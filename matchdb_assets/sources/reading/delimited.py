@@ -58,7 +58,11 @@ def _prepared(intake: Intake, text: Text, spare: Path) -> tuple[Dialect, Text]:
         if head.lstrip().startswith("<"):
             raise MatchdbError("it is an HTML or XML page, not data. Download it again.")
         layout = find_layout(head, intake.spellings)
-    except (MatchdbError, UnicodeError) as error:
+    except UnicodeError as error:
+        raise MatchdbError(
+            f"{name} is not text, a workbook, a zip or Parquet ({error}). Download it again."
+        ) from error
+    except MatchdbError as error:
         raise MatchdbError(f"{name}: {error}") from error
     known = set(map(header_key, intake.spellings)) & set(map(header_key, layout.headers))
     if pipe_file and len(known) < 2 and "|" in head:

@@ -1,8 +1,6 @@
 """Choosing each file's reader. Its first bytes tell its format, not its name."""
 
-import shutil
 import zipfile
-import zlib
 from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -11,6 +9,7 @@ import duckdb
 
 from matchdb_assets.core.engine import literal, read_parquet
 from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.core.unpacking import ZIP_DAMAGE, refuse_unpacked, write_unpacked
 from matchdb_assets.sources.reading.intake import Intake
 
 PARQUET = b"PAR1"
@@ -18,6 +17,8 @@ ZIP = b"PK\x03\x04"
 OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 WORKBOOK_MEMBERS = {"[Content_Types].xml", "mimetype"}
 DEFLATE64 = 9
+# A sheet is held in memory. The largest upstream workbook unpacks to about 0.3 GB.
+WORKBOOK_BYTES = 2**30
 
 
 def read_files(intake: Intake, files: Mapping[str, Path]) -> None:
@@ -32,6 +33,8 @@ def read_files(intake: Intake, files: Mapping[str, Path]) -> None:
         elif start == OLD_WORKBOOK or WORKBOOK_MEMBERS.intersection(members):
             from matchdb_assets.sources.reading.workbook import read_workbook
 
+            unpacked = sum(member.file_size for member in members.values())
+            refuse_unpacked(name, path, unpacked, WORKBOOK_BYTES)
             read_workbook(intake, name, path)
         elif start == ZIP:
             texts[name] = intake.scratch / f"unzipped-{len(texts)}"
@@ -50,7 +53,13 @@ def _read_parquet(intake: Intake, name: str, path: Path) -> None:
         numbered = ", ".join(f"c{n}" for n in range(len(headers)))
         rows = f"{read_parquet([path])} AS file({numbered})"
         intake.insert(literal(name), intake.positions(name, headers), rows)
-    except duckdb.InvalidInputException as error:
+    except (duckdb.OutOfMemoryException, duckdb.InterruptException):
+        raise
+    except (
+        duckdb.Error,
+        UnicodeError,
+        RuntimeError,
+    ) as error:  # Damage raises errors of many kinds.
         raise MatchdbError(f"{name} is not a whole Parquet file. Download it again.") from error
 
 
@@ -58,7 +67,7 @@ def _members(name: str, path: Path) -> dict[str, zipfile.ZipInfo]:
     try:
         with zipfile.ZipFile(path) as archive:
             listed = [each for each in archive.infolist() if not each.is_dir()]
-    except zipfile.BadZipFile as error:
+    except ZIP_DAMAGE as error:
         raise MatchdbError(
             f"{name} is cut off: it is not a whole workbook or zip. Download it again."
         ) from error
@@ -84,15 +93,19 @@ def _data_member(
 
 
 def _extract(name: str, path: Path, member: zipfile.ZipInfo, target: Path) -> None:
+    refuse_unpacked(name, path, member.file_size)
+    if member.header_offset < 0:
+        raise MatchdbError(f"{name} is a damaged zip. Download it again.")
+    inflate = _inflated64 if member.compress_type == DEFLATE64 else _inflated
     try:
-        with target.open("wb") as file:
-            if member.compress_type == DEFLATE64:
-                file.writelines(_inflated64(path, member))
-            else:
-                with zipfile.ZipFile(path) as archive, archive.open(member) as content:
-                    shutil.copyfileobj(content, file, 1 << 20)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        write_unpacked(name, path, inflate(path, member), target)
+    except (*ZIP_DAMAGE, RuntimeError) as error:
         raise MatchdbError(f"{name} cannot be unzipped ({error}). Download it again.") from error
+
+
+def _inflated(path: Path, member: zipfile.ZipInfo) -> Iterator[bytes]:
+    with zipfile.ZipFile(path) as archive, archive.open(member) as content:
+        yield from iter(partial(content.read, 1 << 20), b"")
 
 
 def _inflated64(path: Path, member: zipfile.ZipInfo) -> Iterator[bytes]:
