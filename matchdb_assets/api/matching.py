@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from matchdb_assets.client.reading import Release
-from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.core.files import typed_path
 from matchdb_assets.references.spec import DEFAULT_TIER, tier
 from matchdb_assets.workspace import Folder, Workspace
 
@@ -65,14 +65,16 @@ def match_and_report(
     report: AnyPath | None,
     verdicts: AnyPath | None,
 ) -> "Matched":
+    from matchdb_assets.lists import check_output
     from matchdb_assets.matching.listing import match_listing
     from matchdb_assets.matching.review import write_review
     from matchdb_assets.matching.verdicts import read_verdicts
 
-    page = Path(report).expanduser() if report else None
-    if page and (page.is_dir() or page.suffix.lower() not in (".html", ".htm")):
-        raise MatchdbError(f"{page}: the report is a web page. Name a file that ends in .html.")
-    decided = read_verdicts(Path(verdicts).expanduser()) if verdicts else []
+    page = typed_path(report) if report else None
+    if page:
+        inputs = [each for each in (source, verdicts) if isinstance(each, str | os.PathLike)]
+        check_output(page, inputs, endings=(".html", ".htm"))
+    decided = read_verdicts(typed_path(verdicts)) if verdicts else []
     matched = match_listing(listing, matcher, decided)
     if page:
         title = Path(source).name if isinstance(source, str | os.PathLike) else "a list"

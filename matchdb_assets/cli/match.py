@@ -11,7 +11,8 @@ from matchdb_assets.cli.output import print_json
 def _columns(_: click.Context, __: click.Parameter, choices: tuple[str, ...]) -> dict[str, str]:
     if wrong := [choice for choice in choices if "=" not in choice]:
         raise click.BadParameter(f"{wrong[0]!r} should read FIELD=HEADER, such as name=Grantee.")
-    return dict(choice.split("=", 1) for choice in choices)
+    pairs = (choice.split("=", 1) for choice in choices)
+    return {field.strip().lower(): header for field, header in pairs}
 
 
 @matchdb.command()
@@ -61,13 +62,13 @@ def match(
     from matchdb_assets.lists import check_output, write_list
     from matchdb_assets.matching.listing import read_listing
 
-    check_output(output, [file])
     listing = read_listing(file, columns, sheet=sheet, encoding=encoding)
+    check_output(output, [file, verdicts or file], n_rows=len(listing.rows))
     mapping = ", ".join(f"{field} = {header!r}" for field, header in listing.columns.items())
     click.echo(f"Columns: {mapping}", err=True)
     matcher = open_matcher(reference, build=build, data=data)
     matched = match_and_report(file, listing, matcher, reference, report, verdicts)
-    write_list(matched.table, output, inputs=[file])
+    write_list(matched.table, output)
 
     tiers, checks, n_rows = matched.counts(), matched.counts("ein_check"), len(listing.rows)
     if as_json:

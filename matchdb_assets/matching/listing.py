@@ -44,8 +44,11 @@ class Matched:
 
     @property
     def renamed(self) -> dict[str, str]:
-        """The headers of results that the list has already, and what they become."""
-        own, names = set(self.listing.rows.column_names), {}
+        """The headers of results that the list has already, and what they become.
+
+        Case does not count, because it does not to Excel's tables or to SQL.
+        """
+        own, names = set(map(str.lower, self.listing.rows.column_names)), {}
         for name in own.intersection(self.results.column_names) - {"candidates"}:
             names[name] = name
             while names[name] in own:
@@ -75,12 +78,14 @@ def read_listing(
     """Read a file or a frame. `columns` names the headers of some fields; "" means "has none"."""
     given = dict(columns or {})
     wanted = {field: words for field, words in SPELLINGS.items() if given.get(field) != ""}
-    given = {field: header for field, header in given.items() if header}
+    given = {field: header for field, header in given.items() if header or field not in SPELLINGS}
     expect = [*given.values(), *(word for words in SPELLINGS.values() for word in words)]
     rows = read_list(source, sheet=sheet, encoding=encoding, expect=expect)
     origin = Path(source) if isinstance(source, str | os.PathLike) else "The list"
+    earlier = _earlier_results(rows.column_names) - set(given.values())
+    headers = [header for header in rows.column_names if header not in earlier]
     try:
-        found = find_columns(rows.column_names, wanted, given=given, required=["name"])
+        found = find_columns(headers, wanted, given=given, required=["name"])
     except MatchdbError as error:
         raise MatchdbError(f"{origin}: {error} The option is --column FIELD=HEADER.") from error
     if "name" not in found:
@@ -88,6 +93,16 @@ def read_listing(
     if not len(rows) and isinstance(origin, Path):
         raise MatchdbError(f"{origin} has headers and no rows. Add one organization on each row.")
     return Listing(rows, found)
+
+
+def _earlier_results(headers: list[str]) -> set[str]:
+    """In an output that is matched again, the results that read like fields.
+
+    Taken for the list's own, the EIN guessed for a MAYBE would make it a YES.
+    """
+    if not {"tier", "matched_name"} <= set(headers):
+        return set()
+    return {name for name in ("ein", "legal_name") if f"match_{name}" not in headers}
 
 
 def match_listing(listing: Listing, matcher: Matcher, verdicts: list[Verdict]) -> Matched:

@@ -66,5 +66,5 @@ CREATE OR REPLACE TEMP MACRO match_road(street_key) AS
     regexp_replace(street_key, '^\S+ (?:[NSEW]{1,2} )?', '');
 
 CREATE OR REPLACE TEMP MACRO match_read_ein(text) AS try_cast(regexp_extract(
-    regexp_replace(upper(text), '^EIN|[-‐‑–—:#'' ]|\.0+$', '', 'g'), '^[0-9]{5,9}$'
+    regexp_replace(upper(text), '^\W*F?EIN|\.0+\W*$|[^\pL\pN./$]', '', 'g'), '^[0-9]{5,9}$'
 ) AS INTEGER);

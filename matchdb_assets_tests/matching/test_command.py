@@ -102,6 +102,56 @@ def test_only_a_unified_reference_has_lapsed_organizations(data):
     assert api.match(given, reference="active-legal", data=data)["tier"].to_pylist() == ["NO"]
 
 
+def test_an_ein_is_read_however_it_was_typed(data):
+    typed = [
+        "10000101.0",
+        '="010000101"',
+        "10,000,101",
+        "FEIN: 01\u22120000101\n",
+        "\u200b010000101",
+    ]
+    others = ["1.00E+07", "1/1/2020", "$10,000", "pending"]
+    given = pl.DataFrame({"ein": typed + others}).with_columns(name=pl.lit(CLINIC["NAME"]))
+    checks = api.match(given, data=data)["ein_check"].to_pylist()
+    assert checks == ["agrees"] * len(typed) + ["not an EIN"] * len(others)
+
+
+def test_no_two_headers_of_the_output_differ_only_in_case(run, tmp_path):
+    run("Name,EIN,Score\nKennebec Free Clinic,,A\n")
+    headers = read_list(tmp_path / "out.csv").column_names
+    assert headers[:6] == ["Name", "EIN", "Score", "match_ein", "tier", "match_score"]
+
+
+def test_an_output_matched_again_does_not_confirm_its_own_guesses(data, run, tmp_path):
+    run(LIST)
+    again = api.match(tmp_path / "out.csv", data=data)
+    assert again["match_tier"].to_pylist() == TIERS
+    vouched = api.match(tmp_path / "out.csv", columns={"ein": "ein"}, data=data)
+    assert vouched["match_tier"][1].as_py() == "YES"
+
+
+def test_neither_the_report_nor_the_output_replaces_an_input(data, run, tmp_path):
+    page, saved = tmp_path / "list.html", tmp_path / "saved.csv"
+    page.write_text(LIST)
+    saved.write_text(verdicts := '{"format": "matchdb-verdicts/1", "verdicts": []}')
+    with pytest.raises(api.MatchdbError, match="also an input"):
+        api.match(page, report=page, data=data)
+    with pytest.raises(api.MatchdbError, match="also an input"):
+        run(LIST, "--verdicts", saved, output="saved.csv")
+    assert (page.read_text(), saved.read_text()) == (LIST, verdicts)
+
+
+def test_a_verdict_outlives_a_spreadsheet_saving_the_list_again(data, tmp_path):
+    query = {"name": "Prairie View Senior Housing ", "zip": "01901"}
+    picks = [{"query": query, "ein": f"EIN-01-000010{n}"} for n in (2, 3)]
+    saved = tmp_path / "verdicts.json"
+    saved.write_text(json.dumps({"format": "matchdb-verdicts/1", "verdicts": picks}))
+    given = pl.DataFrame({"name": ["PRAIRIE VIEW SENIOR HOUSING"] * 2, "zip": [1901, 19010]})
+    resaved, elsewhere = api.match(given, verdicts=saved, data=data).to_pylist()
+    assert (resaved["tier"], resaved["ein"]) == ("YES", "EIN-01-0000103")
+    assert elsewhere["tier"] != "YES"
+
+
 def test_columns_can_be_named_and_left_out(run):
     text = "Payee,Grantee,State\nJ Doe,Kennebec Free Clinic,pending\n"
     result = run(text, "--column", "name=grantee", "--column", "state=", "--json")
@@ -111,13 +161,15 @@ def test_columns_can_be_named_and_left_out(run):
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        ("", [], "list.csv: it has no header row. A list needs"),
+        ("", [], "list.csv: it is empty"),
         ("Name,City\n", [], "no rows. Add one organization"),
         ("Amount,City\n1,Dover\n", [], "no column for name.*'Amount', 'City'.*--column"),
         ("Payee,Grantee\na,b\n", [], "could hold name: 'Payee', 'Grantee'.*--column"),
         (LIST, ["--column", "name=Who"], "no column 'Who'"),
         (LIST, ["--reference", "all"], "Choose from: active-legal"),
-        (LIST, ["--report", "list.csv"], r"ends in \.html"),
+        (LIST, ["--report", "list.csv"], r"end the name with one of \.html"),
+        (LIST, ["--column", "nmae="], "no field 'nmae'"),
+        ("<html><table><tr><td>Name", [], "web page or XML. Open it in Excel"),
         (LIST, ["--verdicts", "absent.json"], "absent.json: there is no such file"),
     ],
 )
