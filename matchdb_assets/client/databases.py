@@ -10,7 +10,7 @@ from pathlib import Path
 
 from matchdb_assets.catalog import all_tables
 from matchdb_assets.client.reading import Release, Session, queryable, stored_tables_of
-from matchdb_assets.core.engine import identifier, literal, scalar
+from matchdb_assets.core.engine import database_literal, identifier, literal, scalar
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.files import file_digest
 from matchdb_assets.core.fingerprint import code_fingerprint, fingerprint
@@ -114,7 +114,8 @@ def _contents(kind: str) -> list[Table | View]:
 def _write(session: Session, path: Path, contents: list[Table | View]) -> dict[str, int]:
     """Views become tables, since they lean on macros and variables that a plain client lacks."""
     con, manifest, rows = session.con, session.release.manifest, {}
-    con.execute(f"ATTACH {literal(path)} AS file (STORAGE_VERSION {literal(STORAGE_VERSION)})")
+    options = f"STORAGE_VERSION {literal(STORAGE_VERSION)}"
+    con.execute(f"ATTACH {database_literal(path)} AS file ({options})")
     for each in contents:
         name = identifier(each.name)
         rows[each.name] = scalar(con, f"CREATE TABLE file.{name} AS FROM main.{name}")

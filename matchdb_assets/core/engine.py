@@ -78,6 +78,16 @@ def path_literal(path: Path) -> str:
     return literal("".join(f"[{char}]" if char in "*?[" else char for char in str(path)))
 
 
+def database_literal(path: str | os.PathLike[str]) -> str:
+    """Quote a database file to be written. DuckDB cuts the path of its log at a question mark."""
+    if "?" in os.fspath(path):
+        raise MatchdbError(
+            f"{path} has a '?' in its path, where DuckDB cannot write a database. "
+            "Rename the folder or file."
+        )
+    return literal(path)
+
+
 def read_parquet(paths: Iterable[Path]) -> str:
     """A FROM clause over Parquet files that share a schema."""
     files = ", ".join(map(path_literal, paths))

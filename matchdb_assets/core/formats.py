@@ -9,6 +9,11 @@ from matchdb_assets.core.files import write_text
 
 
 def require_format(found: object, known: str, origin: object) -> None:
+    if found is None:
+        raise MatchdbError(
+            f"{origin} does not start with its format, which should be {known!r}. "
+            "Check that it is the right file."
+        )
     if found != known:
         raise MatchdbError(
             f"{origin} has the format {found!r}, and this matchdb reads {known!r}. "
@@ -20,7 +25,7 @@ def parse_stamped(text: str | bytes, known: str, origin: object) -> dict[str, An
     """The fields of a JSON document, once its `format` is known to be ours."""
     try:
         document = json.loads(text)
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise MatchdbError(f"{origin} is damaged ({error}). Restore it from a copy.") from error
     require_format(document.pop("format", None) if type(document) is dict else None, known, origin)
     return dict(document)

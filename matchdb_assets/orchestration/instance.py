@@ -7,11 +7,14 @@ from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import NoReturn
+from urllib.parse import unquote
 
 import yaml
+from platformdirs import user_cache_path
 
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.core.files import write_text
+from matchdb_assets.core.files import write_text, written_aside
+from matchdb_assets.core.fingerprint import fingerprint
 from matchdb_assets.workspace import Workspace
 
 HERE = Path(__file__).parent
@@ -23,13 +26,23 @@ def dagster_home(workspace: Workspace) -> Path:
     if not (workspace.dagster_home / "dagster.yaml").exists():
         write_text(workspace.dagster_home / "dagster.yaml", (HERE / "dagster.yaml").read_text())
     if not (celery := workspace.config.celery):
-        return workspace.dagster_home
+        return _fit_for_a_url(workspace.dagster_home)
     # Several machines need the same instance, so its storage is Postgres.
     settings = yaml.safe_load((workspace.dagster_home / "dagster.yaml").read_bytes())
     url = celery.postgres.replace("://", "+psycopg2://", 1)  # the driver that Dagster installs
     settings["storage"] = {"postgres": {"postgres_url": url}}
     write_text(workspace.dagster_home / "shared" / "dagster.yaml", yaml.safe_dump(settings))
     return workspace.dagster_home / "shared"
+
+
+def _fit_for_a_url(folder: Path) -> Path:
+    """The folder, or a link to it. Dagster puts its path into SQLite URLs without escaping it."""
+    if "?" not in str(folder) and unquote(str(folder)) == str(folder):
+        return folder
+    link = user_cache_path("matchdb") / "dagster" / fingerprint(str(folder))[:16]
+    with written_aside(link) as aside:
+        aside.symlink_to(folder, target_is_directory=True)
+    return link
 
 
 def celery_workers() -> ModuleType:

@@ -18,6 +18,7 @@ import pyarrow as pa
 from matchdb_assets.core.engine import (
     Connection,
     connect,
+    database_literal,
     identifier,
     literal,
     scalar,
@@ -301,7 +302,7 @@ def _attach_as(con: Connection, path: str, name: str) -> None:
     options = f"TYPE duckdb, ROW_GROUP_SIZE {ROW_GROUP_ROWS}"
     if not Path(path).exists():  # On a file that is there, this would convert it, store or not.
         options += f", {NEW_FILE}"
-    con.execute(f"ATTACH {literal(path)} AS {name} ({options})")
+    con.execute(f"ATTACH {database_literal(path)} AS {name} ({options})")
 
 
 def _tables(con: Connection) -> set[str]:

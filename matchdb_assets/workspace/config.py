@@ -1,14 +1,18 @@
 """`matchdb.toml`: every source version in one place, and how to run."""
 
+import re
 import tomllib
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic_core import ErrorDetails
 
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.formats import require_format
 
 FORMAT = "matchdb-workspace/1"
+# What a setting looks like, for those that a pattern checks.
+EXAMPLES = {"memory_limit": "3GB", "redis": "redis://host", "postgres": "postgresql://host/db"}
 
 
 class Section(BaseModel):
@@ -16,12 +20,12 @@ class Section(BaseModel):
 
 
 class Engine(Section):
-    threads: int | None = Field(default=None, ge=1)
-    memory_limit: str = Field(default="3GB", pattern=r"(?i)^[0-9]+(\.[0-9]+)? ?[KMGT]i?B$")
+    threads: int | None = Field(default=None, ge=1, le=1024)
+    memory_limit: str = Field(default="3GB", pattern=r"(?i)^[0-9]+(\.[0-9]+)? ?[KMGT](i?B)?$")
 
 
 class Watch(Section):
-    every_minutes: float = Field(default=60, gt=0)
+    every_minutes: float = Field(default=60, gt=0, allow_inf_nan=False)
 
 
 class Publish(Section):
@@ -55,11 +59,37 @@ class Config(Section):
 
 def read_config(path: Path) -> Config:
     try:
-        fields = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        text = path.read_text(encoding="utf-8-sig")
+        fields = tomllib.loads(text)
         require_format(fields.pop("format", None), FORMAT, path)
         return Config.model_validate(fields)
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise MatchdbError(f"{path} is not TOML in UTF-8: {error}.") from error
+    except UnicodeDecodeError as error:
+        raise MatchdbError(f"{path} is not in UTF-8. Save it again as UTF-8.") from error
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise MatchdbError(f"{path} is not TOML: {error}.{_advice(text, str(error))}") from error
     except ValidationError as error:
-        faults = [f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()]
-        raise MatchdbError(f"Mend {path}: {'; '.join(faults)}.") from error
+        raise MatchdbError(f"Mend {path}: {'; '.join(map(_fault, error.errors()))}.") from error
+
+
+def _advice(text: str, complaint: str) -> str:
+    """The usual cause of a syntax error. The line is not shown, as it may hold a password."""
+    place = re.search(r"at line (\d+)", complaint)
+    line = text.split("\n")[int(place[1]) - 1] if place else text.rstrip().rpartition("\n")[2]
+    if "\\" in line:
+        return " Put a path with backslashes in single quotes."
+    if re.search("[\xa0\u2018\u2019\u201c\u201d]", line):
+        return " The line has a curly quote or a no-break space: type it again."
+    if re.fullmatch(r"[^=]+=[^\"']+", line):
+        return ' Text goes in quotes, as in irs_bmf = "2026-04".'
+    return ""
+
+
+def _fault(error: ErrorDetails) -> str:
+    setting = ".".join(map(str, error["loc"]))
+    if error["type"] == "extra_forbidden":
+        return f"there is no setting {setting}"
+    if example := EXAMPLES.get(str(error["loc"][-1])):
+        return f'{setting} should read like "{example}"'
+    if error["type"] == "string_type":
+        return f"{setting} should be in quotes"
+    return f"{setting}: {error['msg']}"

@@ -3,13 +3,15 @@
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import duckdb
+
 from matchdb_assets.core import engine, sessions
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.core.files import write_text
+from matchdb_assets.core.files import typed_path, write_text
 from matchdb_assets.core.progress import say
 
 if TYPE_CHECKING:
@@ -38,7 +40,7 @@ class Workspace:
             from platformdirs import user_data_path
 
             root = user_data_path("matchdb")
-        self.root = Path(root).expanduser().resolve()
+        self.root = typed_path(root).resolve()
         self.config_path = self.root / "matchdb.toml"
         self.pins = self.root / "pins"
         self.objects = self.root / "objects"
@@ -101,10 +103,18 @@ class Workspace:
         ):
             yield Path(folder)
 
-    def connect(self) -> AbstractContextManager[engine.Connection]:
+    @contextmanager
+    def connect(self) -> Iterator[engine.Connection]:
         """An empty database under this workspace's limits, with the text macros."""
         limits = self.config.engine
-        return sessions.fresh_database(limits.threads, limits.memory_limit, self.scratch)
+        try:
+            with sessions.fresh_database(limits.threads, limits.memory_limit, self.scratch) as con:
+                yield con
+        except duckdb.OutOfMemoryException as error:
+            raise MatchdbError(
+                f"{str(error).splitlines()[0]}. In {self.config_path}, raise memory_limit, now "
+                f"{limits.memory_limit}, or lower threads."
+            ) from error
 
     @property
     def is_locked(self) -> bool:
