@@ -118,4 +118,4 @@ def _best(pair: Ints, probe: Ints, points: Ints, nearness: Ints) -> Ints:
     is_close = total >= SHARE_OF_LEADER * over_run(np.maximum, pair >> EIN_BITS, total)
     pair, total = pair[is_close], total[is_close]
     pair = pair[np.argsort((pair >> EIN_BITS << EIN_BITS) - total, stable=True)]
-    return pair[rank_in_run(pair >> EIN_BITS) < SHORTLIST]
+    return np.asarray(pair[rank_in_run(pair >> EIN_BITS) < SHORTLIST])
