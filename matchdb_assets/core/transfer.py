@@ -25,6 +25,7 @@ Advance = Callable[[int], None]
 
 TIMEOUT_SECONDS = (10, 60)  # to connect; between two reads
 PAUSES_SECONDS = (0.5, 2.0, 8.0)
+MAX_PAUSE_SECONDS = 60  # however long a server asks us to wait
 CHUNK_BYTES = 1 << 16
 N_PARALLEL = 8
 
@@ -205,4 +206,6 @@ def _retried(address: str, attempt: Callable[[], T], progress: Callable[[], int]
             status = 500 if error.response is None else error.response.status_code
             if not pauses or (status < 500 and status not in (408, 429)):
                 raise MatchdbError(f"Could not read {address}: {error}. Try again.") from error
-            time.sleep(pauses.pop(0))
+            asked = "" if error.response is None else error.response.headers.get("Retry-After", "")
+            wait = min(int(asked), MAX_PAUSE_SECONDS) if asked.isdecimal() else 0
+            time.sleep(max(pauses.pop(0), wait))

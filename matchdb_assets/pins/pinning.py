@@ -109,8 +109,11 @@ def _fetch(
         arrival = folder / ".arriving"
         validators = seen[address] = download(address, arrival, name)
         target = folder / re.sub(r"(?i)\.gz$", "", name)
-        if target.name in files:
-            raise MatchdbError(f"Two of the files are called {target.name}. Give one version's.")
+        # Twins in two formats have other bytes and the same rows, which would count twice.
+        if target.stem.lower() in {Path(other).stem.lower() for other in files}:
+            raise MatchdbError(
+                f"Two of the files are called {target.stem}. Give one version's, in one format."
+            )
         # Browsers unpack a download and keep its name, and servers pack one and keep its name.
         with arrival.open("rb") as file:
             is_packed = file.read(2) == GZIP

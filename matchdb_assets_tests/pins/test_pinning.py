@@ -192,3 +192,9 @@ def test_too_many_malformed_rows_stop_the_release_and_are_shown(workspace, tmp_p
     [blocker] = outcome.blockers
     assert blocker.figures == {"malformed_rows": 22}
     assert (blocker.rows[0]["file"], blocker.rows[0]["line"]) == ("eo1.csv", "3")
+
+
+def test_one_file_in_two_formats_is_refused(workspace, tmp_path):
+    twins = [write_bmf(tmp_path / "eo1.CSV", MONTH), write_bmf(tmp_path / "eo1.txt", MONTH[::-1])]
+    with pytest.raises(MatchdbError, match="Two of the files are called eo1"):
+        api.pin("irs_bmf", "2026-03", twins, data=workspace.root)

@@ -20,6 +20,10 @@ class Flaky(SimpleHTTPRequestHandler):
             self.send_header("Content-Length", "9999")
             self.end_headers()
             self.wfile.write(b"EIN,NA")
+        elif fault == "busy":
+            self.send_response(429)
+            self.send_header("Retry-After", "7")
+            self.end_headers()
         elif fault:
             self.send_error(fault)
         else:
@@ -99,3 +103,10 @@ def test_an_upstream_that_keeps_failing_is_reported_and_pins_nothing(workspace, 
     assert result.status == "failed"
     assert "eo1.csv" in result.error
     assert read_index(workspace, "irs_bmf").pins == ()
+
+
+def test_a_server_that_asks_for_a_pause_gets_it(workspace, upstream, monkeypatch):
+    monkeypatch.setattr(transfer.time, "sleep", (pauses := []).append)
+    upstream.publish(3, "A")
+    upstream.faults += ["busy"]
+    assert (update(workspace), pauses) == (("2026-03", "pinned"), [7])
