@@ -17,10 +17,11 @@ if TYPE_CHECKING:
 
 @matchdb.command()
 @click.argument("query")
+@click.option("-o", "--output", metavar="FILE", help="Write a .csv, .xlsx or .parquet file.")
 @click.option("--build", help="Query this build, not the current one.")
 @json_option
 @data_option
-def sql(query: str, build: str | None, as_json: bool, data: str | None) -> None:
+def sql(query: str, output: str | None, build: str | None, as_json: bool, data: str | None) -> None:
     """Run a query on the current release, and print CSV.
 
     \b
@@ -32,6 +33,11 @@ def sql(query: str, build: str | None, as_json: bool, data: str | None) -> None:
     from matchdb_assets.workspace import Workspace
 
     with queried(Release(Workspace(data), build), query) as result:
+        if output:
+            from matchdb_assets.lists import write_list
+
+            write_list(result.select("*").to_arrow_reader(), output)
+            return
         if as_json:
             # This numbers columns that share a name, of which an object could hold only one.
             named = result.select("*")

@@ -67,7 +67,7 @@ def load(document: str | bytes, resources: Mapping[str, Any] | None = None) -> S
         if isinstance(fields, dict):
             require_format(fields.get("format", FORMAT), FORMAT, "The document")
         nodes = PlanDocument.model_validate(fields).steps
-    except (json.JSONDecodeError, UnicodeDecodeError, ValidationError) as error:
+    except (json.JSONDecodeError, UnicodeDecodeError, RecursionError, ValidationError) as error:
         raise PlanError(f"This is not a plan document: {error}") from None
     steps: list[Step] = []
     for position, node in enumerate(nodes):

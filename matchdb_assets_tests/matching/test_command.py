@@ -116,6 +116,21 @@ def test_an_ein_is_read_however_it_was_typed(data):
     assert checks == ["agrees"] * len(typed) + ["not an EIN"] * len(others)
 
 
+def test_what_a_page_or_workbook_left_in_a_name_does_not_count(data):
+    left = ["Kennebec&nbsp;Free &amp; Clinic", "Kennebec Free & Clinic_x000D_"]
+    found = api.match(pl.DataFrame({"name": ["Kennebec Free & Clinic", *left]}), data=data)
+    clean, *others = found.drop_columns("name").to_pylist()
+    assert clean["ein"] == "EIN-01-0000101"
+    assert others == [clean, clean]
+
+
+def test_a_query_is_saved_for_a_spreadsheet(data, tmp_path):
+    query = "SELECT '=1+1' AS a, '02134' AS a"
+    matchdb("sql", query, "-o", tmp_path / "out.csv", "--data", data)
+    [row] = read_list(tmp_path / "out.csv").to_pylist()
+    assert list(row.values()) == ["'=1+1", "02134"]
+
+
 def test_no_two_headers_of_the_output_differ_only_in_case(run, tmp_path):
     run("Name,EIN,Score\nKennebec Free Clinic,,A\n")
     headers = read_list(tmp_path / "out.csv").column_names

@@ -3,7 +3,9 @@ WITH texts AS (
     SELECT
         row,
         nullif(trim(regexp_replace(
-            replace(left(COLUMNS(* EXCLUDE (row))::VARCHAR, 300), chr(10), ', '), '[\s\x{A0}]+', ' ', 'g'
+            -- Web pages and workbooks leave their own spellings of &, a space and a line's end.
+            left(COLUMNS(* EXCLUDE (row))::VARCHAR, 300).replace(chr(10), ', ').replace('&amp;', '&'),
+            '(?:[\s\x{A0}]|&nbsp;|_x000D_)+', ' ', 'g'
         )), '')
     FROM match_given
 )
