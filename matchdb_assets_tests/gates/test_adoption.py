@@ -3,10 +3,14 @@
 import pytest
 
 from matchdb_assets import api, normalizer
+from matchdb_assets.catalog import all_tables
+from matchdb_assets.client import rekeying
 from matchdb_assets.client.reading import Release
 from matchdb_assets.gates.phase1 import PHASE1_BENCHMARK
 from matchdb_assets.orchestration.launching import run_release
+from matchdb_assets.release.adoption import record_adoption
 from matchdb_assets.release.assembly import make_current
+from matchdb_assets.store.graph import lineage
 from matchdb_assets.workspace import Workspace
 from matchdb_assets_tests.builders import matchdb, release_directly
 from matchdb_assets_tests.gates.tools import change_rule, failed
@@ -102,11 +106,19 @@ def test_a_rule_that_changes_the_benchmark_needs_a_reason(town, tmp_path, monkey
 def test_a_rekeyed_copy_of_every_source_equals_the_adopted_release(
     full_sample, copy_of, tmp_path, monkeypatch
 ):
-    from matchdb_assets.release.adoption import record_adoption
-
     maintainer, user = copy_of(full_sample), tmp_path / "user"
     api.upload(tmp_path / "remote", check=False, data=maintainer.root)
     api.fetch(tmp_path / "remote", reference=list(api.TIERS), tranches=True, data=user)
     change_rule(monkeypatch, tmp_path, "text.toml", "characters", 'Q = "\\u2603"')
     record_adoption(maintainer)
     assert api.rekey(user).build == release_directly(maintainer).build
+
+
+def test_every_published_table_that_rests_on_keys_can_be_rekeyed_without_the_ledger():
+    keyed = [
+        table
+        for table in all_tables().values()
+        if table.is_published and any(each.signatures for each in lineage([table]))
+    ]
+    assert keyed
+    assert [table for table in keyed if not rekeying._can_be_made(table)] == []
