@@ -244,7 +244,6 @@ def test_in_the_browser_a_gate_fails_and_upload_is_refused_then_both_pass(platfo
     desk.open("/asset-groups", "upstream", "ledger", "gates", "publish")
     if desk.pictures:
         desk.page.get_by_text("Hide navigation").click()
-        desk.page.get_by_role("button", name="panel_show_right").last.click()
         desk.open("/asset-groups")
     desk.picture("graph", height=700)
     desk.open("/assets/name?view=partitions", "Materialized (4)", "Missing (0)")
