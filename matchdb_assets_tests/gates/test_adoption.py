@@ -109,7 +109,8 @@ def test_a_rekeyed_copy_of_every_source_equals_the_adopted_release(
     maintainer, user = copy_of(full_sample), tmp_path / "user"
     api.upload(tmp_path / "remote", check=False, data=maintainer.root)
     api.fetch(tmp_path / "remote", reference=list(api.TIERS), tranches=True, data=user)
-    change_rule(monkeypatch, tmp_path, "text.toml", "characters", 'Q = "\\u2603"')
+    change_rule(monkeypatch, tmp_path, "names.toml", "tables.abbreviations", 'FUND = "TRUST"')
+    change_rule(monkeypatch, tmp_path, "addresses.toml", "tables.street_words", 'MN = "MAIN"')
     record_adoption(maintainer)
     assert api.rekey(user).build == release_directly(maintainer).build
 

@@ -105,6 +105,8 @@ def call_it_released(workspace):
 
 def change_rule(monkeypatch, folder, file, table, line):
     """Install the packaged rules with one more line in a table."""
-    path = shutil.copytree(normalizer.RULES, folder / "rules") / file
+    path = folder / "rules" / file
+    if not path.exists():
+        shutil.copytree(normalizer.RULES, path.parent)
     path.write_text(path.read_text().replace(f"[{table}]", f"[{table}]\n{line}"))
     monkeypatch.setenv("MATCHDB_NORMALIZER_RULES", str(path.parent))
