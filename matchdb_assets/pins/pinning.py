@@ -60,9 +60,11 @@ def add_pin(
                 pin = replace(pin, version=_revision(index, pin))
                 _move_in(paths, pin.folder(workspace))
                 index = replace(index, pins=(*index.pins, pin))
-            write_index(workspace, source.name, replace(index, seen=index.seen | seen))
+                write_index(workspace, source.name, index)
             if workspace.config.sources.get(source.name) != index.pins[-1].version:
                 workspace.record_version(source.name, index.pins[-1].version)
+            # Last, so that `update` comes back to a pin that was killed before this point.
+            write_index(workspace, source.name, replace(index, seen=index.seen | seen))
     return Pinned(source.name, (same or pin).version, pin.part, "unchanged" if same else "pinned")
 
 

@@ -113,6 +113,16 @@ def test_after_a_killed_pin_and_release_a_rerun_waits_its_turn_and_gives_the_sam
     assert whole_build(moved.root, Release(months.workspace).manifest.files)
 
 
+def test_update_finishes_a_pin_that_died_before_its_version_was_recorded(tmp_path, monkeypatch):
+    workspace = api.init(tmp_path, sample=True, sources=["irs_bmf"])
+    sample.next_month(workspace.root / "upstream")
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(Workspace, "record_version", lambda *_: sys.exit())
+        api.update(data=workspace.root)
+    api.update(data=workspace.root)
+    assert workspace.config.sources == {"irs_bmf": "2026-11"}
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_killed_upload_leaves_a_whole_release(months, maintainer, tmp_path, seed):
     chance, remote = random.Random(seed), tmp_path / "remote"
