@@ -94,15 +94,15 @@ def print_stages(run: Run, by_table: bool) -> None:
 
 
 def floor(workspace: Workspace) -> None:
-    """What any build must do: read the same pins, hash an id per observation, write them sorted."""
+    """What any build must do: read the same pins, hash an id per row, write them sorted."""
     with measured() as cost:
         for source in enabled_sources(workspace):
             for pin in applied_pins(workspace, source) if OBS in source.facts else []:
                 with workspace.connect() as con:
-                    reading.load(con, source, pin.paths(workspace))
+                    reading.scan(con, source, pin.paths(workspace), workspace.scratch)
                     target = literal(workspace.scratch / "floor.parquet")
                     con.execute(f"""
-                        COPY (SELECT md5(concat_ws(chr(31), *COLUMNS(*))) AS id, * FROM kept
+                        COPY (SELECT md5(concat_ws(chr(31), *COLUMNS(*))) AS id, * FROM raw
                               ORDER BY id) TO {target} ({PARQUET})
                     """)
     (workspace.scratch / "floor.parquet").unlink(missing_ok=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 from matchdb_assets.core.engine import Connection, scalar, script, set_variables
 from matchdb_assets.matching.indexing import build_index
 from matchdb_assets.references import compiling
-from matchdb_assets.references.spec import BY_TIER, TIERS, Spec
+from matchdb_assets.references.spec import BY_TIER, TIERS, Spec, legal_twin
 from matchdb_assets.references.tables import tier_settings
 from matchdb_assets.store.step import Step
 from matchdb_assets.store.table import Table
@@ -44,6 +44,7 @@ MATCH_INDEX = Table(
     key=(),
     columns=(),
     partitioning=BY_TIER,
+    twin=legal_twin,
     inputs=compiling.NEEDED,
     write=write_index,
     code=(*INDEX_CODE, *compiling.SELECTION_CODE),

@@ -7,7 +7,7 @@ from matchdb_assets import normalizer
 from matchdb_assets.references import compiling, tiers
 from matchdb_assets.references.report import write_report
 from matchdb_assets.references.side_tables import VIEWS, write_side_tables
-from matchdb_assets.references.spec import BY_TIER, TIERS
+from matchdb_assets.references.spec import BY_TIER, TIERS, legal_twin
 from matchdb_assets.store.table import Check, Column, Table
 from matchdb_assets.tables.derived import ADDRESS_KEYS, NAME_KEYS
 from matchdb_assets.tables.entity import ENTITY
@@ -50,6 +50,7 @@ REFERENCE = Table(
         *ADDRESS_KEYS,
     ),
     partitioning=BY_TIER,
+    twin=legal_twin,
     inputs=compiling.INPUTS,
     query=tiers.compile_tier,
     code=compiling.CODE,
@@ -74,6 +75,7 @@ NAME_FREQ = Table(
         Column("n", "INTEGER", "The reference's rows that have it."),
     ),
     partitioning=BY_TIER,
+    twin=legal_twin,
     inputs=(REFERENCE,),
     query=HERE / "name_freq.sql",
 )
@@ -88,6 +90,7 @@ TOKEN_IDF = Table(
         Column("idf", "DOUBLE", "ln(rows / rows that hold it)."),
     ),
     partitioning=BY_TIER,
+    twin=legal_twin,
     inputs=(NAME_FREQ,),
     query=HERE / "token_idf.sql",
     signatures=("statistics",),
@@ -109,6 +112,7 @@ ADDR_FREQ = Table(
         Column("class", "VARCHAR", "single, cluster, federated, building or shared."),
     ),
     partitioning=BY_TIER,
+    twin=legal_twin,
     inputs=(REFERENCE,),
     query=HERE / "addr_freq.sql",
     signatures=("statistics",),
@@ -122,6 +126,7 @@ SIDE_TABLES = Table(
     key=(),
     columns=(),
     partitioning=BY_TIER,
+    twin=legal_twin,
     inputs=(REFERENCE, ADDR_FREQ, PLACE, FAMILY),
     write=write_side_tables,
     code=tuple(view.view for view in VIEWS),
@@ -147,6 +152,7 @@ TRANCHES = Table(
     key=(),
     columns=(),
     partitioning=BY_TIER,
+    twin=legal_twin,
     inputs=compiling.NEEDED,
     write=tiers.list_tranches,
     code=(Path(compiling.__file__),),

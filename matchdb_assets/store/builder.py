@@ -133,7 +133,10 @@ class Builder:
             step.previous = last
         record = Record(recipe, {item.name: files for item, files in inputs.items()}, {})
         with measured() as record.cost:
-            if last and (changes := self._changes(step, recipe)):
+            if twin := self._twin(table, partition, own_inputs(table)):
+                step.files = self._built(table, twin).files
+                step.figures = self._built(table, twin).figures
+            elif last and (changes := self._changes(step, recipe)):
                 record.changed = compute.update(step, last, changes)
                 record.replaced = digest(last.files)
             else:
@@ -141,6 +144,20 @@ class Builder:
         record.files, record.figures = dict(sorted(step.files.items())), step.figures
         record.run, record.checks = self._run, last.checks if last else {}
         return record
+
+    def _twin(self, table: Table, partition: str, items: Sequence[Table | Input]) -> str | None:
+        """A fresh partition whose work can be taken over, since it read the same files."""
+        if not table.twin:
+            return None
+        own = self._inputs(own_inputs(table), table, partition)
+        twin = table.twin(partition, (label for files in own.values() for label in files))
+        if not twin or self.why_stale(table, twin):
+            return None
+        mine, its = (
+            [list(files.values()) for files in self._inputs(items, table, key).values()]
+            for key in (partition, twin)
+        )
+        return twin if mine == its else None
 
     def _changes(self, step: Step, recipe: dict[str, str]) -> dict[Input, list[str]] | None:
         """Per changed input, queries that give the touched keys; None if all must be computed."""
@@ -181,6 +198,9 @@ class Builder:
 
     def _check(self, step: Step, check: Check, identity: str) -> CheckResult:
         table, partition = step.table, step.partition
+        twin = self._twin(table, partition, [table, *check.inputs])
+        if twin and check not in self.due_checks(table, twin):
+            return replace(self._built(table, twin).checks[check.name], fingerprint=identity)
         step.settings = check.settings(self.workspace, partition)
         step.inputs = self._inputs([table, *check.inputs], table, partition)
         verdict = run_check(check, step)

@@ -122,6 +122,8 @@ class Table:
     local: tuple[str, ...] = ()
     # Columns whose values get a file each, so that an update leaves most files alone.
     cut: tuple[str, ...] = ()
+    # Given a partition and its input files' labels: another that equal inputs would make the same.
+    twin: Callable[[str, Iterable[str]], str | None] | None = None
     checks: tuple[Check, ...] = ()
     # What users query: a SELECT over `stored.<table>` that adds the supplied columns.
     view: Path | None = None
