@@ -1,6 +1,9 @@
 UV := .tools/bin/uv
 BIN := .venv/bin
 DEMO := .demo
+# The sources that a lookup and a match draw on most. The other twelve would add 20 seconds.
+DEMO_SOURCES := irs_bmf bmf_unified address_crosswalk efile_header schedi efile_related f1023ez \
+	e_postcard revocations pub78
 SCALE ?= 0.01
 
 .PHONY: help setup demo test lint bench docs
@@ -19,13 +22,13 @@ setup: $(UV) ## Install the locked environment in .venv
 demo: export MATCHDB_DATA = $(DEMO)
 demo: setup ## Build a release from a generated upstream, look an EIN up, and match a list
 	rm -rf $(DEMO)
-	$(BIN)/matchdb init --sample
+	$(BIN)/matchdb init --sample $(DEMO_SOURCES:%=--source %)
 	$(BIN)/matchdb release
 	$(BIN)/matchdb lookup $$($(BIN)/matchdb sql "SELECT min(ein) FROM name WHERE variant_class = 'former'" | tail -n 1)
 	$(BIN)/matchdb match $(DEMO)/upstream/_truth/demo.csv -o $(DEMO)/matched.csv --report $(DEMO)/review.html
 
 test: setup ## Run the tests
-	$(BIN)/pytest -q -n 2 --dist loadfile
+	$(BIN)/pytest -q -n 2 --dist loadfile --durations 15
 
 lint: setup ## Check style, types and the direction of imports
 	$(BIN)/ruff check .
