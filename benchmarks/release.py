@@ -35,7 +35,6 @@ BULKY = ("efile_officers", "efile_orgtext")
 class Run:
     seconds: float
     cpu_seconds: float
-    peak_mb: float
     printed: dict
 
 
@@ -50,7 +49,7 @@ def command(workspace: Workspace, *arguments: str) -> Run:
         out.seek(0), errors.seek(0)
         if status:
             sys.exit(errors.read().decode()[-2000:])
-        return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, json.load(out))
+        return Run(seconds, usage.ru_utime + usage.ru_stime, json.load(out))
 
 
 def disk_mb(workspace: Workspace) -> float:
@@ -60,9 +59,11 @@ def disk_mb(workspace: Workspace) -> float:
 def release(workspace: Workspace, title: str, by_table: bool, cold: Run | None = None) -> Run:
     before = disk_mb(workspace)
     run = command(workspace, "release")
+    # The system's figure would start from this process's own peak, so the steps' is used.
+    peak = max((part["peak_mb"] for part in run.printed["materialized"]), default=0)
     share = f" ({run.seconds / cold.seconds:.0%} of cold)" if cold else ""
     print(
-        f"\n{title}: {run.seconds:.1f} s{share}, {run.cpu_seconds:.1f} CPU s, {run.peak_mb:,.0f} MB"
+        f"\n{title}: {run.seconds:.1f} s{share}, {run.cpu_seconds:.1f} CPU s, {peak:,.0f} MB"
         f" peak, {len(run.printed['materialized'])} partitions,"
         f" {disk_mb(workspace) - before:,.1f} MB added, build {run.printed['build']}"
     )
@@ -127,7 +128,7 @@ def time_reading(workspace: Workspace) -> None:
     folder = str(workspace.scratch / "compiled")
     for arguments in (["lookup", ein], ["status"], ["compile", "unified-observed", "-o", folder]):
         run = command(workspace, *arguments)
-        print(f"{arguments[0]}: {run.seconds:.2f} s, {run.peak_mb:,.0f} MB peak", flush=True)
+        print(f"{arguments[0]}: {run.seconds:.2f} s", flush=True)
     shutil.rmtree(folder)
 
 

@@ -15,10 +15,11 @@ from matchdb_assets.core.errors import MatchdbError
 Connection = duckdb.DuckDBPyConnection
 
 # The row group size is fixed because it shapes the bytes, and files are named by their bytes.
+# A thread reads a whole row group, so small ones let a small file use every core.
 # Sorted files need no Bloom filters, and a large dictionary costs more time than it saves bytes.
 PARQUET = (
     "FORMAT parquet, PARQUET_VERSION v2, COMPRESSION zstd, COMPRESSION_LEVEL 1, "
-    "ROW_GROUP_SIZE 122880, DICTIONARY_SIZE_LIMIT 2048, WRITE_BLOOM_FILTER false"
+    "ROW_GROUP_SIZE 40960, DICTIONARY_SIZE_LIMIT 2048, WRITE_BLOOM_FILTER false"
 )
 
 
