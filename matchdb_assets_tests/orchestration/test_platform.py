@@ -244,8 +244,7 @@ def test_in_the_browser_a_gate_fails_and_upload_is_refused_then_both_pass(platfo
     desk.open("/asset-groups", "upstream", "ledger", "gates", "publish")
     if desk.pictures:
         desk.page.get_by_text("Hide navigation").click()
-        # The whole graph has too many edges for Dagster to draw.
-        desk.open("/asset-groups/key%3A%22name_compact%22%2B1%20or%202%2Bkey%3A%22name_compact%22")
+        desk.open("/asset-groups")
     desk.picture("graph", height=700)
     desk.open("/assets/name?view=partitions", "Materialized (4)", "Missing (0)")
     desk.open("/assets/name?view=checks", "variant_class_known", "Succeeded")
