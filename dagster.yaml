@@ -9,6 +9,11 @@ concurrency:
   runs:
     max_concurrent_runs: 1
 
+# By default sensors take turns, and a long download would hold up the others.
+sensors:
+  use_threads: true
+  num_workers: 3
+
 # Steps report through events; capturing their output would cost two processes per run.
 compute_logs:
   module: dagster._core.storage.noop_compute_log_manager

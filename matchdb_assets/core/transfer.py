@@ -9,29 +9,21 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
-from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.core.errors import MatchdbError, MissingFileError
 from matchdb_assets.core.progress import byte_progress
 from matchdb_assets.core.unpacking import FILE_BYTES
-
-if TYPE_CHECKING:
-    import requests
 
 T = TypeVar("T")
 # Moves a progress bar on by some bytes.
 Advance = Callable[[int], None]
 
-TIMEOUT_SECONDS = (10, 60)  # to connect; between two reads
 PAUSES_SECONDS = (0.5, 2.0, 8.0)
 MAX_PAUSE_SECONDS = 60  # however long a server asks us to wait
 CHUNK_BYTES = 1 << 16
 N_PARALLEL = 8
-
-
-class MissingFileError(MatchdbError):
-    """The address answered, and has no such file."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +33,13 @@ class Validators:
     etag: str | None
     modified: str | None
     size: int | None
+
+
+class _Opened(NamedTuple):
+    validators: Validators
+    # Where in the file `chunks` begin.
+    start: int
+    chunks: Iterator[bytes]
 
 
 def local_path(address: str) -> Path | None:
@@ -60,8 +59,8 @@ def probe(address: str) -> Validators | None:
     """Ask about a file without reading it. None if there is no such file."""
 
     def attempt() -> Validators:
-        with _opened(address, "HEAD") as (validators, _):
-            return validators
+        with _opened(address, "HEAD") as opened:
+            return opened.validators
 
     try:
         return _retried(address, attempt)
@@ -70,21 +69,31 @@ def probe(address: str) -> Validators | None:
 
 
 def download(address: str, target: Path, label: str) -> Validators:
-    def attempt() -> Validators:
-        with (
-            _opened(address, "GET") as (validators, chunks),
-            target.open("wb") as file,
-            byte_progress(label, validators.size) as advance,
-        ):
-            for chunk in chunks:
-                advance(file.write(chunk))
-                if max(file.tell(), validators.size or 0) > FILE_BYTES:
-                    raise MatchdbError(
-                        f"{address} is over {FILE_BYTES:,} bytes. Check that it is the right file."
-                    )
-            return validators
+    """A broken download goes on where it stopped, if a strong ETag shows the file is the same."""
+    whole = Validators(None, None, None)
 
-    return _retried(address, attempt)
+    def attempt() -> Validators:
+        nonlocal whole
+        etag = whole.etag if whole.etag and whole.size and whole.etag[:2] != "W/" else None
+        headers, n_held = ({"If-Range": etag}, target.stat().st_size) if etag else ({}, 0)
+        with _opened(address, "GET", headers, n_held) as (validators, start, chunks):
+            whole = whole if start else validators
+            with (
+                target.open("ab" if start else "wb") as file,
+                byte_progress(label, whole.size) as advance,
+            ):
+                advance(start)
+                for chunk in chunks:
+                    advance(file.write(chunk))
+                    if max(file.tell(), whole.size or 0) > FILE_BYTES:
+                        raise MatchdbError(
+                            f"{address} is over {FILE_BYTES:,} bytes. "
+                            "Check that it is the right file."
+                        )
+        return whole
+
+    target.write_bytes(b"")
+    return _retried(address, attempt, lambda: target.stat().st_size)
 
 
 def read(address: str, max_bytes: int) -> bytes:
@@ -92,8 +101,8 @@ def read(address: str, max_bytes: int) -> bytes:
 
     def attempt() -> bytes:
         content = bytearray()
-        with _opened(address, "GET", {"Cache-Control": "no-cache"}) as (_, chunks):
-            for chunk in chunks:
+        with _opened(address, "GET", {"Cache-Control": "no-cache"}) as opened:
+            for chunk in opened.chunks:
                 content += chunk
                 if len(content) > max_bytes:
                     raise MatchdbError(f"{address} is over {max_bytes:,} bytes. Check the address.")
@@ -109,8 +118,8 @@ def resume(address: str, target: Path, size: int, advance: Advance) -> None:
         with target.open("ab") as file:
             if (start := file.tell()) >= size:
                 return
-            with _opened(address, "GET", start=start) as (_, chunks):
-                for chunk in chunks:
+            with _opened(address, "GET", start=start) as opened:
+                for chunk in _past(start - opened.start, opened.chunks):
                     advance(file.write(chunk))
                     if file.tell() > size:
                         return
@@ -144,7 +153,7 @@ def in_parallel(
 @contextmanager
 def _opened(
     address: str, method: str, headers: Mapping[str, str] | None = None, start: int = 0
-) -> Iterator[tuple[Validators, Iterator[bytes]]]:
+) -> Iterator[_Opened]:
     if path := local_path(address):
         if not path.is_file():
             raise MissingFileError(f"There is no file {path}. Check its name.")
@@ -153,24 +162,17 @@ def _opened(
         with path.open("rb") as file:
             file.seek(start)
             chunks = iter(partial(file.read, CHUNK_BYTES), b"")
-            yield Validators(None, modified, stat.st_size), chunks
+            yield _Opened(Validators(None, modified, stat.st_size), start, chunks)
         return
-    import requests
+    from matchdb_assets.core import web
 
-    # Asking for the bytes as they are keeps the size and ETag of HEAD and GET comparable.
-    headers = {"Accept-Encoding": "identity", **(headers or {})}
-    if start:
-        headers["Range"] = f"bytes={start}-"
-    with requests.request(
-        method, address, headers=headers, stream=True, timeout=TIMEOUT_SECONDS
-    ) as reply:
-        # S3 answers 403 for a missing key when listing is not public.
-        if reply.status_code in (403, 404, 410):
-            raise MissingFileError(f"{address} answered {reply.status_code}. Check the address.")
-        reply.raise_for_status()
-        # A server that knows no ranges sends the whole file.
-        n_held = 0 if reply.status_code == 206 else start
-        yield _validators(reply), _past(n_held, reply.iter_content(CHUNK_BYTES))
+    with web.ask(method, address, headers or {}, start) as reply:
+        etag, written = reply.headers.get("ETag"), reply.headers.get("Last-Modified", "")
+        yield _Opened(
+            Validators(etag, _instant(written), web.size(reply)),
+            start if reply.status_code == 206 else 0,
+            web.content(address, reply, CHUNK_BYTES),
+        )
 
 
 def _past(n_bytes: int, chunks: Iterator[bytes]) -> Iterator[bytes]:
@@ -179,33 +181,29 @@ def _past(n_bytes: int, chunks: Iterator[bytes]) -> Iterator[bytes]:
         n_bytes = max(n_bytes - len(chunk), 0)
 
 
-def _validators(reply: "requests.Response") -> Validators:
+def _instant(header: str) -> str | None:
     """A header that cannot be read is as good as absent."""
     try:
-        modified = parsedate_to_datetime(reply.headers.get("Last-Modified", "")).isoformat()
+        return parsedate_to_datetime(header).isoformat()
     except ValueError:
-        modified = None
-    size = reply.headers.get("Content-Length", "")
-    return Validators(reply.headers.get("ETag"), modified, int(size) if size.isdecimal() else None)
+        return None
 
 
 def _retried(address: str, attempt: Callable[[], T], progress: Callable[[], int] = int) -> T:
-    """Try again after a fault that may pass. An attempt that made `progress` is not counted."""
+    """Try again after a fault that may pass. One that gets further than before is not counted."""
     if local_path(address):
         return attempt()
     import requests
 
-    pauses = list(PAUSES_SECONDS)
+    from matchdb_assets.core import web
+
+    pauses, furthest = list(PAUSES_SECONDS), progress()
     while True:
-        before = progress()
         try:
             return attempt()
         except requests.RequestException as error:
-            if progress() > before:
-                pauses = list(PAUSES_SECONDS)
-            status = 500 if error.response is None else error.response.status_code
-            if not pauses or (status < 500 and status not in (408, 429)):
+            if progress() > furthest:
+                pauses, furthest = list(PAUSES_SECONDS), progress()
+            if not pauses or not web.may_pass(error):
                 raise MatchdbError(f"Could not read {address}: {error}. Try again.") from error
-            asked = "" if error.response is None else error.response.headers.get("Retry-After", "")
-            wait = min(int(asked), MAX_PAUSE_SECONDS) if asked.isdecimal() else 0
-            time.sleep(max(pauses.pop(0), wait))
+            time.sleep(max(pauses.pop(0), min(web.pause_asked(error), MAX_PAUSE_SECONDS)))

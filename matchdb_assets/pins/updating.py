@@ -80,12 +80,18 @@ def _moved(workspace: Workspace, source: Source, version: str) -> Sequence[Offer
 
 
 def _is_same(then: Validators | None, now: Validators | None) -> bool:
-    """With neither an ETag nor a time, only reading the file can tell."""
-    if not (then and now and (now.etag or now.modified)):
+    """`then` answered a GET and `now` a HEAD, so only what both state is compared.
+
+    With neither an ETag nor a time in common, only reading the file can tell.
+    """
+    if not (then and now):
         return False
-    return (then.etag, then.modified) == (now.etag, now.modified) and (
-        None in (then.size, now.size) or then.size == now.size
-    )
+    stamps = [
+        old.removeprefix("W/") == new.removeprefix("W/")
+        for old, new in [(then.etag, now.etag), (then.modified, now.modified)]
+        if old and new
+    ]
+    return bool(stamps) and all(stamps) and (None in (then.size, now.size) or then.size == now.size)
 
 
 def _at_mirror(workspace: Workspace, offer: Offer) -> Offer:

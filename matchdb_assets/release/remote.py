@@ -5,14 +5,14 @@ A remote is laid out as a workspace is, with `objects/` and `releases/`.
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TypeVar
 from urllib.parse import urlsplit
 
 from matchdb_assets.core import transfer
-from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.core.errors import MatchdbError, MissingFileError
 from matchdb_assets.core.formats import parse_stamped
 from matchdb_assets.release.manifest import (
     MANIFEST_FORMAT,
@@ -94,14 +94,12 @@ class Remote:
     def url(self, key: str) -> str:
         if not self.address.startswith("s3://"):
             return f"{self.address}/{key}"
-        bucket, prefix = bucket_and_prefix(self.address)
-        place = {"Bucket": bucket, "Key": prefix + key}
-        return str(self._anonymous.generate_presigned_url("get_object", place))
+        return self._in_bucket(bucket_and_prefix(self.address)[1] + key)
 
     def read(self, key: str) -> bytes | None:
         try:
             return transfer.read(self.url(key), MAX_DOCUMENT_BYTES)
-        except transfer.MissingFileError:
+        except MissingFileError:
             return None
 
     def document(self, key: str, known: str, shape: type[T]) -> T | None:
@@ -131,9 +129,8 @@ class Remote:
         return manifest
 
     @cached_property
-    def _anonymous(self) -> Any:
-        """boto3 only works out the address, so that `AWS_ENDPOINT_URL` and its kin are honoured."""
-        import boto3
-        from botocore import UNSIGNED, config
+    def _in_bucket(self) -> Callable[[str], str]:
+        from matchdb_assets.release import buckets
 
-        return boto3.Session().client("s3", config=config.Config(signature_version=UNSIGNED))
+        bucket, _ = bucket_and_prefix(self.address)
+        return buckets.addresses_in(bucket, buckets.region_of(bucket))

@@ -39,6 +39,7 @@ ADDRESS_SUFFIXES = {
 class EfileTables:
     """Tables that are published by version and tax year. A year's files make one pin."""
 
+    # The main table, then any that a year may lack.
     names: tuple[str, ...]
 
     @property
@@ -66,7 +67,8 @@ class EfileTables:
         stems = (f"{FOLDER}/efile_{version}/{name}-{year}" for name in self.names)
         # The Parquet twin is a sixth of the size.
         found = (next(filter(probe, [f"{stem}.parquet", f"{stem}.CSV"]), None) for stem in stems)
-        return tuple(filter(None, found))
+        # Files arrive one by one, and a year pinned without its main table would retract its rows.
+        return (main, *filter(None, found)) if (main := next(found)) else ()
 
 
 def _successors(version: str) -> list[str]:

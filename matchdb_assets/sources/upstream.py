@@ -55,6 +55,8 @@ class Dated:
     first: str = "2023-06"
     # How a version is written.
     stamp: str = "%Y-%m"
+    # The patterns of months that the publisher keeps elsewhere.
+    others: tuple[str, ...] = ()
 
     @property
     def url(self) -> str:
@@ -62,8 +64,8 @@ class Dated:
 
     def offers(self, probe: Probe, version: str) -> Sequence[Offer]:
         month = month_in(version)
-        url = month and month.strftime(self.pattern)
-        return [Offer(version, None, (url,))] if url and probe(url) else []
+        url = month and next(filter(probe, map(month.strftime, (self.pattern, *self.others))), None)
+        return [Offer(version, None, (url,))] if url else []
 
     def newest(self, probe: Probe, since: str, years: Sequence[int]) -> Sequence[Offer]:
         in_use = month_in(since)
@@ -97,10 +99,16 @@ class Moving:
 
     def offers(self, probe: Probe, version: str) -> Sequence[Offer]:
         """Today's files must not be taken for an earlier month's."""
-        month, found = month_in(version), probe(self.url)
+        try:
+            found = probe(self.url)
+        except MatchdbError:
+            if kept := self._archived(probe, version):
+                return kept
+            raise
+        month = month_in(version)
         if found and not (month and found.modified and f"{month:%Y-%m}" < found.modified[:7]):
             return [Offer(version, None, self.urls)]
-        return self.archive.offers(probe, version) if self.archive else []
+        return self._archived(probe, version)
 
     def newest(self, probe: Probe, since: str, years: Sequence[int]) -> Sequence[Offer]:
         times = []
@@ -109,6 +117,9 @@ class Moving:
                 raise MatchdbError(f"{url} is missing upstream. Try again later.")
             times.append(found.modified or datetime.now(UTC).isoformat())
         return [Offer(f"{datetime.fromisoformat(max(times)):{self.stamp}}", None, self.urls)]
+
+    def _archived(self, probe: Probe, version: str) -> Sequence[Offer]:
+        return self.archive.offers(probe, version) if self.archive else []
 
 
 @dataclass(frozen=True)

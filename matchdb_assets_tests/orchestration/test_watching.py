@@ -8,6 +8,8 @@ from matchdb_assets import api, sample
 from matchdb_assets.core import transfer
 from matchdb_assets.orchestration import recovery
 from matchdb_assets.orchestration.definitions import definitions_for
+from matchdb_assets.orchestration.event_log import open_instance
+from matchdb_assets.orchestration.instance import dagster_home
 from matchdb_assets.pins.index import read_index
 from matchdb_assets_tests.publish.servers import files_in, serving
 
@@ -76,6 +78,13 @@ def test_a_killed_run_is_ended_and_a_live_one_is_not(workspace, monkeypatch):
             assert not list(sensor(context))
         assert len(list(sensor(context))) == 1
         assert instance.get_run_by_id(run.run_id).is_failure
+
+
+def test_every_sensor_has_a_thread_so_that_a_download_holds_up_no_other(workspace):
+    with open_instance(dagster_home(workspace)) as instance:
+        settings = instance.get_sensor_settings()
+    assert settings["use_threads"]
+    assert settings["num_workers"] >= len(list(definitions_for(workspace).sensors))
 
 
 def test_publishing_is_a_persons_act(bmf_sample, copy_of, tmp_path):

@@ -90,6 +90,22 @@ def test_a_time_that_is_no_date_is_taken_for_none(workspace, upstream, monkeypat
     assert read_index(workspace, "irs_bmf").pins[-1].files[0].modified is None
 
 
+@pytest.mark.parametrize(
+    "at_head",
+    [{"ETag": None}, {"ETag": 'W/"1"'}, {"Content-Length": "0"}],
+)
+def test_a_head_that_says_less_than_the_get_is_no_move(workspace, upstream, monkeypatch, at_head):
+    def send_header(self, name, value):
+        for key, text in {name: value, **({"ETag": '"1"'} if name == "Date" else {})}.items():
+            if text := at_head.get(key, text) if self.command == "HEAD" else text:
+                SimpleHTTPRequestHandler.send_header(self, key, text)
+
+    monkeypatch.setattr(Flaky, "send_header", send_header)
+    upstream.publish(3, "A")
+    update(workspace)
+    assert update(workspace) == ("2026-03", "current")
+
+
 def test_a_500_and_a_dropped_connection_are_tried_again(workspace, upstream):
     upstream.publish(3, "A")
     upstream.faults += [500, "drop"]

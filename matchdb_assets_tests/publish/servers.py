@@ -26,7 +26,10 @@ class Server:
         self._faults, self._lock = [], threading.Lock()
 
     def fail(self, fault, pattern, times=1):
-        """Spoil the next requests whose `METHOD path` matches. A function is only called first."""
+        """Spoil the next requests whose `METHOD path` matches.
+
+        A `Response` is sent in place of the answer. A function is only called first.
+        """
         self._faults += [(fault, pattern)] * times
 
     def mend(self):
@@ -41,11 +44,12 @@ class Server:
         with self._lock:
             due = [each for each in self._faults if re.search(each[1], f"{method} {path}")]
             fault = self._faults.pop(self._faults.index(due[0]))[0] if due else None
+        fault = Response(status=500) if fault == "500" else fault
+        if isinstance(fault, Response):
+            environ["wsgi.input"].read(int(environ.get("CONTENT_LENGTH") or 0))
+            return fault(environ, start_response)
         if callable(fault):
             fault()
-        if fault == "500":
-            environ["wsgi.input"].read(int(environ.get("CONTENT_LENGTH") or 0))
-            return Response(status=500)(environ, start_response)
         if fault == "no ranges":
             environ.pop("HTTP_RANGE", None)
         if fault == "reply lost":

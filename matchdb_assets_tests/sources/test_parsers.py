@@ -51,6 +51,12 @@ def test_grants_keep_their_own_year_and_get_their_zeros_back(workspace, tmp_path
     assert values(rules) == [("no_ein",), ("no_name",)]
 
 
+def test_a_highly_paid_employee_has_the_pay_of_the_990_ez_table(workspace, tmp_path):
+    row = filed("F9_07_COMP_DTK_", NAME_PERS_HCE="A B", TITLE_HCE="COACH", COMP_ORG_HCE="120000")
+    path, query = write_table(tmp_path / "ez.CSV", [row]), "SELECT title, pay FROM officer_filed"
+    assert values(parsed(workspace, "efile_officers", path, query, "2021")) == [("COACH", "120000")]
+
+
 def test_the_latest_return_is_the_latest_instant_whatever_its_offset(workspace):
     later = filed(GRANTEE, EIN="100000001", NAME_L1="A", number=1, at="2022-05-01T09:00:00-08:00")
     earlier = filed(GRANTEE, EIN="100000002", NAME_L1="B", number=2, at="2022-05-01T11:00:00-05:00")

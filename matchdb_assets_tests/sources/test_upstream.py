@@ -4,6 +4,7 @@ import os
 from datetime import UTC, datetime
 
 import pytest
+from werkzeug.wrappers import Response
 
 from matchdb_assets import api
 from matchdb_assets.api import MatchdbError
@@ -11,6 +12,7 @@ from matchdb_assets.pins.updating import mirrored
 from matchdb_assets.sources import source_named
 from matchdb_assets.sources.efile import FOLDER
 from matchdb_assets.sources.upstream import NCCS
+from matchdb_assets_tests.publish.servers import files_in, serving
 from matchdb_assets_tests.sources.files import GRANTEE, filed, irs_zip, use_mirror, write_table
 
 
@@ -50,6 +52,32 @@ def test_efile_updates_find_a_new_year_a_rewritten_file_and_a_new_version(worksp
     assert update(workspace) == [("v3_2", None, "current")]
     with pytest.raises(MatchdbError, match="Upstream has no schedi v9_9"):
         api.pin("schedi", "v9_9", data=workspace.root)
+
+
+def test_a_year_waits_for_its_main_table(workspace, publish):
+    def officers(table, year, **cells):
+        url = f"{FOLDER}/efile_v3_1/F9-P07-T01-{table}-{year}.CSV"
+        publish(url, [filed("F9_07_COMP_DTK_", year=year, **cells)])
+
+    officers("COMPENSATION", 2021, NAME_PERS="A B")
+    api.pin("efile_officers", "v3_1", data=workspace.root)
+    officers("COMPENSATION-HCE-EZ", 2022, NAME_PERS_HCE="C D")
+    assert update(workspace) == [("v3_1", None, "current")]
+    officers("COMPENSATION", 2022, NAME_PERS="A B")
+    assert update(workspace) == [("v3_1", "2022", "pinned")]
+
+
+def test_a_blocked_irs_is_reported_and_leaves_the_archive_open(workspace, tmp_path):
+    name = "raw/current-exempt-orgs/2024-04-CURRENT-EXEMPT-ORGS-DATABASE.csv"
+    row = {"ein": "100000001", "deductibility_status": "PF"}
+    write_table(tmp_path / NCCS.removeprefix("https://") / name, [row])
+    with serving(files_in(tmp_path)) as server:
+        use_mirror(workspace, server.url)
+        server.fail(Response("<html>", 403, mimetype="text/html"), "irs.gov", times=9)
+        [pinned] = api.pin("pub78", "2024-04", data=workspace.root)
+        assert pinned.status == "pinned"
+        with pytest.raises(MatchdbError, match="refuses this machine"):
+            api.pin("pub78", "2024-05", data=workspace.root)
 
 
 def test_a_dated_source_moves_to_its_newest_month(workspace, publish):

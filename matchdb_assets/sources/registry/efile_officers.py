@@ -13,7 +13,7 @@ COLUMNS = {
         "employee_name": ["NAME_PERS_HCE"],
         "business_name": ["NAME_ORG_L1", "NAME_BIZ_L1", "NAME_ORG", "NAME_BIZ"],
         "title": ["TITLE", "TITLE_HCE"],
-        "pay": ["COMP_ORG", "COMP_HCE"],
+        "pay": ["COMP_ORG", "COMP_ORG_HCE"],
     }.items()
 } | {"is_amended": ("RETURN_AMENDED_X", "F9_00_RETURN_AMENDED_X")}
 

@@ -10,5 +10,5 @@ SELECT
     line,
     upper(person(mix(id, line))) AS "NAME_PERS_HCE",
     'PROGRAM DIRECTOR' AS "TITLE_HCE",
-    (100000 + below(id, year, 40000))::VARCHAR AS "COMP_HCE"
+    (100000 + below(id, year, 40000))::VARCHAR AS "COMP_ORG_HCE"
 FROM dealt(weighted)
