@@ -26,10 +26,12 @@ def shared_data():
 
 
 @pytest.fixture
-def workspace(tmp_path):
+def workspace(tmp_path, tmp_path_factory, monkeypatch):
     """An empty workspace, at a path that would break careless quoting."""
     from matchdb_assets import api
 
+    # Dagster reaches such a path through a link in the user's cache.
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
     return api.init(tmp_path / "o'brien [é] x=1")
 
 

@@ -1,5 +1,6 @@
 """A workspace's Dagster instance, and its UI."""
 
+import glob
 import os
 import signal
 import sys
@@ -26,18 +27,30 @@ def dagster_home(workspace: Workspace) -> Path:
     if not (workspace.dagster_home / "dagster.yaml").exists():
         write_text(workspace.dagster_home / "dagster.yaml", (HERE / "dagster.yaml").read_text())
     if not (celery := workspace.config.celery):
-        return _fit_for_a_url(workspace.dagster_home)
+        return _plainly_named(workspace.dagster_home)
     # Several machines need the same instance, so its storage is Postgres.
     settings = yaml.safe_load((workspace.dagster_home / "dagster.yaml").read_bytes())
     url = celery.postgres.replace("://", "+psycopg2://", 1)  # the driver that Dagster installs
     settings["storage"] = {"postgres": {"postgres_url": url}}
-    write_text(workspace.dagster_home / "shared" / "dagster.yaml", yaml.safe_dump(settings))
-    return workspace.dagster_home / "shared"
+    shared = workspace.dagster_home / "shared"
+    # Steps pass their results through this folder, and a link to it exists on one host only.
+    results = {
+        "module": "dagster._core.storage.root",
+        "class": "LocalArtifactStorage",
+        "config": {"base_dir": str(shared)},
+    }
+    settings.setdefault("local_artifact_storage", results)
+    write_text(shared / "dagster.yaml", yaml.safe_dump(settings))
+    return _plainly_named(shared)
 
 
-def _fit_for_a_url(folder: Path) -> Path:
-    """The folder, or a link to it. Dagster puts its path into SQLite URLs without escaping it."""
-    if "?" not in str(folder) and unquote(str(folder)) == str(folder):
+def _plainly_named(folder: Path) -> Path:
+    """The folder, or a link to it.
+
+    Dagster puts its path unescaped into SQLite URLs, and into the glob that finds dagster.yaml. A
+    glob that finds nothing leaves the defaults, with telemetry on.
+    """
+    if glob.escape(str(folder)) == unquote(str(folder)) == str(folder):
         return folder
     link = user_cache_path("matchdb") / "dagster" / fingerprint(str(folder))[:16]
     with written_aside(link) as aside:

@@ -92,6 +92,7 @@ def test_a_403_means_missing_from_s3_and_blocked_from_a_firewall(server):
 def test_an_odd_range_still_gives_the_file(server, tmp_path, reply):
     server.fail(reply, "file")
     assert resumed(server, tmp_path) == CONTENT
+    assert ranges(server).count("bytes=50-") == 1
 
 
 def test_the_size_of_a_packed_reply_is_not_the_files(server, tmp_path):

@@ -3,6 +3,8 @@
 import os
 
 import dagster as dg
+import pytest
+from dagster._core.instance.ref import InstanceRef
 
 from matchdb_assets import api, sample
 from matchdb_assets.core import transfer
@@ -85,6 +87,15 @@ def test_every_sensor_has_a_thread_so_that_a_download_holds_up_no_other(workspac
         settings = instance.get_sensor_settings()
     assert settings["use_threads"]
     assert settings["num_workers"] >= len(list(definitions_for(workspace).sensors))
+
+
+@pytest.mark.parametrize("extra", ["", "[celery]\nredis = '$R'\npostgres = 'postgresql:///db'"])
+def test_the_instance_has_its_settings_at_a_path_with_brackets(workspace, extra):
+    workspace.config_path.write_text(f"{workspace.config_path.read_text()}\n{extra}")
+    found = InstanceRef.from_dir(str(dagster_home(workspace)))
+    assert found.settings["telemetry"] == {"enabled": False}
+    if extra:
+        assert found.local_artifact_storage.base_dir == str(workspace.dagster_home / "shared")
 
 
 def test_publishing_is_a_persons_act(bmf_sample, copy_of, tmp_path):
