@@ -54,8 +54,8 @@ def path_of(workspace: Workspace, build: str, kind: str) -> Path:
 
 
 def described(path: Path) -> Database | None:
-    fields = read_stamped(path.with_suffix(".json"), FORMAT)
-    return Database(**fields) if fields else None
+    advice = "Delete it, and run this again."
+    return read_stamped(path.with_suffix(".json"), FORMAT, Database, advice)
 
 
 def is_intact(path: Path, database: Database | None) -> bool:

@@ -5,13 +5,13 @@ import secrets
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from matchdb_assets import normalizer
-from matchdb_assets.core.formats import require_format
+from matchdb_assets.core.formats import DamagedError, parse_stamped
 from matchdb_assets.core.progress import say
 from matchdb_assets.release.manifest import current_build, installed_versions
 from matchdb_assets.workspace import Workspace
@@ -20,14 +20,24 @@ FORMAT = "matchdb-log/1"
 Row = dict[str, Any]
 
 
+@dataclass(frozen=True)
+class Logged:
+    """The fields that every row has."""
+
+    kind: str
+    build: str | None
+    note: str
+    recorded_at: str
+    versions: dict[str, str | None]
+
+
 def read_log(workspace: Workspace) -> list[Row]:
-    """Oldest first. A line that a crash cut short is passed over."""
+    """Oldest first. A damaged line, such as one that a crash cut short, is passed over."""
     path, rows = _path(workspace), []
+    shape: Any = Annotated[Row, Logged]
     for line in path.read_bytes().splitlines() if path.is_file() else []:
-        with suppress(ValueError):
-            rows.append(json.loads(line))
-    for row in rows:
-        require_format(row.pop("format", None), FORMAT, path)
+        with suppress(DamagedError):
+            rows.append(parse_stamped(line, FORMAT, path, shape, advice=""))
     return rows
 
 

@@ -1,11 +1,18 @@
-"""Version stamps on what is stored."""
+"""Stored JSON documents, and the version stamps on all that is stored."""
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.files import write_text
+from matchdb_assets.core.shapes import reader
+
+T = TypeVar("T")
+
+
+class DamagedError(MatchdbError):
+    """A document that no matchdb wrote as it is. One of a newer format is not damaged."""
 
 
 def require_format(found: object, known: str, origin: object) -> None:
@@ -21,18 +28,32 @@ def require_format(found: object, known: str, origin: object) -> None:
         )
 
 
-def parse_stamped(text: str | bytes, known: str, origin: object) -> dict[str, Any]:
-    """The fields of a JSON document, once its `format` is known to be ours."""
+def parse_stamped(
+    text: str | bytes,
+    known: str,
+    origin: object,
+    shape: type[T],
+    advice: str,
+    *,
+    skips_unknown: bool = False,
+) -> T:
+    """A document of the format `known`, held to the fields and types of `shape`.
+
+    `advice` is the user's next step if it is damaged.
+    """
     try:
-        document = json.loads(text)
+        fields = reader(dict, False)(json.loads(text))
+        if not isinstance(found := fields.pop("format", None), str):
+            raise ValueError(f"its format should be {known!r}")
+        require_format(found, known, origin)
+        document: T = reader(shape, skips_unknown)(fields)
     except (ValueError, RecursionError) as error:
-        raise MatchdbError(f"{origin} is damaged ({error}). Restore it from a copy.") from error
-    require_format(document.pop("format", None) if type(document) is dict else None, known, origin)
-    return dict(document)
+        raise DamagedError(f"{origin} is damaged ({error}). {advice}") from error
+    return document
 
 
-def read_stamped(path: Path, known: str) -> dict[str, Any] | None:
-    return parse_stamped(path.read_bytes(), known, path) if path.exists() else None
+def read_stamped(path: Path, known: str, shape: type[T], advice: str) -> T | None:
+    return parse_stamped(path.read_bytes(), known, path, shape, advice) if path.exists() else None
 
 
 def write_stamped(path: Path, known: str, fields: dict[str, Any]) -> None:

@@ -34,7 +34,7 @@ def read_verdicts(path: Path) -> list[Verdict]:
         raise MatchdbError(f"{path}: there is no such file. The review page saves it.")
     if path.stat().st_size > MOST_BYTES:
         raise MatchdbError(f"{path} is over {MOST_BYTES:,} bytes. Name the file of verdicts.")
-    entries = parse_stamped(path.read_bytes(), FORMAT, path).get("verdicts")
+    entries = parse_stamped(path.read_bytes(), FORMAT, path, dict, again).get("verdicts")
     if not isinstance(entries, list):
         raise MatchdbError(f"{path} has no list of verdicts. {again}")
     verdicts = []

@@ -1,6 +1,6 @@
 """The list of a source's pins. A pin exists once it is listed here."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from functools import lru_cache
 from pathlib import Path
 
@@ -59,11 +59,11 @@ class Pin:
 @dataclass(frozen=True)
 class Index:
     # In the order they were pinned.
-    pins: tuple[Pin, ...] = ()
+    pins: tuple[Pin, ...]
     # No build reads them, and their versions are never given to another content.
-    withdrawn: tuple[Pin, ...] = ()
+    withdrawn: tuple[Pin, ...]
     # What each upstream address said when it was last read.
-    seen: dict[str, Validators] = field(default_factory=dict)
+    seen: dict[str, Validators]
 
     def up_to(self, version: str) -> tuple[Pin, ...]:
         """The pins as far as the last of `version`; none if it is not pinned."""
@@ -73,20 +73,13 @@ class Index:
 
 def read_index(workspace: Workspace, source: str) -> Index:
     path = workspace.pins / source / "index.json"
-    return _parse(path.read_bytes(), path) if path.exists() else Index()
+    return _parse(path.read_bytes(), path) if path.exists() else Index((), (), {})
 
 
 @lru_cache(maxsize=128)
 def _parse(content: bytes, path: Path) -> Index:
-    fields = parse_stamped(content, FORMAT, path)
-    pins, withdrawn = (
-        tuple(
-            Pin(**pin | {"files": tuple(PinnedFile(**file) for file in pin["files"])})
-            for pin in fields[name]
-        )
-        for name in ("pins", "withdrawn")
-    )
-    return Index(pins, withdrawn, {url: Validators(**v) for url, v in fields["seen"].items()})
+    advice = "Mend or restore it. Or delete it, and pin the folders beside it again, oldest first."
+    return parse_stamped(content, FORMAT, path, Index, advice)
 
 
 def write_index(workspace: Workspace, source: str, index: Index) -> None:

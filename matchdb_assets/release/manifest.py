@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.fingerprint import fingerprint
 from matchdb_assets.core.formats import read_stamped, write_stamped
 from matchdb_assets.store.objects import Blob
+from matchdb_assets.store.records import CheckResult
 from matchdb_assets.workspace import Workspace
 
 MANIFEST_FORMAT = "matchdb-release/1"
@@ -41,6 +42,21 @@ class Entry:
 
 
 @dataclass(frozen=True)
+class ListedPin:
+    source: str
+    version: str
+    part: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ListedCheck(CheckResult):
+    asset: str
+    partition: str
+    digest: str
+    accepted: str | None = field()
+
+
+@dataclass(frozen=True)
 class Manifest:
     build: str
     # Of the published files, the signatures and `is_sample`. The build id ends in its start.
@@ -51,8 +67,8 @@ class Manifest:
     signatures: dict[str, str]
     # Each tier's spec hash.
     references: dict[str, str]
-    pins: list[dict[str, Any]]
-    checks: list[dict[str, Any]]
+    pins: list[Annotated[dict[str, Any], ListedPin]]
+    checks: list[Annotated[dict[str, Any], ListedCheck]]
     files: list[Entry]
     # The release that was current when this one was first written.
     previous: str | None = None
@@ -64,6 +80,17 @@ class Manifest:
         """Whether the build id stands for these very files."""
         found = content_hash(self.files, self.signatures, self.is_sample)
         return self.content_hash == found and self.build.endswith(found[:8])
+
+
+@dataclass(frozen=True)
+class LocalFiles:
+    files: list[Entry]
+
+
+@dataclass(frozen=True)
+class Current:
+    build: str
+    remote: str | None = None
 
 
 def content_hash(files: Iterable[Entry], signatures: Mapping[str, str], is_sample: bool) -> str:
@@ -96,11 +123,15 @@ def builds(workspace: Workspace) -> list[str]:
 
 
 def read_manifest(workspace: Workspace, build: str) -> Manifest:
-    if not (fields := read_stamped(manifest_path(workspace, build), MANIFEST_FORMAT)):
+    path = manifest_path(workspace, build)
+    advice = (
+        "Restore it from a copy. Or delete it, and releases/current.json if that names this build, "
+        "then run `matchdb fetch` or `matchdb release`."
+    )
+    if not (manifest := read_stamped(path, MANIFEST_FORMAT, Manifest, advice)):
         known = ", ".join(builds(workspace)) or "none"
         raise MatchdbError(f"{workspace.root} has no build {build}. Its builds: {known}.")
-    fields["files"] = [Entry(**entry) for entry in fields["files"]]
-    return Manifest(**fields)
+    return manifest
 
 
 def read_previous(workspace: Workspace, manifest: Manifest) -> Manifest | None:
@@ -114,26 +145,30 @@ def write_manifest(workspace: Workspace, manifest: Manifest) -> None:
 
 def read_local_files(workspace: Workspace, build: str) -> list[Entry]:
     """The build's unpublished files, such as the ledger: none if it was fetched."""
-    fields = read_stamped(manifest_path(workspace, build).with_name("local.json"), LOCAL_FORMAT)
-    return [Entry(**entry) for entry in fields["files"]] if fields else []
+    path = manifest_path(workspace, build).with_name("local.json")
+    local = read_stamped(path, LOCAL_FORMAT, LocalFiles, "Delete it, and run `matchdb release`.")
+    return local.files if local else []
 
 
 def write_local_files(workspace: Workspace, build: str, files: list[Entry]) -> None:
     path = manifest_path(workspace, build).with_name("local.json")
-    write_stamped(path, LOCAL_FORMAT, {"files": [vars(entry) for entry in files]})
+    write_stamped(path, LOCAL_FORMAT, asdict(LocalFiles(files)))
+
+
+def _pointer(workspace: Workspace) -> Current | None:
+    advice = "Delete it, then run `matchdb fetch` or `matchdb release`."
+    return read_stamped(workspace.releases / "current.json", POINTER_FORMAT, Current, advice)
 
 
 def current_build(workspace: Workspace) -> str | None:
-    pointer = read_stamped(workspace.releases / "current.json", POINTER_FORMAT)
-    return str(pointer["build"]) if pointer else None
+    return pointer.build if (pointer := _pointer(workspace)) else None
 
 
 def last_remote(workspace: Workspace) -> str | None:
     """The remote that was last fetched from."""
-    pointer = read_stamped(workspace.releases / "current.json", POINTER_FORMAT)
-    return pointer.get("remote") if pointer else None
+    return pointer.remote if (pointer := _pointer(workspace)) else None
 
 
 def point_at(workspace: Workspace, build: str, remote: str | None = None) -> None:
-    pointer = {"build": build, "remote": remote or last_remote(workspace)}
-    write_stamped(workspace.releases / "current.json", POINTER_FORMAT, pointer)
+    pointer = Current(build, remote or last_remote(workspace))
+    write_stamped(workspace.releases / "current.json", POINTER_FORMAT, asdict(pointer))

@@ -63,15 +63,9 @@ def bucket_and_prefix(address: str) -> tuple[str, str]:
 
 
 def parse_document(content: bytes, known: str, shape: type[T], origin: str) -> T:
-    """A stamped JSON document, held to the fields and types of the dataclass `shape`."""
-    from pydantic import TypeAdapter, ValidationError
-
-    try:
-        return TypeAdapter(shape).validate_python(parse_stamped(content, known, origin))
-    except ValidationError as error:
-        fault = error.errors()[0]
-        where = ".".join(map(str, fault["loc"]))
-        raise MatchdbError(f"{origin} is damaged ({where}: {fault['msg']}).") from error
+    """Its publisher may run a later matchdb, which has added fields."""
+    advice = "Try again, then tell its publisher."
+    return parse_stamped(content, known, origin, shape, advice, skips_unknown=True)
 
 
 class Remote:

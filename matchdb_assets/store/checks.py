@@ -1,6 +1,7 @@
 """Running checks, and the maintainer's acceptance of a failed one."""
 
 from collections.abc import Iterator
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -45,17 +46,32 @@ def run_check(check: Check, step: Step) -> Verdict:
     return offending_rows(step.con, final_select(step.con, sql))
 
 
-def _acceptances(workspace: Workspace) -> dict[str, dict[str, str]]:
-    stored = read_stamped(workspace.root / "accepted.json", ACCEPTED_FORMAT)
-    return dict(stored["checks"]) if stored else {}
+@dataclass(frozen=True)
+class Acceptance:
+    check: str
+    reason: str
+    accepted_at: str
+
+
+@dataclass(frozen=True)
+class Acceptances:
+    # By the fingerprint of the check and its inputs.
+    checks: dict[str, Acceptance]
+
+
+def _acceptances(workspace: Workspace) -> dict[str, Acceptance]:
+    advice = "Mend it, or delete it and accept again any check that then fails."
+    stored = read_stamped(workspace.root / "accepted.json", ACCEPTED_FORMAT, Acceptances, advice)
+    return stored.checks if stored else {}
 
 
 def accepted_reason(workspace: Workspace, fingerprint: str) -> str | None:
-    return _acceptances(workspace).get(fingerprint, {}).get("reason")
+    found = _acceptances(workspace).get(fingerprint)
+    return found.reason if found else None
 
 
 def record_acceptance(workspace: Workspace, name: str, fingerprint: str, reason: str) -> None:
     """Accept a check's failure on the exact inputs that `fingerprint` stands for."""
-    entry = {"check": name, "reason": reason, "accepted_at": datetime.now(UTC).isoformat()}
-    checks = _acceptances(workspace) | {fingerprint: entry}
-    write_stamped(workspace.root / "accepted.json", ACCEPTED_FORMAT, {"checks": checks})
+    entry = Acceptance(name, reason, datetime.now(UTC).isoformat())
+    stored = Acceptances(_acceptances(workspace) | {fingerprint: entry})
+    write_stamped(workspace.root / "accepted.json", ACCEPTED_FORMAT, asdict(stored))

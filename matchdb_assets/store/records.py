@@ -3,12 +3,11 @@
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote
 
 from matchdb_assets.core.files import written_aside
 from matchdb_assets.core.fingerprint import fingerprint
-from matchdb_assets.core.formats import require_format
+from matchdb_assets.core.formats import DamagedError, parse_stamped
 from matchdb_assets.store.objects import Blob, Files
 from matchdb_assets.workspace import Workspace
 
@@ -64,26 +63,12 @@ def record_path(workspace: Workspace, table: str, partition: str, signature: str
     return workspace.records / "tables" / table / f"{name}.json"
 
 
-def _files(fields: dict[str, Any]) -> Files:
-    return {label: Blob(**blob) for label, blob in fields.items()}
-
-
 def read_record(path: Path) -> Record | None:
     """A missing or damaged record is none: the partition is simply built again."""
     try:
-        fields = json.loads(path.read_bytes())
-    except (FileNotFoundError, ValueError):
+        return parse_stamped(path.read_bytes(), FORMAT, path, Record, advice="")
+    except (FileNotFoundError, DamagedError):
         return None
-    require_format(fields.pop("format", None), FORMAT, path)
-    return Record(
-        **fields
-        | {
-            "inputs": {name: _files(files) for name, files in fields["inputs"].items()},
-            "files": _files(fields["files"]),
-            "changed": fields["changed"] and Blob(**fields["changed"]),
-            "checks": {name: CheckResult(**check) for name, check in fields["checks"].items()},
-        }
-    )
 
 
 def write_record(path: Path, record: Record) -> None:

@@ -25,7 +25,8 @@ def require_adopted(workspace: Workspace) -> None:
     if not (build := current_build(workspace)):
         return
     old, new = read_manifest(workspace, build).signatures, installed()
-    adoption = read_stamped(workspace.releases / "adoption.json", FORMAT)
+    advice = "Delete it, and run `matchdb normalizer adopt` again if a release asks for that."
+    adoption = read_stamped(workspace.releases / "adoption.json", FORMAT, dict, advice)
     if old != new and adoption != {"old": old, "new": new}:
         raise MatchdbError(
             f"{build} was keyed by the normalizer {spelled(old)}, and the installed one is "
