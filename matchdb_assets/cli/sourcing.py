@@ -82,10 +82,16 @@ def pin(
 def unpin(source: str, version: str, part: str | None, data: str | None) -> None:
     """Withdraw a mistaken pin. Its files stay, to be pinned again or deleted."""
     from matchdb_assets import api
+    from matchdb_assets.pins.index import read_index
     from matchdb_assets.workspace import Workspace
 
-    for gone in api.unpin(source, version, part=part, data=data):
-        click.echo(f"Withdrew {gone.label}. Its files stay in {gone.folder(Workspace(data))}")
+    workspace = Workspace(data)
+    withdrawn = api.unpin(source, version, part=part, data=data)
+    left = read_index(workspace, source).pins
+    for gone in withdrawn:
+        click.echo(f"Withdrew {gone.label}. Its files stay in {gone.folder(workspace)}")
+        if same := [pin.label for pin in left if (pin.part, pin.md5) == (gone.part, gone.md5)]:
+            click.echo(f"  The same content is still pinned as {', '.join(same)}.")
 
 
 @matchdb.command()
@@ -95,6 +101,7 @@ def unpin(source: str, version: str, part: str | None, data: str | None) -> None
 def update(check: bool, as_json: bool, data: str | None) -> None:
     """Pin each enabled source whose upstream has moved."""
     from matchdb_assets import api
+    from matchdb_assets.workspace import Workspace
 
     updates = api.update(check=check, data=data)
     if as_json:
@@ -104,4 +111,6 @@ def update(check: bool, as_json: bool, data: str | None) -> None:
     else:
         click.echo("No source is enabled. Enable some in matchdb.toml, or run `matchdb pin`.")
     if errors := [f"{each.source}: {each.error}" for each in updates if each.error]:
+        if mirror := Workspace(data).config.mirror:
+            errors.append(f"Upstream files are read from the mirror: {mirror}/<host>/<path>.")
         raise click.ClickException("\n".join(errors))

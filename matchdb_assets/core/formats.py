@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.files import write_text
@@ -46,7 +46,7 @@ def parse_stamped(
         if not isinstance(found := fields.pop("format", None), str):
             raise ValueError(f"its format should be {known!r}")
         require_format(found, known, origin)
-        document: T = reader(shape, skips_unknown)(fields)
+        document: T = reader(cast(type, shape), skips_unknown)(fields)
     except (ValueError, RecursionError) as error:
         raise DamagedError(f"{origin} is damaged ({error}). {advice}") from error
     return document

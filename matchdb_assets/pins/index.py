@@ -1,5 +1,6 @@
 """The list of a source's pins. A pin exists once it is listed here."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -58,7 +59,7 @@ class Pin:
 
 @dataclass(frozen=True)
 class Index:
-    # In the order they were pinned.
+    # In the order they were pinned, with the years that a version left unchanged.
     pins: tuple[Pin, ...]
     # No build reads them, and their versions are never given to another content.
     withdrawn: tuple[Pin, ...]
@@ -66,9 +67,22 @@ class Index:
     seen: dict[str, Validators]
 
     def up_to(self, version: str) -> tuple[Pin, ...]:
-        """The pins as far as the last of `version`; none if it is not pinned."""
+        """The pins to apply, as far as the last of `version`; none if it is not pinned."""
         ends = [n for n, pin in enumerate(self.pins, 1) if pin.version == version]
-        return self.pins[: max(ends, default=0)]
+        return originals(self.pins[: max(ends, default=0)])
+
+
+def with_originals(pins: Iterable[Pin]) -> Iterator[tuple[Pin, Pin]]:
+    """Each pin, and the one applied in its place: itself, unless it leaves its year unchanged."""
+    last: dict[str | None, Pin] = {}
+    for pin in pins:
+        if not (pin.part and pin.part in last and last[pin.part].md5 == pin.md5):
+            last[pin.part] = pin
+        yield pin, last[pin.part]
+
+
+def originals(pins: Iterable[Pin]) -> tuple[Pin, ...]:
+    return tuple(pin for pin, original in with_originals(pins) if pin is original)
 
 
 def read_index(workspace: Workspace, source: str) -> Index:

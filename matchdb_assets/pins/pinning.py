@@ -3,6 +3,7 @@
 import gzip
 import os
 import re
+import shutil
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -13,7 +14,7 @@ from typing import Literal
 from urllib.parse import unquote, urlsplit
 
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.core.files import file_digest
+from matchdb_assets.core.files import file_digest, written_aside
 from matchdb_assets.core.transfer import Validators, download, local_path
 from matchdb_assets.core.unpacking import GZIP, write_unpacked
 from matchdb_assets.pins.index import (
@@ -21,7 +22,9 @@ from matchdb_assets.pins.index import (
     Pin,
     PinnedFile,
     base_version,
+    originals,
     read_index,
+    with_originals,
     write_index,
 )
 from matchdb_assets.pins.screening import screen
@@ -51,18 +54,22 @@ def add_pin(
             index = read_index(workspace, source.name)
             paths = {file.name: folder / file.name for file in files}
             if same := _same_content(index, pin):
-                # Moving the copies in mends a pinned file that was lost or damaged.
-                copies = {file.md5: paths[file.name] for file in files}
-                _move_in({f.name: copies[f.md5] for f in same.files}, same.folder(workspace))
+                if pin.part and base_version(same.version) != pin.version:
+                    # Listed, so that the year outlives the withdrawal of the earlier version.
+                    same = replace(pin, version=_revision(index, pin))
+                    index = replace(index, pins=(*index.pins, same))
+                same = _restore(workspace, index, same, {f.md5: paths[f.name] for f in files})
             else:
                 last = _last_month(source, index, pin)
                 screen(workspace, source, paths, pin.part, None if allow_shrink else last)
+                index = _without_repeat_of(index, pin)
                 pin = replace(pin, version=_revision(index, pin))
                 _move_in(paths, pin.folder(workspace))
                 index = replace(index, pins=(*index.pins, pin))
-                write_index(workspace, source.name, index)
-            if workspace.config.sources.get(source.name) != index.pins[-1].version:
-                workspace.record_version(source.name, index.pins[-1].version)
+            write_index(workspace, source.name, index)
+            newest = originals(index.pins)[-1].version
+            if workspace.config.sources.get(source.name) != newest:
+                workspace.record_version(source.name, newest)
             # Last, so that `update` comes back to a pin that was killed before this point.
             write_index(workspace, source.name, replace(index, seen=index.seen | seen))
     return Pinned(source.name, (same or pin).version, pin.part, "unchanged" if same else "pinned")
@@ -80,10 +87,13 @@ def withdraw(workspace: Workspace, source: Source, version: str, part: str | Non
             versions = ", ".join(dict.fromkeys(pin.version for pin in index.pins)) or "none"
             raise MatchdbError(f"{source.name} {version} is not pinned. Its versions: {versions}.")
         left = tuple(pin for pin in index.pins if pin not in gone)
-        if workspace.config.sources.get(source.name) == version:
-            # Any later pins have been held back in `matchdb.toml`, and stay so.
-            applied = [pin for pin in index.up_to(version) if pin not in gone]
-            workspace.record_version(source.name, applied[-1].version if applied else None)
+        if named := workspace.config.sources.get(source.name):
+            # Any later pins that have been held back in `matchdb.toml` stay so.
+            applied = index.up_to(named)
+            is_held_back = applied != originals(index.pins)
+            kept = [pin for pin in applied if pin not in gone] if is_held_back else originals(left)
+            if named == version or not is_held_back:
+                workspace.record_version(source.name, kept[-1].version if kept else None)
         # `seen` stays, so that `update` does not pin the same mistake again.
         withdrawn = (*index.withdrawn, *gone)
         write_index(workspace, source.name, replace(index, pins=left, withdrawn=withdrawn))
@@ -149,6 +159,36 @@ def _same_content(index: Index, pin: Pin) -> Pin | None:
     chain = [each for each in index.pins if each.part == pin.part]
     same_version = [each for each in chain if base_version(each.version) == pin.version]
     return next((each for each in same_version[-1:] + chain[-1:] if each.md5 == pin.md5), None)
+
+
+def _restore(workspace: Workspace, index: Index, same: Pin, copies: Mapping[str, Path]) -> Pin:
+    """Move in `copies`, by md5, which mends any lost or damaged file. Return the pin applied."""
+    applied = dict(with_originals(index.pins))
+    original = applied[same]
+    _move_in({file.name: copies[file.md5] for file in original.files}, original.folder(workspace))
+    kept = {file.md5: original.folder(workspace) / file.name for file in original.files}
+    for repeat in (pin for pin in applied if applied[pin] == original != pin):
+        for file in repeat.files:
+            _link(kept[file.md5], repeat.folder(workspace) / file.name)
+    return original
+
+
+def _link(existing: Path, path: Path) -> None:
+    with written_aside(path) as aside:
+        try:
+            aside.hardlink_to(existing)
+        except OSError:  # Not every file system has hard links.
+            shutil.copy(existing, aside)
+
+
+def _without_repeat_of(index: Index, pin: Pin) -> Index:
+    """A version that had left the year unchanged now changes it, and needs no revision for that."""
+    pins = (
+        each
+        for each, original in with_originals(index.pins)
+        if each is original or (each.version, each.part) != (pin.version, pin.part)
+    )
+    return replace(index, pins=tuple(pins))
 
 
 def _last_month(source: Source, index: Index, pin: Pin) -> Pin | None:
