@@ -5,7 +5,26 @@ from pathlib import Path
 from matchdb_assets.ledger.tables import facts, source_partitioning
 from matchdb_assets.sources.facts import EIN, NARRATIVE
 from matchdb_assets.sources.registry.efile_orgtext import EFILE_ORGTEXT
+from matchdb_assets.store.partitioning import WHOLE
 from matchdb_assets.store.table import Column, Table
+
+HERE = Path(__file__).parent
+_TAX_YEAR = Column("tax_year", "INTEGER", "The year in which the fiscal year began.")
+_KIND = Column("kind", "VARCHAR", "mission, program_1 to program_3, or program_ez.")
+_ANSWERS = facts(NARRATIVE, where=lambda source: source is EFILE_ORGTEXT)
+
+# A table of its own, which seldom changes, so that one year's new file leaves the others fresh.
+ORGTEXT_OVERLAP = Table(
+    name="orgtext_overlap",
+    group="rollups",
+    grain="One row per answer that a year's file leaves to another, which has the latest return.",
+    key=("part", "ein", "tax_year", "kind"),
+    columns=(Column("part", "VARCHAR", "The year of the file."), EIN, _TAX_YEAR, _KIND),
+    partitioning=WHOLE,
+    inputs=(_ANSWERS,),
+    query=HERE / "orgtext_overlap.sql",
+    is_published=False,
+)
 
 ORGTEXT = Table(
     name="orgtext",
@@ -14,13 +33,13 @@ ORGTEXT = Table(
     key=("ein", "tax_year", "kind", "line"),
     columns=(
         EIN,
-        Column("tax_year", "INTEGER", "The year in which the fiscal year began."),
-        Column("kind", "VARCHAR", "mission, program_1 to program_3, or program_ez."),
+        _TAX_YEAR,
+        _KIND,
         Column("line", "INTEGER", "Counts a return's answers of one kind, from 1."),
         Column("text", "VARCHAR", "The answer as filed."),
         Column("object_id", "VARCHAR", "The return."),
     ),
     partitioning=source_partitioning(EFILE_ORGTEXT),
-    inputs=(facts(NARRATIVE, where=lambda source: source is EFILE_ORGTEXT),),
-    query=Path(__file__).with_name("orgtext.sql"),
+    inputs=(_ANSWERS, ORGTEXT_OVERLAP),
+    query=HERE / "orgtext.sql",
 )

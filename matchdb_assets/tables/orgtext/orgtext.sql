@@ -17,6 +17,8 @@ numbered AS (
         ) AS line
     FROM answer
     SEMI JOIN latest USING (ein, period, record_key)
+    ANTI JOIN (SELECT part, ein, tax_year AS period, kind AS text_kind FROM orgtext_overlap)
+        USING (part, ein, period, text_kind)
 )
 
 SELECT ein, period AS tax_year, text_kind AS kind, line, text, record_key AS object_id
