@@ -5,10 +5,19 @@ between an update and a clean build, and a release would make its own checks due
 """
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
-from matchdb_assets.pins.index import applied_pins, base_version, enabled_sources
-from matchdb_assets.release.manifest import Manifest, current_build, read_local_files, read_manifest
+from matchdb_assets.pins.index import applied_pins, enabled_sources
+from matchdb_assets.release.manifest import (
+    Manifest,
+    builds,
+    current_build,
+    read_local_files,
+    read_manifest,
+)
+from matchdb_assets.sources import all_sources
+from matchdb_assets.sources.source import Source
 from matchdb_assets.store.step import Step
 from matchdb_assets.workspace import Workspace
 
@@ -24,13 +33,47 @@ def candidate_pins(workspace: Workspace) -> list[dict[str, Any]]:
     return [vars(pin) for source in sources for pin in applied_pins(workspace, source)]
 
 
-def has_withdrawn_pins(workspace: Workspace, release: Manifest) -> bool:
-    """Whether the maintainer has since taken out a pin or a source, which explains any loss."""
+@dataclass(frozen=True)
+class Withdrawal:
+    """What the maintainer has taken out since a release, which may explain a loss."""
 
-    def versions(pins: Iterable[Mapping[str, Any]]) -> set[tuple[str, str, str | None]]:
-        return {(pin["source"], base_version(pin["version"]), pin["part"]) for pin in pins}
+    sources: set[Source]
+    # The sources with pins that the release lacked. What those do must not pass as the withdrawal.
+    newly_pinned: set[Source]
+    # The fullest release here that had none of those pins. A loss against it is not explained.
+    earlier: Manifest | None
 
-    return not versions(release.pins) <= versions(candidate_pins(workspace))
+
+def withdrawal_since(workspace: Workspace, release: Manifest) -> Withdrawal | None:
+    pins = candidate_pins(workspace)
+    if not (gone := _lacking(release.pins, pins)):
+        return None
+    releases = (read_manifest(workspace, build) for build in builds(workspace))
+    earlier = max(
+        (each for each in releases if not _lacking(each.pins, pins)),
+        key=lambda each: (len(each.pins), each.built_at),
+        default=None,
+    )
+    return Withdrawal(gone, _lacking(pins, release.pins), earlier)
+
+
+def _lacking(pins: Iterable[Mapping[str, Any]], among: Iterable[Mapping[str, Any]]) -> set[Source]:
+    """The sources of the `pins` that are not `among` the others, themselves or as revised."""
+    had = _revisions(among)
+    return {
+        all_sources()[source]
+        for (source, *which), revision in _revisions(pins).items()
+        if had.get((source, *which), 0) < revision and source in all_sources()
+    }
+
+
+def _revisions(pins: Iterable[Mapping[str, Any]]) -> dict[tuple[str, ...], int]:
+    found: dict[tuple[str, ...], int] = {}
+    for pin in pins:
+        version, _, revision = pin["version"].partition("+")
+        key = pin["source"], version, pin["part"]
+        found[key] = max(found.get(key, 0), int(revision or 1))
+    return found
 
 
 def bind_released(step: Step, release: Manifest) -> bool:

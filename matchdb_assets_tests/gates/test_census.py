@@ -7,6 +7,7 @@ import pytest
 
 from matchdb_assets import api
 from matchdb_assets.gates.census import CENSUS, PIN_CENSUS
+from matchdb_assets.gates.census.states import STATE_CENSUS
 from matchdb_assets.ledger.tables import ledger_table
 from matchdb_assets.release import manifest as manifests
 from matchdb_assets.sources import source_named
@@ -193,7 +194,49 @@ def test_drift_is_judged_by_what_was_pinned_since(town):
 
     town.record_version("schedi", None)
     town.record_version("bmf_active", None)
-    assert drift(town, {legal: 2000}, {legal: 1000}) == []
+    assert drift(town, {legal: 2000}, {legal: 1000}) == ["name bmf", "name bmf.legal"]
+
+
+def test_a_withdrawn_pin_excuses_only_its_own_loss(town):
+    legal, observed = ("name", "bmf.legal"), ("name", "schedi.observed")
+    was = {legal: 2000, observed: 2000}
+    api.unpin("schedi", "v1", data=town.root)
+    assert drift(town, was, {legal: 2000, observed: 0}) == []
+    assert drift(town, was, {legal: 1000, observed: 0}) == ["name bmf", "name bmf.legal"]
+    pin_grants(town, "v2", 2021, grants(2))
+    assert drift(town, was, {legal: 2000, observed: 2}) == ["name schedi"]
+
+
+def test_without_a_withdrawn_month_the_release_before_it_is_the_measure(town):
+    active = ("entity", "bmf_active")
+    assert drift(town, {active: 3000}, {active: 3000}) == []
+    first = manifests.read_manifest(town, manifests.current_build(town))
+    pins = [*first.pins, {"source": "irs_bmf", "version": "2026-02", "part": None}]
+    manifests.write_manifest(town, replace(first, build="2026-02-01-00000000", pins=pins))
+    manifests.point_at(town, "2026-02-01-00000000")
+    assert drift(town, {active: 9000}, {active: 3000}) == []
+    assert drift(town, {active: 9000}, {active: 1500}) == ["entity", "entity bmf_active"]
+
+
+def seed(size, state, first, last="2026-01"):
+    source = source_named("bmf_unified")
+    blank = {headers[0]: "" for headers in source.layout.columns.values()}
+    cells = {"org_name_raw": "CLUB", "org_addr_state": state, "last_vintage_ym": last}
+    return [blank | cells | {"EIN2": f"52{n:07}"} for n in range(first, first + size)]
+
+
+def test_the_newest_bmf_must_cover_the_states_of_another(workspace):
+    pin_bmf(workspace, "2026-02", roster(30))
+    assert not failed(workspace, STATE_CENSUS)
+    long_gone = seed(40, "CZ", 200, last="1995-01")
+    pin_rows(workspace, "bmf_unified", seed(35, "DE", 0) + seed(25, "RI", 100) + long_gone)
+    rows = failed(workspace, STATE_CENSUS)["states_covered"].rows
+    assert rows == [{"state": "RI", "n_older": "25", "n_newest": "0"}]
+    api.accept("states_covered", "Only Delaware is wanted.", data=workspace.root)
+    assert not failed(workspace, STATE_CENSUS)
+    call_it_released(workspace)
+    pin_bmf(workspace, "2026-03", roster(31))
+    assert not failed(workspace, STATE_CENSUS)
 
 
 def test_a_garbled_month_drifts_until_it_is_accepted(workspace):

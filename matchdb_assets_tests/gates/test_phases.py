@@ -1,5 +1,6 @@
 """The Phase 1 and Phase 2 gates."""
 
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -16,7 +17,9 @@ from matchdb_assets.tables.entity import ENTITY
 from matchdb_assets_tests.builders import pin_bmf, rows_of
 from matchdb_assets_tests.gates.tools import (
     FUNDERS,
+    HELD_OUT,
     TOWN,
+    call_it_released,
     failed,
     pin_grants,
     tamper,
@@ -109,6 +112,20 @@ def test_lost_gain_needs_a_reason_which_covers_only_those_inputs(town):
     assert verdicts(town, PHASE2_MEASURE)["right_answers"].accepted
     tamper(town, PHASE2_MEASURE, "SELECT * REPLACE (score / 2 AS score) FROM stored")
     assert "right_answers" in failed(town, PHASE2_MEASURE)
+
+
+def test_a_withdrawn_pin_excuses_a_fall_only_if_nothing_else_was_pinned(town):
+    pin_grants(town, "v2", 2020, [row for row in town_grants() if row["filer"] == HELD_OUT])
+    pin_grants(town, "v1", 2021, [row for row in town_grants() if row["filer"] != HELD_OUT])
+    assert verdicts(town, PHASE2_MEASURE)["right_answers"].figures["gain"] == 8
+    shutil.rmtree(town.releases)
+    call_it_released(town)
+    api.unpin("schedi", "v1", part=2021, data=town.root)
+    pin_grants(town, "v1", 2019, town_grants()[1:2])
+    assert "right_answers" in failed(town, PHASE2_MEASURE)
+    api.unpin("schedi", "v1", part=2019, data=town.root)
+    check = verdicts(town, PHASE2_MEASURE)["right_answers"]
+    assert check.passed and "taken out explain" in check.note
 
 
 @pytest.mark.parametrize(

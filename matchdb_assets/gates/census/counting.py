@@ -87,7 +87,7 @@ def _unfilled(step: Step, counts: Counts) -> Iterator[Finding]:
         ]
         for fact in stated:
             # Without a layer, a source speaks only of the organizations that another one lists.
-            if fact is not OBS or _lists_organizations(source):
+            if fact is not OBS or lists_organizations(source):
                 empty = [table for table in FED_BY.get(fact, ()) if not n_rows[table]]
                 yield from ({"empty": table, "fed_by": source.name} for table in empty)
         if WEB_ADDRESS in stated and source.tag.name not in with_sites:
@@ -98,7 +98,7 @@ def _unfilled(step: Step, counts: Counts) -> Iterator[Finding]:
         )
 
 
-def _lists_organizations(source: Source) -> bool:
+def lists_organizations(source: Source) -> bool:
     return bool(source.layer) or REGISTRATION in source.facts
 
 

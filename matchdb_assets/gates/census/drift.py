@@ -4,10 +4,23 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from matchdb_assets.gates.census.counting import Counts, census, counted, totals
+from matchdb_assets.gates.census.counting import (
+    Counts,
+    census,
+    counted,
+    lists_organizations,
+    totals,
+)
 from matchdb_assets.gates.census.findings import MIN_ROWS, Finding, verdict
-from matchdb_assets.gates.current import candidate_pins, current_release, has_withdrawn_pins
-from matchdb_assets.sources import source_named
+from matchdb_assets.gates.current import (
+    Withdrawal,
+    candidate_pins,
+    current_release,
+    withdrawal_since,
+)
+from matchdb_assets.release.manifest import Manifest
+from matchdb_assets.sources import all_sources
+from matchdb_assets.sources.facts import OBS
 from matchdb_assets.sources.tags import BMF
 from matchdb_assets.store.step import Step
 from matchdb_assets.store.table import Verdict
@@ -24,12 +37,40 @@ def is_slight(step: Step) -> Verdict:
     workspace = step.workspace
     if not (release := current_release(workspace)):
         return Verdict(True, "There is no earlier release to drift from.")
-    if has_withdrawn_pins(workspace, release):
-        return Verdict(True, f"Not compared: some pins of {release.build} have been taken out.")
+    findings = _drift_from(step, release)
+    if withdrawal := withdrawal_since(workspace, release):
+        excused = _explained(withdrawal, {str(found["count"]) for found in findings})
+        if withdrawal.earlier:
+            excused -= {found["count"] for found in _drift_from(step, withdrawal.earlier)}
+        findings = [found for found in findings if found["count"] not in excused]
+    return verdict(findings, f"`matchdb diff` shows all that differs from {release.build}.")
+
+
+def _explained(withdrawal: Withdrawal, counts: set[str]) -> set[str]:
+    """The counts that the withdrawn pins had a hand in, and no new pin of their kind has."""
+    renewed = {source.tag for source in withdrawal.newly_pinned}
+    gone = [source for source in withdrawal.sources if source.tag not in renewed]
+    tags = {source.tag.name for source in gone if OBS in source.facts}
+    if any(map(lists_organizations, gone)):
+        # These speak only of the organizations that another source lists.
+        listing = {s.tag.name for s in all_sources().values() if lists_organizations(s)}
+        tags |= {s.tag.name for s in all_sources().values()} - listing
+    return {count for count in counts if gone and _only_tag(count) in (None, *tags)}
+
+
+def _only_tag(count: str) -> str | None:
+    """The tag whose pins alone move a count. Any source may move a table's total or a class."""
+    table, _, cut = count.partition(" ")
+    if table == "entity" or cut.startswith(f"{BMF.name}."):
+        return BMF.name if cut else None
+    return cut if cut and "." not in cut else None
+
+
+def _drift_from(step: Step, release: Manifest) -> list[Finding]:
     new = census(step)
     old = counted((entry.table, entry.label, entry.rows) for entry in release.files)
     old = Counts({key: n for key, n in old.items() if key[0] in _tables(step)})
-    pins = candidate_pins(workspace)
+    pins = candidate_pins(step.workspace)
 
     def are_same(*fields: str) -> bool:
         return _projected(pins, fields) == _projected(release.pins, fields)
@@ -41,10 +82,10 @@ def is_slight(step: Step) -> Verdict:
     else:
         # A further source or year moves rows between layers and classes, but takes none away.
         findings = list(_moves(_lasting(old), _lasting(new)))
-        # Only a BMF moves the BMF's rows, so no other pin may excuse a bad month.
-        if _bmf_sources(pins) == _bmf_sources(release.pins):
+        # Only a further BMF moves the BMF's rows, so no other pin may excuse a bad month.
+        if _bmf_sources(pins) <= _bmf_sources(release.pins):
             findings += [*_moves(_current_bmf(old), _current_bmf(new)), *_replacements(old, new)]
-    return verdict(findings, f"`matchdb diff` shows all that differs from {release.build}.")
+    return findings
 
 
 def _tables(step: Step) -> set[str]:
@@ -56,7 +97,8 @@ def _projected(pins: Iterable[Mapping[str, Any]], fields: tuple[str, ...]) -> se
 
 
 def _bmf_sources(pins: Iterable[Mapping[str, Any]]) -> set[str]:
-    return {pin["source"] for pin in pins if source_named(pin["source"]).tag == BMF}
+    bmfs = {name for name, source in all_sources().items() if source.tag == BMF}
+    return {pin["source"] for pin in pins if pin["source"] in bmfs}
 
 
 def _current_bmf(counts: Counts) -> Counter[str]:

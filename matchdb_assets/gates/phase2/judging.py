@@ -1,9 +1,14 @@
 """Holding the measure against the current release's, on the queries that both were asked."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
 
+from matchdb_assets import normalizer
 from matchdb_assets.core.engine import Connection
-from matchdb_assets.gates.current import bind_released, current_release, has_withdrawn_pins
+from matchdb_assets.gates.current import bind_released, current_release, withdrawal_since
+from matchdb_assets.release.manifest import Manifest
+from matchdb_assets.sources.facts import OBS
+from matchdb_assets.sources.source import Source
 from matchdb_assets.store.checks import offending_rows
 from matchdb_assets.store.step import Step
 from matchdb_assets.store.table import Verdict
@@ -41,13 +46,12 @@ def answers_hold_up(step: Step) -> Verdict:
         figures |= {f"{arm}_{n}": getattr(score, n) for n in ("right", "wrong", "maybe")}
         figures[f"{arm}_precision"] = round(score.precision, 4)
     release = current_release(step.workspace)
-    is_comparable = release and not has_withdrawn_pins(step.workspace, release)
-    if not (release and is_comparable and bind_released(step, release)):
+    if not (release and bind_released(step, release)):
         return Verdict(True, "There is no earlier measure to hold it against.", figures)
-    before = _scores(con, "released SEMI JOIN phase2_measure USING (query_id)")
-    after = _scores(con, "phase2_measure SEMI JOIN released USING (query_id)")
-    if not before or not has_fallen(old := before["observed"], new := after["observed"]):
+    if not (fall := _fall(con)):
         return Verdict(True, figures=figures)
+    before, after = fall
+    old, new = before["observed"], after["observed"]
     note = (
         f"On the {new.queries:,} queries that {release.build} was also asked: right YES "
         f"{old.right:,} -> {new.right:,}, gain over legal names {_gain(before):+,} -> "
@@ -63,7 +67,33 @@ def answers_hold_up(step: Step) -> Verdict:
             OR (new.tier = 'YES' AND new.ein IS DISTINCT FROM new.true_ein)
         )
     """
-    return Verdict(False, note, figures, offending_rows(con, worse).rows)
+    rows = offending_rows(con, worse).rows
+    if _is_explained(step, release):
+        return Verdict(True, f"{note} The pins that were taken out explain it.", figures)
+    return Verdict(False, note, figures, rows)
+
+
+def _fall(con: Connection) -> tuple[dict[str, Score], dict[str, Score]] | None:
+    """The scores of `released` and of the candidate, if the candidate's have fallen."""
+    before = _scores(con, "released SEMI JOIN phase2_measure USING (query_id)")
+    after = _scores(con, "phase2_measure SEMI JOIN released USING (query_id)")
+    return (before, after) if before and has_fallen(before["observed"], after["observed"]) else None
+
+
+def _is_explained(step: Step, release: Manifest) -> bool:
+    """Whether names were taken out, and nothing else that bears on matching has changed."""
+    withdrawal = withdrawal_since(step.workspace, release)
+    if not (withdrawal and _give_names(withdrawal.sources)) or _give_names(withdrawal.newly_pinned):
+        return False
+    if release.signatures != asdict(normalizer.signatures()):
+        return False
+    if withdrawal.earlier and bind_released(step, withdrawal.earlier):
+        return not _fall(step.con)
+    return True
+
+
+def _give_names(sources: Iterable[Source]) -> bool:
+    return any(OBS in source.facts for source in sources)
 
 
 def has_fallen(old: Score, new: Score) -> bool:
