@@ -3,19 +3,27 @@
 import datetime as dt
 import re
 import zipfile
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
-from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.lists import limits
 from matchdb_assets.lists.grid import to_table
 from matchdb_assets.lists.headers import HEAD_ROWS, NO_HEADER, find_header, quoted
 
+BATCH_CELLS = 200_000
 STYLES = "xl/styles.xml"
 WORKBOOK_MEMBERS = {"[Content_Types].xml", "mimetype"}
 STRAY = "Delete any stray cell far from the table, or save it as CSV."
@@ -41,15 +49,31 @@ def read_workbook(path: Path, sheet: str | None, expect: Collection[str]) -> pa.
         )
     cells, header, headers = lists[candidates[0]]
     limits.refuse_above(limits.COLUMNS, len(headers), "columns")
-    rows = cells.to_python(preserve_errors=True)[header.row + 1 :]
     top, left = cells.start or (0, 0)
     first_row = top + header.row + 2
     masks = _digit_masks(path, candidates[0], first_row)
-    columns = []
-    for index in range(len(headers)):
-        show = partial(_masked, mask) if (mask := masks.get(left + index)) else shown
-        columns.append(pa.chunked_array([[show(row[index]) or None for row in rows]], pa.string()))
+    shows = [
+        partial(_masked, mask) if (mask := masks.get(left + index)) else shown
+        for index in range(len(headers))
+    ]
+    chunks: list[list[pa.Array]] = [[] for _ in headers]
+    for rows in batches_below(cells, header.row, preserve_errors=True):
+        for index, show in enumerate(shows):
+            chunks[index].append(pa.array([show(row[index]) or None for row in rows], pa.string()))
+    columns = [pa.chunked_array(each, pa.string()) for each in chunks]
     return to_table(headers, columns, first_row)
+
+
+def batches_below(
+    cells: CalamineSheet, header_row: int, *, preserve_errors: bool = False
+) -> Iterator[list[Sequence[object]]]:
+    """The rows after the header, a few at a time: as Python objects, cells take far more room."""
+    # `header_row` counts from the first row with a cell, and `iter_rows` from the sheet's top.
+    top, _ = cells.start or (0, 0)
+    sheet: Iterator[Sequence[object]] = cells.iter_rows(preserve_errors=preserve_errors)
+    rows = islice(sheet, top + header_row + 1, None)
+    while batch := list(islice(rows, 1 + BATCH_CELLS // cells.width)):
+        yield batch
 
 
 def _digit_masks(path: Path, sheet: str, first_row: int) -> dict[int, str]:

@@ -1,6 +1,5 @@
 """Workbooks. Rows are taken in batches, and only the wanted cells become text."""
 
-from itertools import islice
 from pathlib import Path
 
 from python_calamine import CalamineError, CalamineWorkbook
@@ -8,10 +7,8 @@ from python_calamine import CalamineError, CalamineWorkbook
 from matchdb_assets.core.engine import literal
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.lists.headers import HEAD_ROWS, find_header
-from matchdb_assets.lists.workbook import shown
+from matchdb_assets.lists.workbook import batches_below, shown
 from matchdb_assets.sources.reading.intake import Intake
-
-BATCH_ROWS = 20_000
 
 
 def read_workbook(intake: Intake, name: str, path: Path) -> None:
@@ -34,8 +31,6 @@ def read_workbook(intake: Intake, name: str, path: Path) -> None:
         ) from error
     positions = intake.positions(name, head[header.row])
     wanted = [n for n in positions if n is not None]
-    rows = (
-        [shown(row[n]) for n in wanted] for row in islice(cells.iter_rows(), header.row + 1, None)
-    )
-    while batch := list(islice(rows, BATCH_ROWS)):
+    for rows in batches_below(cells, header.row):
+        batch = [[shown(row[n]) for n in wanted] for row in rows]
         intake.insert_cells(literal(name), positions, batch)
