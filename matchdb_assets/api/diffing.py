@@ -33,6 +33,7 @@ def diff(
     is_building = workspace.config_path.exists() and any(workspace.config.sources.values())
     if is_building and new in (None, CANDIDATE) and (left := stale(data)):
         note = (
+            "The candidate is unfinished, so these figures may leave changes out. "
             f"`matchdb release` has yet to settle {len(left):,} partitions, starting with "
             f"{left[0].asset} [{left[0].partition}]: {left[0].reason}."
         )

@@ -15,6 +15,7 @@ from matchdb_assets.workspace import Folder, Workspace
 
 SAMPLE_UPSTREAM = "upstream"
 
+_NO_MIRROR = '# mirror = "/srv/upstream"  # a folder or URL with upstream files as <host>/<path>\n'
 _SETTINGS = """\
 format = "{format}"
 {sample}
@@ -55,7 +56,7 @@ def init(
     offered = [f'# {s.name} = ""  # {s.description}' for s in all_sources().values()]
     settings = _SETTINGS.format(
         format=FORMAT,
-        sample=f'is_sample = true\nmirror = "{SAMPLE_UPSTREAM}"\n' if sample else "",
+        sample=f'is_sample = true\nmirror = "{SAMPLE_UPSTREAM}"\n' if sample else _NO_MIRROR,
         sources="" if sample else "\n".join(offered),
     )
     write_text(workspace.config_path, settings)

@@ -50,7 +50,7 @@ def diff(
 
 def print_diff(found: "Diff") -> None:
     files = found.files
-    click.echo(f"{found.old or 'Nothing'} -> {found.new}\n{found.summary}")
+    click.echo("\n".join([f"{found.old or 'Nothing'} -> {found.new}", *found.notes, found.summary]))
     for label, pins in (("Pinned", files.pins_added), ("No longer from", files.pins_removed)):
         if pins:
             more = f" and {len(pins) - N_PINS_SHOWN} more" * (len(pins) > N_PINS_SHOWN)
@@ -79,8 +79,6 @@ def print_diff(found: "Diff") -> None:
             if files.tables
         ],
     )
-    for note in found.notes:
-        click.echo(f"\n{note}")
 
 
 def _section(header: tuple[str, ...], rows: list[tuple[object, ...]]) -> None:

@@ -14,6 +14,8 @@ from matchdb_assets.workspace import Workspace
 
 # Failures are reported once, by the caller.
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+# DuckDB's message says all about these; the Python stack is the same for every table.
+SQL_MISTAKES = ("ParserException", "BinderException", "CatalogException")
 
 
 def run_release(workspace: Workspace) -> tuple[str, list[str]]:
@@ -50,4 +52,6 @@ def _reason(event: dg.DagsterEvent) -> str:
     if failure.user_failure_data and failure.user_failure_data.description:
         return failure.user_failure_data.description
     cause = failure.error and (failure.error.cause or failure.error)
+    if cause and (cause.cls_name or "").endswith(SQL_MISTAKES):
+        return f"The SQL of the step {event.step_key} failed: {cause.message.strip()}"
     return f"The step {event.step_key} failed: {cause.to_string() if cause else event.message}"

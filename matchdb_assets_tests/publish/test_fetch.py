@@ -61,7 +61,7 @@ def test_a_users_commands_load_no_dagster_and_a_lookup_no_heavy_library(months, 
         command = [sys.executable, "-c", script, *arguments, "--data", user]
         return subprocess.check_output(command, text=True).splitlines()[-1]
 
-    assert loaded("fetch", "--remote", months.remote) == "pydantic"
+    assert loaded("fetch", "--remote", months.remote) == ""
     assert loaded("lookup", ein) == ""
 
 

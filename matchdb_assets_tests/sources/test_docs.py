@@ -45,3 +45,9 @@ def test_a_declaration_and_a_parser_add_a_source(tmp_path):
 def test_the_page_names_every_source():
     page = (ROOT / "docs/sources.md").read_text()
     assert [name for name in all_sources() if f"`{name}`" not in page] == []
+
+
+def test_no_two_tags_share_a_bit():
+    tags = {source.tag for source in all_sources().values()}
+    for bits in ([tag.name_bit for tag in tags], [tag.address_bit for tag in tags]):
+        assert sum(bits).bit_count() == sum(map(bool, bits)), sorted(bits)
