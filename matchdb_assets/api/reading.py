@@ -5,12 +5,11 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from matchdb_assets.client.compiling import compile_into
+from matchdb_assets.client.compiling import MAX_ROWS, compile_into
 from matchdb_assets.client.journal import logged
 from matchdb_assets.client.lookup import parse_eins, sections
 from matchdb_assets.client.querying import queried
 from matchdb_assets.client.reading import Release
-from matchdb_assets.references.compiling import MAX_ROWS
 from matchdb_assets.references.spec import Spec, tier
 from matchdb_assets.workspace import Folder, Workspace
 

@@ -20,8 +20,8 @@ _SETTINGS = """\
 format = "{format}"
 {sample}
 [engine]
-memory_limit = "3GB"  # per step; past it, work spills to disk
-# threads = 2         # by default, one per core
+# memory_limit = "3GB"  # past it, work spills to disk; by default half the memory, up to 5.5GB
+# threads = 2           # by default, one per core
 
 [watch]
 every_minutes = 60  # how often `matchdb ui` asks upstream

@@ -14,7 +14,6 @@ from matchdb_assets.core import engine, text
 from matchdb_assets.core.engine import Connection, identifier, script, set_variables
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.ledger.tables import SKIPPED, facts
-from matchdb_assets.references.spec import BY_TIER
 from matchdb_assets.release.manifest import (
     Entry,
     current_build,
@@ -24,6 +23,7 @@ from matchdb_assets.release.manifest import (
 )
 from matchdb_assets.sources import all_sources
 from matchdb_assets.store.objects import Objects
+from matchdb_assets.store.ranges import KeyRange
 from matchdb_assets.store.table import Input, Table, View
 from matchdb_assets.tables.vocabulary import tag_bits
 from matchdb_assets.workspace import Workspace
@@ -38,7 +38,7 @@ class NotHereError(MatchdbError):
 @cache
 def queryable() -> dict[str, Table | View]:
     """What users may name in SQL: the database's tables and views, and not the bundles."""
-    tables = [t for t in all_tables().values() if t.query and t.partitioning is not BY_TIER]
+    tables = [t for t in all_tables().values() if t.query and t.group != "references"]
     return {**{table.name: table for table in tables}, **all_views()}
 
 
@@ -137,8 +137,7 @@ class Session:
         self.release, self.con = release, con
         self._made: set[tuple[str, str]] = set()
         con.execute(f"{text.macros()} CREATE SCHEMA stored; CREATE SCHEMA ledger")
-        signatures = {f"{k}_signature": v for k, v in release.manifest.signatures.items()}
-        set_variables(con, {**tag_bits(), **signatures})
+        set_variables(con, tag_bits())
 
     def expose(self, names: Iterable[str]) -> None:
         for name in names:
@@ -150,10 +149,11 @@ class Session:
             self._make(schema, name)
         return sql
 
-    def expose_stored(self, table: Table, keep: Callable[[Entry], bool] = lambda _: True) -> None:
+    def expose_stored(self, table: Table, keep: Callable[[Entry], bool], keys: KeyRange) -> None:
         """Show a table as a build step sees it: its stored columns, under its bare name."""
         paths = [self.release.path(e) for e in self.release.entries(table.name) if keep(e)]
-        self.con.execute(f"CREATE VIEW {identifier(table.name)} AS {table.input().select(paths)}")
+        rows = f"FROM ({table.input().select(paths)}) WHERE {keys.holds()}"
+        self.con.execute(f"CREATE VIEW {identifier(table.name)} AS {rows}")
 
     def _make(self, schema: str, name: str) -> None:
         if (schema, name) in self._made:
@@ -161,6 +161,9 @@ class Session:
         if schema == "main":
             declared = queryable()[name]
             rows = self.prepare(script(declared.view) if declared.view else f"FROM stored.{name}")
+            if isinstance(declared, View) and declared.normalized:
+                normalizer.install(self.con)
+                rows = declared.normalized(f"({rows}\n)")
             columns = ", ".join(identifier(column.name) for column in declared.columns)
             query = f"SELECT {columns} FROM ({rows}\n)"
         else:

@@ -22,30 +22,10 @@ from matchdb_assets.store.builder import is_aligned, own_inputs
 from matchdb_assets.store.objects import Files, Objects
 from matchdb_assets.store.step import Step
 from matchdb_assets.store.table import Input, Table
-from matchdb_assets.tables.derived import ADDRESS_TEXT_TABLE, NAME_TEXT_TABLE
-from matchdb_assets.tables.rollups import ADDRESS, NAME
 from matchdb_assets.workspace import Workspace
 
 if TYPE_CHECKING:
     from matchdb_assets.workspace.config import Config
-
-# A copy has no ledger, so its distinct strings are taken from the rollups.
-_STAND_INS = {
-    NAME_TEXT_TABLE: replace(
-        NAME_TEXT_TABLE, inputs=(NAME,), query=lambda step: "SELECT DISTINCT name_raw FROM name"
-    ),
-    ADDRESS_TEXT_TABLE: replace(
-        ADDRESS_TEXT_TABLE,
-        inputs=(ADDRESS,),
-        local=(),
-        query=lambda step: (
-            f"""SELECT DISTINCT
-                    street_raw, unit_raw, city_raw,
-                    state AS state_raw, zip5 AS zip_raw, zip_plus4 AS zip_plus4_raw
-                FROM address WHERE {step.table.partitioning.bucket} = {int(step.partition)}"""
-        ),
-    ),
-}
 
 
 @dataclass(frozen=True)
@@ -114,7 +94,7 @@ def _has_bundle(release: Release, label: str) -> bool:
 
 
 def _parents(table: Table) -> list[Table]:
-    return [p for item in own_inputs(_STAND_INS.get(table, table)) for p in item.tables]
+    return [p for item in own_inputs(table) for p in item.tables]
 
 
 @cache
@@ -154,8 +134,6 @@ def _bring(release: Release, origin: str, entries: list[Entry]) -> None:
 def _computed(
     workspace: Workspace, table: Table, partition: str, files: dict[str, dict[str, Files]]
 ) -> Files:
-    table = _STAND_INS.get(table, table)
-
     def files_of(item: Input) -> Files:
         return {
             f"{parent.name}/{key}/{label}": blob

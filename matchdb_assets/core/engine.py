@@ -16,11 +16,21 @@ Connection = duckdb.DuckDBPyConnection
 
 # The row group size is fixed because it shapes the bytes, and files are named by their bytes.
 # A thread reads a whole row group, so small ones let a small file use every core.
-# Sorted files need no Bloom filters, and a large dictionary costs more time than it saves bytes.
-PARQUET = (
-    "FORMAT parquet, PARQUET_VERSION v2, COMPRESSION zstd, COMPRESSION_LEVEL 1, "
-    "ROW_GROUP_SIZE 40960, DICTIONARY_SIZE_LIMIT 2048, WRITE_BLOOM_FILTER false"
-)
+GROUP_ROWS = 40960
+# The memory limit when none is set. The process takes about a third more than DuckDB counts.
+MOST_MEMORY = 5_500_000_000
+SHARE_OF_DUCKDB_DEFAULT = 0.65
+
+
+def parquet_options(group_rows: int) -> str:
+    """Sorted files need no Bloom filters, and a large dictionary costs more than it saves."""
+    return (
+        "FORMAT parquet, PARQUET_VERSION v2, COMPRESSION zstd, COMPRESSION_LEVEL 1, "
+        f"ROW_GROUP_SIZE {group_rows}, DICTIONARY_SIZE_LIMIT 2048, WRITE_BLOOM_FILTER false"
+    )
+
+
+PARQUET = parquet_options(GROUP_ROWS)
 
 
 @contextmanager
@@ -48,14 +58,27 @@ def explained() -> Iterator[None]:
         raise MatchdbError(str(error)) from error
 
 
-def start(threads: int | None, memory_limit: str, spill: Path) -> Connection:
+def start(threads: int | None, memory_limit: str | None, spill: Path) -> Connection:
     config: dict[str, Any] = {
         "autoinstall_known_extensions": False,
-        "memory_limit": memory_limit,
         # DuckDB makes this folder when it first spills, and removes it on closing.
         "temp_directory": str(spill / f"spill-{uuid.uuid4().hex}"),
     }
-    return duckdb.connect(":memory:", config=config | ({"threads": threads} if threads else {}))
+    con = duckdb.connect(":memory:", config=config | ({"threads": threads} if threads else {}))
+    # DuckDB's default is 80% of the machine's memory, or of the container's.
+    fitting = min(MOST_MEMORY, int(memory_limit_of(con) * SHARE_OF_DUCKDB_DEFAULT))
+    con.execute(f"SET memory_limit = {literal(memory_limit or f'{fitting}B')}")
+    return con
+
+
+def memory_limit_of(con: Connection) -> int:
+    return int(scalar(con, "SELECT parse_formatted_bytes(current_setting('memory_limit'))"))
+
+
+def keep_join_sides(con: Connection) -> None:
+    """Our joins have the smaller side on the right. The planner, which guesses a few rows for
+    millions once they have been joined or unnested, would turn them round."""
+    con.execute("SET disabled_optimizers = 'build_side_probe_side'")
 
 
 def begin_session(con: Connection) -> None:
@@ -136,6 +159,7 @@ def records(con: Connection, query: str, parameters: object = None) -> list[dict
 def write_parquet(con: Connection, query: str, path: Path, options: str = PARQUET) -> int:
     """Write a sorted query so that equal rows give equal bytes. Return the number of rows."""
     # DuckDB marks a column NOT NULL if its planner can prove it, which depends on where the rows
-    # came from. The condition is always true, and hides that from it.
-    rows = f"SELECT if(random() >= 0, COLUMNS(*), NULL) FROM ({query}\n)"
+    # came from. A row of NULLs that never comes hides that from it.
+    never = "SELECT 0 AS never WHERE random() < 0"
+    rows = f"SELECT * EXCLUDE (never) FROM (({query}\n) UNION ALL BY NAME {never})"
     return int(scalar(con, f"COPY ({rows}) TO {literal(path)} ({options})"))

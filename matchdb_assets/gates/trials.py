@@ -1,10 +1,12 @@
 """Matching a gate's queries against a small index of its own."""
 
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
 from matchdb_assets import matching, normalizer
 from matchdb_assets.core.engine import Connection, identifier, read_parquet, scalar
+from matchdb_assets.matching.indexing import write_own, write_shared
 from matchdb_assets.references import compiling
 from matchdb_assets.sources.registry.labelled_list import LABEL
 from matchdb_assets.store.step import Step
@@ -41,17 +43,23 @@ def narrow(con: Connection, eins: str) -> None:
         """)
 
 
-def try_queries(step: Step, con: Connection, into: str) -> None:
+def try_queries(step: Step, con: Connection, tiers: Mapping[str, str]) -> None:
     """Index the match_* views of `con`, and match the step's table `queries` against them.
 
-    The step's table `into` then has each query with its verdict.
+    For each name and tier of `tiers`, the step's table of that name then has the verdicts.
     """
-    import pyarrow as pa
-
     # A family is named beside a verdict, and does not decide it.
     con.execute(f"CREATE TEMP VIEW match_cluster AS {no_rows(FAMILY.stored_columns)}")
-    files = matching.build_index(con, Path(tempfile.mkdtemp(dir=step.folder)))
-    if not scalar(con, f"SELECT count(*) FROM {read_parquet([files['words']])}"):
+    shared = write_shared(con, Path(tempfile.mkdtemp(dir=step.folder)))
+    for into, tier in tiers.items():
+        own = write_own(con, Path(tempfile.mkdtemp(dir=step.folder)), tier)
+        _match(step, shared | own, into)
+
+
+def _match(step: Step, files: Mapping[str, Path], into: str) -> None:
+    import pyarrow as pa
+
+    if not scalar(step.con, f"SELECT count(*) FROM {read_parquet([files['words']])}"):
         unmatched = "NULL::VARCHAR AS ein, 'NO' AS tier, NULL::DOUBLE AS score"
         step.con.execute(f"CREATE TEMP TABLE {into} AS SELECT *, {unmatched} FROM queries")
         return

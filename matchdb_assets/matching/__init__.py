@@ -2,12 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from matchdb_assets.matching.indexing import INDEX_FILES, build_index
-
 if TYPE_CHECKING:
     from matchdb_assets.matching.engine import Matcher
 
-__all__ = ["INDEX_FILES", "Matcher", "build_index"]
+__all__ = ["Matcher"]
 
 
 def __getattr__(name: str) -> object:

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from matchdb_assets import normalizer
-from matchdb_assets.core.engine import Connection, connect
+from matchdb_assets.core.engine import Connection, connect, keep_join_sides
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.matching.arrays import Ints, distinct, rows_of, run_starts
 from matchdb_assets.matching.decision import SHOWN, decide
@@ -90,9 +90,7 @@ class Matcher:
         states = {"state_abb": [*state_names()], "state_words": [*state_names().values()]}
         with connect(self._threads, "2GB") as con:
             install(con)
-            # Joins are written with the smaller side on the right, which the planner cannot tell
-            # of Arrow tables and unnested lists.
-            con.execute("SET disabled_optimizers = 'build_side_probe_side'")
+            keep_join_sides(con)
             con.register("match_given", pa.table(given | {"row": pa.arange(0, len(queries))}))
             con.register("match_words", self._word_counts)
             con.register("match_towns", self._index.whole("towns"))
@@ -129,9 +127,10 @@ class Matcher:
         stated = _select(con, "stated", ein_bits=str(EIN_BITS))["pair"].to_numpy()
         query, ein = np.divmod(distinct(np.concatenate([found, stated])), 1 << EIN_BITS)
 
-        names, addresses = pool.map(self._index.of_eins, ("names", "addresses"), (ein, ein))
+        names = pool.submit(self._index.names, ein)
+        addresses = self._index.of_eins("addresses", ein)
         con.register("match_pairs", pa.table({"query": query, "ein": ein}))
-        con.register("match_names", names)
+        con.register("match_names", names.result())
         con.register(
             "match_addresses", addresses.append_column("row", pa.arange(0, len(addresses)))
         )

@@ -1,38 +1,55 @@
-"""Building the index: a few sorted Parquet files, of which a short list reads only a little."""
+"""Building the index: a few sorted Parquet files, of which a short list reads only a little.
 
-import re
+The large files serve all four tiers, and each row says which. A tier adds its own counts.
+"""
+
 from pathlib import Path
 
-from matchdb_assets.core.engine import PARQUET, Connection, read_parquet, write_parquet
-from matchdb_assets.core.files import written_aside
+from matchdb_assets.core.engine import (
+    PARQUET,
+    Connection,
+    parquet_options,
+    read_parquet,
+    write_parquet,
+)
 from matchdb_assets.matching.words import install, render
+from matchdb_assets.references.spec import TIERS
 
-FORMAT = "matchdb-match-index/1"
+FORMAT = "matchdb-match-index/2"
 
-# Rows per row group of each file. A look-up decodes a whole group, so most groups are small.
-GROUP_ROWS = {
-    "names": 4096,
-    "addresses": 4096,
-    "postings": 16384,
-    "words": 122880,
-    "towns": 122880,
-    "families": 8192,
-}
-INDEX_FILES = tuple(GROUP_ROWS)
+# Rows per row group of each shared file. A look-up decodes a whole group, so they are small.
+GROUP_ROWS = {"names": 4096, "addresses": 4096, "postings": 16384, "families": 8192}
+OWN_FILES = ("words", "towns", "sharing", "parents")
+TIER_BITS = {label: 1 << n for n, label in enumerate(TIERS)}
 
 
-def build_index(con: Connection, folder: Path) -> dict[str, Path]:
+def rows_of(name: str) -> str:
+    return render(f"index_files/{name}.sql")
+
+
+def write_shared(con: Connection, folder: Path) -> dict[str, Path]:
     """Index the views match_entity, match_name, match_address and match_cluster of `con`."""
     install(con)
-    files = {name: folder / f"match_{name}.parquet" for name in INDEX_FILES}
-    for name, path in files.items():
-        options = re.sub(r"ROW_GROUP_SIZE \d+", f"ROW_GROUP_SIZE {GROUP_ROWS[name]}", PARQUET)
-        options += f", KV_METADATA {{format: '{FORMAT}'}}"
-        rows = render(f"index_files/{name}.sql")
-        with written_aside(path) as aside:
-            write_parquet(con, f"FROM ({rows}) ORDER BY ALL", aside, options)
-        # Later files are made from earlier ones.
-        con.execute(
-            f"CREATE OR REPLACE TEMP VIEW match_index_{name} AS FROM {read_parquet([path])}"
-        )
-    return files
+    return {
+        name: _write(con, folder, name, parquet_options(rows)) for name, rows in GROUP_ROWS.items()
+    }
+
+
+def write_own(con: Connection, folder: Path, tier: str) -> dict[str, Path]:
+    """Count a tier's rows of the views index_names and index_addresses."""
+    install(con)
+    bit = TIER_BITS[tier]
+    con.execute(f"""
+        CREATE OR REPLACE TEMP VIEW tier_names AS FROM index_names WHERE tiers & {bit} > 0;
+        CREATE OR REPLACE TEMP VIEW tier_addresses AS FROM index_addresses WHERE tiers & {bit} > 0
+    """)
+    options = f"{PARQUET}, KV_METADATA {{format: '{FORMAT}', tier_bit: '{bit}'}}"
+    return {name: _write(con, folder, name, options) for name in OWN_FILES}
+
+
+def _write(con: Connection, folder: Path, name: str, options: str) -> Path:
+    path = folder / f"match_{name}.parquet"
+    write_parquet(con, f"FROM ({rows_of(name)}) ORDER BY ALL", path, options)
+    # Later files are made from earlier ones.
+    con.execute(f"CREATE OR REPLACE TEMP VIEW index_{name} AS FROM {read_parquet([path])}")
+    return path

@@ -56,6 +56,10 @@ CREATE OR REPLACE TEMP MACRO match_place(state_abb, zip5) AS
 CREATE OR REPLACE TEMP MACRO match_town(city) AS
     nullif(regexp_replace(regexp_replace(city, '^SAINT ', 'ST '), '^(F)OR(T) |^(M)OUN(T) ', '\1\2\3\4 '), '');
 
+-- The tiers that hold a row: active-legal 1, active-observed 2, unified-legal 4, unified-observed 8.
+CREATE OR REPLACE TEMP MACRO match_tiers(is_own, is_active) AS
+    (if(is_own, 15, 10) & if(is_active, 15, 12))::UTINYINT;
+
 CREATE OR REPLACE TEMP MACRO match_ein_number(ein) AS replace(ein[5:], '-', '')::INTEGER;
 
 CREATE OR REPLACE TEMP MACRO match_ein_text(number) AS

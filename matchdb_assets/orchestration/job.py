@@ -8,6 +8,7 @@ assets do, and report each as a materialization: one run, in place of one for ev
 import uuid
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from typing import Any
 
 import dagster as dg
@@ -23,8 +24,9 @@ from matchdb_assets.publish.documents import DOCUMENTS
 from matchdb_assets.publish.review import review
 from matchdb_assets.release.assembly import make_current, require_pins
 from matchdb_assets.store import graph
-from matchdb_assets.store.builder import Builder, table_code
+from matchdb_assets.store.builder import Builder, Outcome, table_code
 from matchdb_assets.store.records import Record, digest
+from matchdb_assets.store.settling import settle_units
 from matchdb_assets.store.table import Table
 from matchdb_assets.workspace import Workspace
 
@@ -88,36 +90,54 @@ def _review(workspace: Workspace, is_released: bool) -> Iterator[Any]:
     yield dg.AssetCheckEvaluation(dg.AssetKey(desk.REVIEW), **desk.clearance(found))
 
 
-def _stage_ops(number: int, stage: Sequence[Table]) -> tuple[dg.OpDefinition, dg.OpDefinition]:
+def _announced(
+    context: dg.OpExecutionContext,
+    builder: Builder,
+    listener: str,
+    table: Table,
+    partition: str,
+    outcome: Outcome,
+) -> Iterator[Any]:
+    """Tell the user and Dagster of a settled partition, and stop at a blocking check."""
+    record = outcome.record
+    if outcome.is_computed:
+        cost = f"{record.rows:,} rows, {record.cost['seconds']:.1f} s"
+        say(f"Built {table.name} [{partition}]: {cost}")
+    if record.reported_to != listener:
+        yield from _reports(context.instance, table, partition, record)
+        builder.mark_reported(table, partition, listener)
+    if outcome.blockers:
+        yield from _review(builder.workspace, is_released=False)
+        raise dg.Failure(events.blocked(table, partition, outcome.blockers), allow_retries=False)
+
+
+def _stage_ops(
+    number: int, stage: Sequence[Table], is_on_workers: bool
+) -> tuple[dg.OpDefinition, dg.OpDefinition]:
+    """Workers take a unit each. Without them one step takes all, to settle them side by side."""
     [(group, _)] = Counter(table.group for table in stage).most_common(1)
     description = ", ".join(table.name for table in stage)
 
-    @dg.op(name=f"plan_{number}_{group}", out=dg.DynamicOut(str), description=description)
+    @dg.op(name=f"plan_{number}_{group}", out=dg.DynamicOut(list), description=description)
     def plan(context: dg.OpExecutionContext, store: Store, after: list[Any]) -> Iterator[Any]:
         builder, listener = store.builder(context.run_id), _listener(context)
         with plain_failures():
-            for name, unit in graph.units(builder, stage).items():
-                if _needs_work(builder, unit, listener):
-                    yield dg.DynamicOutput(name, mapping_key=name.replace("-", "_"))
+            units = graph.units(builder, stage)
+            due = [name for name, unit in units.items() if _needs_work(builder, unit, listener)]
+        if is_on_workers:
+            yield from (dg.DynamicOutput([name], name.replace("-", "_")) for name in due)
+        elif due:
+            yield dg.DynamicOutput(due, "all")
 
-    @dg.op(name=f"build_{number}_{group}", out=dg.Out(str), description=description)
-    def build(context: dg.OpExecutionContext, store: Store, unit: str) -> Iterator[Any]:
+    @dg.op(name=f"build_{number}_{group}", out=dg.Out(list), description=description)
+    def build(context: dg.OpExecutionContext, store: Store, names: list[str]) -> Iterator[Any]:
         builder, listener = store.builder(context.run_id), _listener(context)
         with plain_failures():
-            for table, partition in graph.units(builder, stage)[unit]:
-                outcome = builder.settle(table, partition)
-                record = outcome.record
-                if outcome.is_computed:
-                    cost = f"{record.rows:,} rows, {record.cost['seconds']:.1f} s"
-                    say(f"Built {table.name} [{partition}]: {cost}")
-                if record.reported_to != listener:
-                    yield from _reports(context.instance, table, partition, record)
-                    builder.mark_reported(table, partition, listener)
-                if outcome.blockers:
-                    yield from _review(store.workspace, is_released=False)
-                    message = events.blocked(table, partition, outcome.blockers)
-                    raise dg.Failure(message, allow_retries=False)
-        yield dg.Output(unit)
+            units = graph.units(builder, stage)
+            with closing(settle_units(builder, map(units.__getitem__, names))) as settled:
+                for table, partition, outcome in settled:
+                    yield from _announced(context, builder, listener, table, partition, outcome)
+        yield dg.Output(names)
 
     return plan, build
 
@@ -169,7 +189,7 @@ def release_job(root: str) -> dg.JobDefinition:
     def release() -> None:
         done = read_pins()
         for number, stage in enumerate(graph.stages(list(all_tables().values())), 1):
-            plan, build = _stage_ops(number, stage)
+            plan, build = _stage_ops(number, stage, is_on_workers)
             done = plan(done).map(build).collect()
         write_release(done)
 

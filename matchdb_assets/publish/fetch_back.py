@@ -5,6 +5,7 @@ from pathlib import Path
 
 from matchdb_assets import normalizer
 from matchdb_assets.client import databases
+from matchdb_assets.client.bundles import export_bundle
 from matchdb_assets.client.compiling import compile_into
 from matchdb_assets.client.fetching import Wanted, fetch
 from matchdb_assets.client.reading import Release
@@ -43,18 +44,19 @@ def fetch_back(workspace: Workspace, remote: Remote, build: str | None = None) -
         user = Workspace(folder)
         fetched = [fetch(user, remote, manifest, wanted) for wanted in parts]
         for label in tiers:
-            _compare(Release(user), label, folder / "compiled")
+            _compare(Release(user), label, folder)
     n_files = sum(each.downloaded for each in fetched)
     return FetchedBack(manifest.build, n_files, sum(f.bytes_downloaded for f in fetched), tiers)
 
 
 def _compare(release: Release, label: str, folder: Path) -> None:
     say(f"Compiling {label} from the fetched tranches")
-    compile_into(release, TIERS[label], folder)
-    for path in sorted(folder.glob("*.parquet")):
-        for bundled in release.entries(path.stem, label):
-            if file_digest(path) != bundled.blob.sha256:
-                raise MatchdbError(
-                    f"{label} of {release.build}, compiled from its tranches, differs from its "
-                    f"bundle in {path.stem}."
-                )
+    compile_into(release, TIERS[label], folder / "compiled")
+    for bundled in export_bundle(release, label, folder / "bundled"):
+        compiled = folder / "compiled" / bundled.name
+        is_compared = compiled.suffix == ".parquet" and compiled.exists()
+        if is_compared and file_digest(compiled) != file_digest(bundled):
+            raise MatchdbError(
+                f"{label} of {release.build}, compiled from its tranches, differs from its "
+                f"bundle in {bundled.stem}."
+            )

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from matchdb_assets import normalizer
 from matchdb_assets.core.engine import Connection, final_select, script, set_variables
-from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.references.spec import Spec
 from matchdb_assets.tables.compact import (
     COMPACT_NAMES,
@@ -21,7 +20,6 @@ from matchdb_assets.tables.geocodes import GEOCODE
 from matchdb_assets.tables.vocabulary import ADDRESS_CLASSES, tag_bits
 
 HERE = Path(__file__).parent
-MAX_ROWS = 20_000_000
 
 # What a compile reads, and the files that decide what it does.
 INPUTS = tuple(
@@ -29,8 +27,11 @@ INPUTS = tuple(
 )
 # With what its report reads.
 NEEDED = (*INPUTS, FAMILY)
-SELECTION_CODE = (Path(__file__), USABLE_NAME, USABLE_ADDRESS, COMPACT_NAMES, HERE / "chosen.sql")
-CODE = (*SELECTION_CODE, HERE / "pairs.sql", HERE / "reference.sql")
+SELECTION_CODE = (
+    *(Path(__file__), USABLE_NAME, USABLE_ADDRESS, COMPACT_NAMES),
+    *(HERE / "chosen_entity.sql", HERE / "chosen_name.sql"),
+)
+CODE = (*SELECTION_CODE, HERE / "chosen_address.sql", HERE / "pairs.sql", HERE / "reference.sql")
 
 
 def needs(spec: Spec, table: str, label: str) -> bool:
@@ -45,31 +46,37 @@ def needs(spec: Spec, table: str, label: str) -> bool:
     return table in {each.name for each in NEEDED}
 
 
-def choose(con: Connection, spec: Spec) -> None:
-    """Create `chosen_entity`, `chosen_name` and `chosen_address`: what the spec selects."""
+def choose_entities(con: Connection, spec: Spec) -> None:
+    """Make the spec's fields variables, and create `chosen_entity`."""
     caps = {"capped_classes": list(spec.max_names), "caps": list(spec.max_names.values())}
     fields = {name: list(v) if type(v) is tuple else v for name, v in asdict(spec).items()}
     fields |= {"sources": list(spec.sources) or None, "max_names": None}
     set_variables(con, {**fields, **caps, **tag_bits(), "address_ranks": list(ADDRESS_CLASSES)})
-    con.execute(script([USABLE_NAME, USABLE_ADDRESS]))
+    con.execute(script(HERE / "chosen_entity.sql"))
+
+
+def choose_names(con: Connection, spec: Spec) -> None:
+    """Create `chosen_name`, of the chosen entities."""
+    con.execute(script(USABLE_NAME))
     # The stored compact names merge every source, so a choice of sources is merged afresh.
     merged = script(COMPACT_NAMES) if spec.sources else "FROM name_compact"
     con.execute(f"CREATE TEMP VIEW merged_name AS {merged}")
-    con.execute(script(HERE / "chosen.sql"))
+    con.execute(script(HERE / "chosen_name.sql"))
 
 
-def reference_query(con: Connection, spec: Spec, max_rows: int = MAX_ROWS) -> str:
-    """The reference's rows, unordered: `.id` gives their order."""
-    choose(con, spec)
-    con.execute(script(HERE / "pairs.sql"))
-    counts = con.execute(
-        "SELECT variant_class, count(*) FROM pair GROUP BY 1 ORDER BY 1"
-    ).fetchall()
-    if (total := sum(n for _, n in counts)) > max_rows:
-        raise MatchdbError(
-            f"This spec gives {total:,} rows ({', '.join(f'{c} {n:,}' for c, n in counts)}), over "
-            f"the limit of {max_rows:,}. Set max_names or max_addresses, or raise max_rows."
-        )
+def reference_query(con: Connection, spec: Spec) -> str:
+    """The reference's rows, unordered: `ein` and `position` give their order."""
+    return f"FROM ({rows_of_all_audiences(con, spec)}) WHERE audience <> 'legal'"
+
+
+def rows_of_all_audiences(con: Connection, spec: Spec) -> str:
+    """With the few more that the spec would have without its observed names and addresses.
+
+    The table `numbered` then has the same rows, narrow.
+    """
+    choose_entities(con, spec)
+    choose_names(con, spec)
+    con.execute(script([USABLE_ADDRESS, HERE / "chosen_address.sql", HERE / "pairs.sql"]))
     normalizer.install(con)
     blank = "(SELECT '' street_raw, '' unit_raw, '' state_raw, '' zip_raw, '' zip_plus4_raw)"
     con.execute(f"CREATE TEMP TABLE blank_address AS {normalizer.addresses_sql(blank)}")

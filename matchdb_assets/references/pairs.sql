@@ -14,7 +14,8 @@ FROM (
     GROUP BY ein
 );
 
--- One row per row of the reference, still narrow.
+-- One row per row of the reference, still narrow. Its audience is the specs that have it: `observed`
+-- ones only, `both` those and the same without observed names and addresses, or only those `legal`.
 CREATE TEMP VIEW pair AS
 WITH emitted AS MATERIALIZED (
     FROM chosen_name AS name
@@ -27,7 +28,7 @@ own AS NOT MATERIALIZED (FROM chosen_address WHERE NOT is_observed),
 -- Others' addresses for an organization's own name need the same corroboration as their names.
 written AS MATERIALIZED (
     SELECT
-        name.ein, name_id, variant_class, class_rank,
+        name.ein, name_id, name_raw, variant_class, class_rank,
         address_id, address_class, street_key, zip_raw
     FROM emitted AS name
     JOIN chosen_address AS address ON name.ein = address.ein AND name_key = link_key
@@ -40,10 +41,16 @@ written AS MATERIALIZED (
     )
 )
 
-FROM written
+SELECT *, 'observed' AS audience FROM written
 UNION ALL
-SELECT ein, name_id, variant_class, class_rank, address_id, address_class, street_key, zip_raw
+SELECT
+    ein, name_id, name_raw, variant_class, class_rank,
+    address_id, address_class, street_key, zip_raw,
+    CASE
+        WHEN variant_class = 'observed' THEN 'observed'
+        WHEN address_id IS NULL AND name_id IN (SELECT name_id FROM written) THEN 'legal'
+        ELSE 'both'
+    END
 FROM emitted
 ANTI JOIN (FROM written WHERE variant_class = 'observed') USING (name_id)
-LEFT JOIN own USING (ein)
-WHERE address_id IS NOT NULL OR name_id NOT IN (SELECT name_id FROM written);
+LEFT JOIN own USING (ein);

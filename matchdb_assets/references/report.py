@@ -13,7 +13,7 @@ def report(con: Connection, spec: Spec) -> dict[str, Any]:
     """Describe the view `reference`, which was compiled from `spec`."""
     con.execute("""
         CREATE TEMP TABLE per_ein AS
-        SELECT count(*) AS n, count(address_class) AS n_addressed FROM reference GROUP BY ".ein"
+        SELECT count(*) AS n, count(address_class) AS n_addressed FROM reference GROUP BY ein
     """)
     selected = "SELECT count(*) FROM entity WHERE list_contains(?, layer)"
     return {
@@ -27,7 +27,7 @@ def report(con: Connection, spec: Spec) -> dict[str, Any]:
             con,
             """SELECT variant_class AS name_class,
                       coalesce(address_class, '(none)') AS address_class,
-                      count(*) AS "rows", count(DISTINCT ".ein") AS eins
+                      count(*) AS "rows", count(DISTINCT ein) AS eins
                FROM reference GROUP BY ALL ORDER BY ALL""",
         ),
         "rows_per_ein": records(

@@ -23,6 +23,6 @@ def write_side_tables(step: Step) -> None:
         "clusters",
         """SELECT cluster_id, cluster_type, ein, role, size, brand_tokens
            FROM family
-           SEMI JOIN reference ON ein = ".ein"
+           SEMI JOIN reference USING (ein)
            ORDER BY cluster_id, ein""",
     )

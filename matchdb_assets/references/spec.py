@@ -1,7 +1,7 @@
 """What goes into a reference, and the four that are published."""
 
 import hashlib
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 
 from matchdb_assets.core.errors import MatchdbError
@@ -84,15 +84,8 @@ TIERS = {
         "unified-observed": replace(_OBSERVED, layers=_UNIFIED),
     }.items()
 }
-DEFAULT_TIER = "unified-observed"
+DEFAULT_TIER = WIDEST_TIER = "unified-observed"
 BY_TIER = Partitioning("tier", tuple(TIERS))
-
-
-def legal_twin(label: str, inputs: Iterable[str]) -> str | None:
-    """With no observed name or address on record, an observed tier is its legal one."""
-    if label.endswith("-legal") or any(file.endswith(".observed") for file in inputs):
-        return None
-    return label.replace("-observed", "-legal")
 
 
 def tier(label: str) -> Spec:

@@ -7,8 +7,10 @@ from matchdb_assets import normalizer
 from matchdb_assets.references import compiling, tiers
 from matchdb_assets.references.report import write_report
 from matchdb_assets.references.side_tables import VIEWS, write_side_tables
-from matchdb_assets.references.spec import BY_TIER, TIERS, legal_twin
-from matchdb_assets.store.table import Check, Column, Table
+from matchdb_assets.references.spec import BY_TIER, TIERS, WIDEST_TIER
+from matchdb_assets.sources.facts import EIN
+from matchdb_assets.store.partitioning import BY_EIN
+from matchdb_assets.store.table import Check, Column, Table, supplied
 from matchdb_assets.tables.derived import ADDRESS_KEYS, NAME_KEYS
 from matchdb_assets.tables.entity import ENTITY
 from matchdb_assets.tables.families.clusters import FAMILY
@@ -23,46 +25,75 @@ def tier_settings(workspace: Workspace, partition: str) -> Mapping[str, object]:
     return {"spec_hash": TIERS[partition].hash, **tag_bits()}
 
 
-REFERENCE = Table(
-    name="reference",
+def widest_settings(workspace: Workspace, partition: str) -> Mapping[str, object]:
+    return tier_settings(workspace, WIDEST_TIER)
+
+
+REFERENCE_FIELDS = (
+    Column("name", "VARCHAR", "The name as written."),
+    Column("dba", "VARCHAR", "On a legal name's rows, the best trade name."),
+    Column("division", "VARCHAR", "Always blank; matchers expect the column."),
+    Column("street", "VARCHAR", "The first address line."),
+    Column("unit", "VARCHAR", "The second address line."),
+    Column("city", "VARCHAR", "The city."),
+    Column("county", "VARCHAR", "The county, where the address is geocoded."),
+    Column("state", "VARCHAR", "The state as written."),
+    Column("zip_plus4", "VARCHAR", "The ZIP's last four digits."),
+    Column("active", "BOOLEAN", "Whether the newest Business Master File lists the EIN."),
+    Column("variant_class", "VARCHAR", "The name's class."),
+    Column("address_class", "VARCHAR", "The address's class; NULL if there is none."),
+    Column("layer", "VARCHAR", "The EIN's layer."),
+    *NAME_KEYS,
+    Column("dba_key", "VARCHAR", "The name_key of `dba`."),
+    Column("division_key", "VARCHAR", "Always blank."),
+    *ADDRESS_KEYS,
+)
+
+REFERENCE_ROW = Table(
+    name="reference_row",
     group="references",
-    grain="One row per name and address of each EIN in the tier.",
-    key=(".id",),
+    grain="One row per name and address of an EIN that any tier has.",
+    key=("ein", "position"),
     columns=(
-        Column(".id", "INTEGER", "The row's number."),
-        Column(".ein", "VARCHAR", "The organization."),
-        Column("name", "VARCHAR", "The name as written."),
-        Column("dba", "VARCHAR", "On a legal name's rows, the best trade name."),
-        Column("division", "VARCHAR", "Always blank; matchers expect the column."),
-        Column("street", "VARCHAR", "The first address line."),
-        Column("unit", "VARCHAR", "The second address line."),
-        Column("city", "VARCHAR", "The city."),
-        Column("county", "VARCHAR", "The county, where the address is geocoded."),
-        Column("state", "VARCHAR", "The state as written."),
-        Column("zip_plus4", "VARCHAR", "The ZIP's last four digits."),
-        Column("active", "BOOLEAN", "Whether the newest Business Master File lists the EIN."),
-        Column("variant_class", "VARCHAR", "The name's class."),
-        Column("address_class", "VARCHAR", "The address's class; NULL if there is none."),
-        Column("layer", "VARCHAR", "The EIN's layer."),
-        *NAME_KEYS,
-        Column("dba_key", "VARCHAR", "The name_key of `dba`."),
-        Column("division_key", "VARCHAR", "Always blank."),
-        *ADDRESS_KEYS,
+        EIN,
+        Column("position", "INTEGER", "The row's place among the EIN's."),
+        Column("audience", "VARCHAR", "The tiers that have it: legal, observed or both."),
+        *REFERENCE_FIELDS,
     ),
-    partitioning=BY_TIER,
-    twin=legal_twin,
+    partitioning=BY_EIN,
     inputs=compiling.INPUTS,
-    query=tiers.compile_tier,
+    query=tiers.compile_widest,
     code=compiling.CODE,
-    settings=tier_settings,
+    settings=widest_settings,
+    local=("ein",),
+    cut=("layer", "audience"),
     checks=(
         Check(
             "keys_reproduced",
             "Rows normalized afresh, as queries are, get the keys that are stored.",
             tiers.keys_are_reproduced,
             code=(*normalizer.CODE["name"], *normalizer.CODE["address"]),
+            is_local=True,
         ),
     ),
+    is_published=False,
+)
+
+REFERENCE = Table(
+    name="reference",
+    group="references",
+    grain="One row per name and address of each EIN in the tier. `bundle` and `compile` write "
+    "`.id` and `.ein` in place of `ein`, `position` and `audience`.",
+    key=("ein", "position"),
+    columns=(
+        supplied(".id", "INTEGER", "The row's number."),
+        supplied(".ein", "VARCHAR", "The organization."),
+        *REFERENCE_ROW.columns,
+    ),
+    partitioning=BY_TIER,
+    inputs=(REFERENCE_ROW,),
+    write=tiers.choose_files,
+    settings=tier_settings,
 )
 
 NAME_FREQ = Table(
@@ -75,7 +106,6 @@ NAME_FREQ = Table(
         Column("n", "INTEGER", "The reference's rows that have it."),
     ),
     partitioning=BY_TIER,
-    twin=legal_twin,
     inputs=(REFERENCE,),
     query=HERE / "name_freq.sql",
 )
@@ -90,7 +120,6 @@ TOKEN_IDF = Table(
         Column("idf", "DOUBLE", "ln(rows / rows that hold it)."),
     ),
     partitioning=BY_TIER,
-    twin=legal_twin,
     inputs=(NAME_FREQ,),
     query=HERE / "token_idf.sql",
     signatures=("statistics",),
@@ -112,7 +141,6 @@ ADDR_FREQ = Table(
         Column("class", "VARCHAR", "single, cluster, federated, building or shared."),
     ),
     partitioning=BY_TIER,
-    twin=legal_twin,
     inputs=(REFERENCE,),
     query=HERE / "addr_freq.sql",
     signatures=("statistics",),
@@ -126,7 +154,6 @@ SIDE_TABLES = Table(
     key=(),
     columns=(),
     partitioning=BY_TIER,
-    twin=legal_twin,
     inputs=(REFERENCE, ADDR_FREQ, PLACE, FAMILY),
     write=write_side_tables,
     code=tuple(view.view for view in VIEWS),
@@ -152,7 +179,6 @@ TRANCHES = Table(
     key=(),
     columns=(),
     partitioning=BY_TIER,
-    twin=legal_twin,
     inputs=compiling.NEEDED,
     write=tiers.list_tranches,
     code=(Path(compiling.__file__),),
@@ -160,7 +186,8 @@ TRANCHES = Table(
     checks=(
         Check(
             "equal_bundle",
-            "The tier compiled from only these files equals its bundle, byte for byte.",
+            "The tier compiled from only these files equals its bundle; a large one, in a range "
+            "of EINs.",
             tiers.tranches_give_the_bundle,
             inputs=(REFERENCE, *compiling.INPUTS),
             code=compiling.CODE,

@@ -1,22 +1,40 @@
-"""Building the four tiers, and checking them."""
+"""Building the four tiers, and checking them.
+
+The widest tier holds nearly every row of the others. So it alone is compiled, into files by layer
+and audience, and a tier is a choice of those files.
+"""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from matchdb_assets import normalizer
+from matchdb_assets.core.engine import scalar
 from matchdb_assets.references import compiling
-from matchdb_assets.references.spec import TIERS
+from matchdb_assets.references.spec import TIERS, WIDEST_TIER
 from matchdb_assets.store.checks import offending_rows
-from matchdb_assets.store.compute import ordered, typed
 from matchdb_assets.store.objects import Files
-from matchdb_assets.store.step import Step
+from matchdb_assets.store.records import digest
+from matchdb_assets.store.step import Step, column_list
 from matchdb_assets.store.table import Verdict
 
 N_ROWS_RENORMALIZED = 2000
+# Of the largest input. An upload compiles every row of each tier before it moves the pointer.
+N_ROWS_RECOMPILED = 200_000
+_PLACING = ("position", "audience")
 
 
-def compile_tier(step: Step) -> str:
-    return compiling.reference_query(step.con, TIERS[step.partition])
+def compile_widest(step: Step) -> str:
+    return compiling.rows_of_all_audiences(step.con, TIERS[WIDEST_TIER])
+
+
+def choose_files(step: Step) -> None:
+    spec = TIERS[step.partition]
+    audiences = ("both", "observed" if "observed" in spec.names else "legal")
+    for path, blob in step.files_of("reference_row").items():
+        _, bucket, label = path.split("/")
+        layer, audience = label.split(".")
+        if layer in spec.layers and audience in audiences:
+            step.files[f"{bucket}.{label}"] = blob
 
 
 def _needed(step: Step, files: Files) -> Files:
@@ -34,42 +52,47 @@ def list_tranches(step: Step) -> None:
 
 
 def tranches_give_the_bundle(step: Step) -> Verdict:
-    """Compile the tier as a user would who had fetched only its listed tranches."""
+    """Compile the tier by its own spec, as a user would who had fetched only its tranches."""
     [listing] = step.files_of("tranches").values()
     listed = json.loads(step.objects.path(listing).read_bytes())
-    [reference] = [item.tables[0] for item in step.inputs if item.name == "reference"]
-    [bundled] = step.files_of("reference").values()
+    [reference] = [item for item in step.inputs if item.name == "reference"]
     step.inputs = {
-        item: {
-            path: blob for path, blob in files.items() if path in listed or item.name == "reference"
-        }
+        item: {path: blob for path, blob in files.items() if path in listed or item is reference}
         for item, files in step.inputs.items()
     }
+    ranges = step.ranges("ein", rows_per_range=N_ROWS_RECOMPILED)
+    # Each release draws another range.
+    step.keys = ranges[int(digest(step.files_of("tranches")), 16) % len(ranges)]
     step.bind()
-    compiled = typed(reference, compile_tier(step))
-    if step.objects.write(step.con, ordered(reference, compiled)) == bundled:
-        return Verdict(passed=True)
-    return offending_rows(
+    fields = column_list([c.name for c in reference.columns if c.name not in _PLACING])
+    place = "row_number() OVER (PARTITION BY ein ORDER BY position) AS place"
+    compiled = compiling.reference_query(step.con, TIERS[step.partition])
+    step.con.execute(f"""
+        CREATE TEMP TABLE compiled AS SELECT {fields}, {place} FROM ({compiled});
+        CREATE TEMP TABLE bundled AS SELECT {fields}, {place} FROM reference
+    """)
+    verdict = offending_rows(
         step.con,
-        f"""SELECT 'tranches' AS only_in, * FROM (({compiled}) EXCEPT FROM reference)
-            UNION ALL SELECT 'bundle', * FROM (FROM reference EXCEPT ({compiled}))""",
+        """SELECT 'tranches' AS only_in, * FROM (FROM compiled EXCEPT ALL FROM bundled)
+           UNION ALL SELECT 'bundle', * FROM (FROM bundled EXCEPT ALL FROM compiled)""",
     )
+    n_compared = scalar(step.con, "SELECT count(*) FROM bundled")
+    return replace(verdict, figures={**verdict.figures, "rows_compared": n_compared})
 
 
 def keys_are_reproduced(step: Step) -> Verdict:
-    """Normalize evenly spaced rows afresh, as a query would be, and compare the keys."""
+    """Normalize a sample of the rows afresh, as a query would be, and compare the keys."""
     step.bind()
     normalizer.install(step.con)
-    [stored] = step.files_of("reference").values()
-    step.con.execute(f"""
-        CREATE TEMP TABLE sampled AS
-        FROM reference WHERE ".id" % {max(stored.rows // N_ROWS_RENORMALIZED, 1)} = 0
-    """)
-    raw = """(SELECT ".id", name AS name_raw, street AS street_raw, unit AS unit_raw,
+    every = max(scalar(step.con, "SELECT count(*) FROM reference_row") // N_ROWS_RENORMALIZED, 1)
+    step.con.execute(
+        f"CREATE TEMP TABLE sampled AS FROM reference_row WHERE hash(ein, position) % {every} = 0"
+    )
+    raw = """(SELECT ein, position, name AS name_raw, street AS street_raw, unit AS unit_raw,
                      state AS state_raw, zip5 AS zip_raw, zip_plus4 AS zip_plus4_raw
               FROM sampled)"""
     fresh = normalizer.addresses_sql(f"({normalizer.names_sql(raw)})")
-    keys = ", ".join(['".id"', *normalizer.NAME_COLUMNS, *normalizer.ADDRESS_COLUMNS])
+    keys = ", ".join(["ein", "position", *normalizer.NAME_COLUMNS, *normalizer.ADDRESS_COLUMNS])
     return offending_rows(
         step.con, f"SELECT {keys} FROM sampled EXCEPT SELECT {keys} FROM ({fresh})"
     )

@@ -17,6 +17,7 @@ from matchdb_assets.core.fingerprint import code_fingerprint, fingerprint
 from matchdb_assets.store import compute
 from matchdb_assets.store.checks import accepted_reason, checks_of, run_check
 from matchdb_assets.store.objects import Files, Objects
+from matchdb_assets.store.ranges import KeyRange
 from matchdb_assets.store.records import (
     CheckResult,
     Record,
@@ -32,7 +33,7 @@ from matchdb_assets.workspace import Workspace
 # The code that has a hand in every table.
 _COMMON_CODE = (
     text.MACROS,
-    *(Path(inspect.getfile(each)) for each in (text, engine, compute, Step)),
+    *(Path(inspect.getfile(each)) for each in (text, engine, compute, Step, KeyRange)),
 )
 
 
@@ -88,17 +89,20 @@ class Builder:
         record = self._built(table, partition)
         due = {}
         for check in checks_of(table):
-            inputs = self._inputs(check.inputs, table, partition)
-            identity = fingerprint(
-                [check.name, check.is_blocking, check.can_be_accepted],
-                _code(check.test, *check.code),
-                check.settings(self.workspace, partition),
-                [digest(files) for files in (record.files, *inputs.values())],
-            )
+            identity = self._identity(check, table, partition, digest(record.files))
             last = record.checks.get(check.name)
             if not last or last.fingerprint != identity or (last.is_blocking and not last.passed):
                 due[check] = identity
         return due
+
+    def _identity(self, check: Check, table: Table, partition: str, judged: str) -> str:
+        inputs = self._inputs(check.inputs, table, partition)
+        return fingerprint(
+            [check.name, check.is_blocking, check.can_be_accepted],
+            _code(check.test, *check.code),
+            check.settings(self.workspace, partition),
+            [judged, *map(digest, inputs.values())],
+        )
 
     def settle(self, table: Table, partition: str) -> Outcome:
         """Compute the partition if it is stale, then run the checks that it has yet to pass."""
@@ -133,10 +137,7 @@ class Builder:
             step.previous = last
         record = Record(recipe, {item.name: files for item, files in inputs.items()}, {})
         with measured() as record.cost:
-            if twin := self._twin(table, partition, own_inputs(table)):
-                step.files = self._built(table, twin).files
-                step.figures = self._built(table, twin).figures
-            elif last and (changes := self._changes(step, recipe)):
+            if last and (changes := self._changes(step, recipe)):
                 record.changed = compute.update(step, last, changes)
                 record.replaced = digest(last.files)
             else:
@@ -144,20 +145,6 @@ class Builder:
         record.files, record.figures = dict(sorted(step.files.items())), step.figures
         record.run, record.checks = self._run, last.checks if last else {}
         return record
-
-    def _twin(self, table: Table, partition: str, items: Sequence[Table | Input]) -> str | None:
-        """A fresh partition whose work can be taken over, since it read the same files."""
-        if not table.twin:
-            return None
-        own = self._inputs(own_inputs(table), table, partition)
-        twin = table.twin(partition, (label for files in own.values() for label in files))
-        if not twin or self.why_stale(table, twin):
-            return None
-        mine, its = (
-            [list(files.values()) for files in self._inputs(items, table, key).values()]
-            for key in (partition, twin)
-        )
-        return twin if mine == its else None
 
     def _changes(self, step: Step, recipe: dict[str, str]) -> dict[Input, list[str]] | None:
         """Per changed input, queries that give the touched keys; None if all must be computed."""
@@ -167,7 +154,7 @@ class Builder:
         changes = {}
         for item, files in step.inputs.items():
             old = last.inputs.get(item.name, {})
-            if old == files or item.reach == "memo":
+            if old == files:
                 continue
             queries = self._changed_keys(step, item, old) if step.is_sliced(item) else None
             if queries is None:
@@ -198,9 +185,7 @@ class Builder:
 
     def _check(self, step: Step, check: Check, identity: str) -> CheckResult:
         table, partition = step.table, step.partition
-        twin = self._twin(table, partition, [table, *check.inputs])
-        if twin and check not in self.due_checks(table, twin):
-            return replace(self._built(table, twin).checks[check.name], fingerprint=identity)
+        step.only = self._unjudged(check, table, partition)
         step.settings = check.settings(self.workspace, partition)
         step.inputs = self._inputs([table, *check.inputs], table, partition)
         verdict = run_check(check, step)
@@ -217,12 +202,22 @@ class Builder:
             accepted=reason,
         )
 
+    def _unjudged(self, check: Check, table: Table, partition: str) -> str | None:
+        """The keys that an update changed, if a local check had passed on all the others."""
+        record = self._built(table, partition)
+        last = record.checks.get(check.name)
+        if not (check.is_local and record.replaced and record.changed and last and last.passed):
+            return None
+        if last.fingerprint != self._identity(check, table, partition, record.replaced):
+            return None
+        is_here = self.objects.is_intact(record.changed)
+        return f"({compute.keys_in(self.objects.path(record.changed))})" if is_here else None
+
     def _recipe(self, table: Table, partition: str) -> dict[str, str]:
-        memos = [t for item in own_inputs(table) if item.reach == "memo" for t in item.tables]
         return {
-            "code": fingerprint([table_code(each) for each in (table, *memos)]),
+            "code": table_code(table),
             "engine": duckdb.__version__,
-            "normalizer": " ".join(_signature(each) for each in (table, *memos)),
+            "normalizer": _signature(table),
             "settings": fingerprint(table.settings(self.workspace, partition)),
         }
 
@@ -295,7 +290,8 @@ def table_code(table: Table) -> str:
         [code_fingerprint(*normalizer.CODE[part]) for part in table.signatures],
         [(column.name, column.type) for column in table.stored_columns],
         [(item.name, item.reach, item.prefix, _code(item.select)) for item in own_inputs(table)],
-        [table.key, table.cut, table.local, table.partitioning.bucket],
+        [table.key, table.cut, table.local, table.local_as_stored, table.group_rows],
+        table.partitioning.bucket,
     )
 
 

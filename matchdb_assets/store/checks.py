@@ -17,13 +17,19 @@ N_ROWS_SHOWN = 10
 
 def checks_of(table: Table) -> Iterator[Check]:
     if table.key and table.query:
-        key = column_list(table.key)
-        blank = " OR ".join(f"{identifier(name)} IS NULL" for name in table.key)
+        name, key = identifier(table.name), column_list(table.key)
+        blank = " OR ".join(f"{identifier(part)} IS NULL" for part in table.key)
         yield Check(
             "key",
             f"Each row has its own ({', '.join(table.key)}), with no part missing.",
-            f"""SELECT {key}, count(*) AS n_rows FROM {identifier(table.name)}
+            # Counting hashes is far cheaper than counting keys, and leaves few to count.
+            f"""SELECT {key}, count(*) AS n_rows FROM {name}
+                SEMI JOIN (
+                    SELECT hash({key}) AS suspect FROM {name}
+                    GROUP BY suspect HAVING count(*) > 1 OR bool_or({blank})
+                ) ON hash({key}) = suspect
                 GROUP BY ALL HAVING count(*) > 1 OR {blank}""",
+            is_local=set(table.local) <= set(table.key),
         )
     yield from table.checks
 

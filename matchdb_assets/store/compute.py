@@ -6,14 +6,24 @@ Both ways run the same SQL and write the same sorted files, so an update equals 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from matchdb_assets.core.engine import final_select, identifier, literal, read_parquet, script
+from matchdb_assets.core.engine import (
+    final_select,
+    identifier,
+    literal,
+    read_parquet,
+    scalar,
+    script,
+)
 from matchdb_assets.store.objects import Blob, Files
+from matchdb_assets.store.ranges import KeyRange
 from matchdb_assets.store.records import Record
 from matchdb_assets.store.step import Step, column_list
-from matchdb_assets.store.table import Input, Table
+from matchdb_assets.store.table import Input, Table, no_rows
 
 # The label of a table's only file when it has no cut.
 UNCUT = "rows"
+# More input rows than a touched key has on average, for dividing a large update.
+ROWS_PER_KEY = 40
 
 
 def compute(step: Step) -> None:
@@ -21,11 +31,12 @@ def compute(step: Step) -> None:
     if table.write:
         table.write(step)
         return
-    step.bind()
-    if not table.cut:
+    ranges = step.ranges(table.local[0]) if table.local else [KeyRange()]
+    if len(ranges) == 1 and not table.cut:
+        step.bind()
         _write_sorted(step, UNCUT, _query(step))
         return
-    step.con.execute(f"CREATE TEMP TABLE computed AS {_query(step)}")
+    _create_computed(step, ranges)
     for label, condition in _cuts(step, "computed").items():
         _write_sorted(step, label, f"FROM computed WHERE {condition}")
 
@@ -41,23 +52,30 @@ def update(step: Step, previous: Record, changes: Mapping[Input, Sequence[str]])
         for item, queries in changes.items()
         for query in queries
     )
-    con.execute(f"CREATE TEMP TABLE touched AS SELECT DISTINCT * FROM ({touched})")
-    step.bind(only="touched")
-    con.execute(f"CREATE TEMP TABLE computed AS {_query(step)}")
+    n_touched = scalar(con, f"CREATE TABLE touched AS SELECT DISTINCT * FROM ({touched})")
+    step.only = "touched"
+    _create_computed(step, step.ranges(step.table.local[0], ROWS_PER_KEY * n_touched))
     con.execute(f"""
+        CREATE TEMP TABLE recomputed AS SELECT {step.table.local_as_stored} FROM touched;
         CREATE TEMP TABLE outdated AS
-        FROM ({_stored(step, previous.files)}) SEMI JOIN touched USING ({local});
+        FROM ({_stored(step, previous.files)}) SEMI JOIN recomputed USING ({local});
         CREATE TEMP TABLE differing AS
         (FROM computed EXCEPT ALL FROM outdated) UNION ALL (FROM outdated EXCEPT ALL FROM computed)
     """)
     step.files = dict(previous.files)
     for label, condition in _cuts(step, "differing").items():
         old = _stored(step, {label: step.files[label]} if label in step.files else {})
-        kept = f"FROM ({old}) ANTI JOIN touched USING ({local})"
+        kept = f"FROM ({old}) ANTI JOIN recomputed USING ({local})"
         _write_sorted(step, label, f"{kept} UNION ALL FROM computed WHERE {condition}")
         if step.table.cut and not step.files[label].rows:
             del step.files[label]
     return step.objects.write(con, f"SELECT DISTINCT {local} FROM differing ORDER BY ALL")
+
+
+def _create_computed(step: Step, ranges: Sequence[KeyRange]) -> None:
+    step.con.execute(f"CREATE TABLE computed AS {no_rows(step.table.stored_columns)}")
+    for part in step.slices(ranges):
+        part.con.execute(f"INSERT INTO computed {_query(part)}")
 
 
 def keys_in(path: Path) -> str:
@@ -91,9 +109,10 @@ def ordered(table: Table, query: str) -> str:
 def _cuts(step: Step, rows: str) -> dict[str, str]:
     """The label and the SQL condition of each file that `rows` has rows for."""
     cut = step.table.cut
-    found = step.con.execute(f"SELECT DISTINCT {column_list(cut) or 'true'} FROM {rows}").fetchall()
     if not cut:
-        return {UNCUT: "true"} if found else {}
+        is_needed = UNCUT not in step.files or scalar(step.con, f"SELECT count(*) FROM {rows}")
+        return {UNCUT: "true"} if is_needed else {}
+    found = step.con.execute(f"SELECT DISTINCT {column_list(cut)} FROM {rows}").fetchall()
     return {
         ".".join(values): " AND ".join(
             f"{identifier(name)} = {literal(value)}"

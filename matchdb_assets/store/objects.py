@@ -5,7 +5,7 @@ import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
-from matchdb_assets.core.engine import Connection, write_parquet
+from matchdb_assets.core.engine import GROUP_ROWS, Connection, parquet_options, write_parquet
 from matchdb_assets.core.files import file_digest
 from matchdb_assets.workspace import Workspace
 
@@ -50,11 +50,11 @@ class Objects:
         self._seal(blob)
         return blob
 
-    def write(self, con: Connection, query: str) -> Blob:
+    def write(self, con: Connection, query: str, group_rows: int = GROUP_ROWS) -> Blob:
         """Store a query's rows. Give it a total order, or equal rows may get other bytes."""
         aside = self._workspace.scratch / f"{uuid.uuid4().hex}.parquet"
         try:
-            return self.keep(aside, write_parquet(con, query, aside))
+            return self.keep(aside, write_parquet(con, query, aside, parquet_options(group_rows)))
         finally:
             aside.unlink(missing_ok=True)
 

@@ -3,13 +3,16 @@
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 from matchdb_assets import normalizer
+from matchdb_assets.core import sessions
 from matchdb_assets.core.engine import Connection, identifier, set_variables
 from matchdb_assets.store.objects import Files, Objects
+from matchdb_assets.store.partitioning import N_BUCKETS
+from matchdb_assets.store.ranges import KeyRange, key_ranges
 from matchdb_assets.store.records import Record
 from matchdb_assets.store.table import Input, Table
 from matchdb_assets.workspace import Workspace
@@ -29,6 +32,11 @@ class Step:
     files: Files = field(default_factory=dict)
     # Counts worth showing beside the asset.
     figures: dict[str, int | float] = field(default_factory=dict)
+    # Of the local inputs, the step sees only the keys in this relation and in this range.
+    only: str | None = None
+    keys: KeyRange = field(default_factory=KeyRange)
+    # The step of which this one is a slice.
+    whole: "Step | None" = None
 
     @cached_property
     def objects(self) -> Objects:
@@ -36,7 +44,8 @@ class Step:
 
     @cached_property
     def con(self) -> Connection:
-        con = self.resources.enter_context(self.workspace.connect())
+        opened = sessions.beside(self.whole.con) if self.whole else self.workspace.connect()
+        con = self.resources.enter_context(opened)
         if self.table.signatures:
             normalizer.install(con)
         return con
@@ -57,22 +66,48 @@ class Step:
         local = set(self.table.local)
         return item.reach == "local" and bool(local) and local <= {c.name for c in item.columns}
 
-    def bind(self, only: str | None = None) -> None:
-        """Make the settings variables, and the inputs views: of the keys in `only`, if given."""
-        set_variables(self.con, {"partition": self.partition, **self.settings})
-        for item, files in self.inputs.items():
-            paths = [self.objects.path(b) for b in files.values() if b.name.endswith(".parquet")]
-            if item.columns:
-                query = " ".join([f"FROM ({item.select(paths)})", *self._slices(item, only)])
-                self.con.execute(f"CREATE OR REPLACE TEMP VIEW {identifier(item.name)} AS {query}")
+    def ranges(
+        self, column: str, most_rows: int | None = None, rows_per_range: int | None = None
+    ) -> list[KeyRange]:
+        """Ranges of `column` that each hold a bearable share of the largest input."""
+        sizes = {item: self._n_rows(item) for item in self.inputs if _is_ranged(item, column)}
+        if not sizes:
+            return [KeyRange(column)]
+        largest = max(sizes, key=sizes.__getitem__)
+        n_rows = sizes[largest] if most_rows is None else min(sizes[largest], most_rows)
+        return key_ranges(self.con, self._paths(largest), column, n_rows, rows_per_range)
 
-    def _slices(self, item: Input, only: str | None) -> Iterator[str]:
-        if not self.is_sliced(item):
-            return
-        if only:
-            yield f"SEMI JOIN {only} USING ({column_list(self.table.local)})"
-        if condition := self.in_partition(item):
-            yield f"WHERE {condition}"
+    def slices(self, ranges: Sequence[KeyRange]) -> Iterator["Step"]:
+        """The step again for each range, bound. They share the tables that are not TEMP."""
+        for keys in ranges:
+            with ExitStack() as resources:
+                part = replace(self, resources=resources, keys=keys, whole=self)
+                part.bind()
+                yield part
+
+    def bind(self) -> None:
+        """Make the settings variables, and the inputs views."""
+        set_variables(self.con, {"partition": self.partition, **self.settings})
+        for item in (item for item in self.inputs if item.columns):
+            rows, conditions = f"({item.select(self._paths(item))})", ["true"]
+            if _is_ranged(item, self.keys.column):
+                conditions.append(self.keys.holds())
+            if self.is_sliced(item):
+                conditions.append(self.in_partition(item) or "true")
+                if self.only:
+                    rows += f" SEMI JOIN {self.only} USING ({column_list(self.table.local)})"
+            self.con.execute(f"""
+                CREATE OR REPLACE TEMP VIEW {identifier(item.name)} AS
+                FROM {rows} WHERE {" AND ".join(conditions)}
+            """)
+
+    def _paths(self, item: Input) -> list[Path]:
+        blobs = self.inputs[item].values()
+        return [self.objects.path(blob) for blob in blobs if blob.name.endswith(".parquet")]
+
+    def _n_rows(self, item: Input) -> int:
+        n_rows = sum(blob.rows for blob in self.inputs[item].values())
+        return n_rows // N_BUCKETS if self.in_partition(item) else n_rows
 
     def in_partition(self, item: Input) -> str | None:
         """SQL that keeps the input's rows of this bucket, unless its files are the bucket's."""
@@ -83,11 +118,15 @@ class Step:
 
     def write(self, label: str, query: str) -> None:
         """Store a fully ordered query as one of the partition's files."""
-        self.files[label] = self.objects.write(self.con, query)
+        self.files[label] = self.objects.write(self.con, query, self.table.group_rows)
 
     def keep(self, label: str, path: Path, rows: int = 0) -> None:
         """Store a file that was written in `folder`."""
         self.files[label] = self.objects.keep(path, rows)
+
+
+def _is_ranged(item: Input, column: str) -> bool:
+    return item.reach == "local" and any(each.name == column for each in item.columns)
 
 
 def column_list(names: Sequence[str]) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from matchdb_assets.core.engine import identifier, read_parquet
+from matchdb_assets.core.engine import GROUP_ROWS, identifier, read_parquet
 from matchdb_assets.store.partitioning import Partitioning
 from matchdb_assets.workspace import Workspace
 
@@ -49,14 +49,13 @@ class Input:
     `reach` says how much of it one output row may depend on:
 
     - `local`: the rows with its own key, where the input has the key's columns;
-    - `whole`: any row, in any partition;
-    - `memo`: any row, but the input only caches a pure function, so its growth changes nothing.
+    - `whole`: any row, in any partition.
     """
 
     name: str
     tables: tuple["Table", ...]
     columns: tuple[Column, ...]
-    reach: Literal["local", "whole", "memo"] = "local"
+    reach: Literal["local", "whole"] = "local"
     # Read only the files whose label starts so, such as one source's.
     prefix: str | tuple[str, ...] = ""
 
@@ -96,6 +95,9 @@ class Check:
     settings: Settings = no_settings
     code: tuple[Path, ...] = ()
     is_blocking: bool = True
+    # Whether it reads only the table, and judges each value of `local` alone. After an update it
+    # then sees only the rows that changed.
+    is_local: bool = False
     # Whether a maintainer may accept a failure with a reason: a judgement, not an invariant.
     can_be_accepted: bool = False
 
@@ -120,10 +122,11 @@ class Table:
     signatures: tuple[Signature, ...] = ()
     # The columns to which the work is local. An update then recomputes only the touched values.
     local: tuple[str, ...] = ()
+    # SQL that gives those columns as they are stored, where the inputs spell them otherwise.
+    local_as_stored: str = "*"
     # Columns whose values get a file each, so that an update leaves most files alone.
     cut: tuple[str, ...] = ()
-    # Given a partition and its input files' labels: another that equal inputs would make the same.
-    twin: Callable[[str, Iterable[str]], str | None] | None = None
+    group_rows: int = GROUP_ROWS
     checks: tuple[Check, ...] = ()
     # What users query: a SELECT over `stored.<table>` that adds the supplied columns.
     view: Path | None = None
@@ -142,7 +145,7 @@ class Table:
 
     def input(
         self,
-        reach: Literal["local", "whole", "memo"] = "local",
+        reach: Literal["local", "whole"] = "local",
         *,
         prefix: str | tuple[str, ...] = "",
         name: str | None = None,
@@ -158,6 +161,8 @@ class View:
     grain: str
     columns: tuple[Column, ...]
     view: Path
+    # Given the SELECT, one that adds the installed normalizer's columns.
+    normalized: Callable[[str], str] | None = None
 
 
 def as_inputs(items: Iterable[Table | Input]) -> list[Input]:

@@ -65,4 +65,5 @@ def in_vocabulary(table: str, column: str, values: tuple[str, ...]) -> Check:
         f"{column}_known",
         f"{column} is one of: {', '.join(values)}.",
         f"FROM {table} WHERE {column} IS NULL OR {column} NOT IN {values}",
+        is_local=True,
     )

@@ -113,7 +113,7 @@ class Workspace:
         except duckdb.OutOfMemoryException as error:
             raise MatchdbError(
                 f"{str(error).splitlines()[0]}. In {self.config_path}, raise memory_limit, now "
-                f"{limits.memory_limit}, or lower threads."
+                f"{limits.memory_limit or 'not set'}, or lower threads."
             ) from error
 
     @property

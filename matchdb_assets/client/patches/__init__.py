@@ -14,16 +14,15 @@ from matchdb_assets.catalog import all_tables
 from matchdb_assets.core import engine
 from matchdb_assets.core.engine import Connection, identifier, read_parquet, sql_beside
 from matchdb_assets.core.files import file_digest
-from matchdb_assets.release.manifest import Manifest
+from matchdb_assets.release.manifest import Manifest, read_local_files
 from matchdb_assets.store.objects import Blob, Objects
+from matchdb_assets.store.table import Table
 from matchdb_assets.workspace import Workspace
 
 FORMAT = "matchdb-patches/1"
 DOCUMENT = "patches.json"
 MIN_FILE_BYTES = 64_000
 MAX_SHARE = 0.5
-# A reference numbers its rows, so one new row would otherwise change all that follow.
-COUNTER = ".id"
 
 
 @dataclass(frozen=True)
@@ -42,9 +41,10 @@ def make_patches(workspace: Workspace, old: Manifest, new: Manifest) -> Patches:
     """Store a patch for each changed file whose old form is here, if it is small and it works."""
     objects, found = Objects(workspace), {}
     before, held = {e.path: e.blob for e in old.files}, {entry.name for entry in old.files}
-    # A table that writes its own files, such as the match index, packs them in its own way.
-    queried = {name for name, table in all_tables().items() if table.query}
-    changed = [e for e in new.files if e.table in queried and e.name not in held]
+    # A bundle lists files of unpublished tables. Rows that may repeat cannot be told apart.
+    tables, entries = all_tables(), [*new.files, *read_local_files(workspace, new.build)]
+    sorted_files = {e.name for e in entries if (t := tables.get(e.table)) and _has_plain_rows(t)}
+    changed = [e for e in new.files if e.name in sorted_files - held]
     bases = {e.blob: before[e.path] for e in changed if e.path in before}
     with engine.connect(spill=workspace.scratch) as con, workspace.scratch_folder() as folder:
         for blob, base in bases.items():
@@ -60,28 +60,36 @@ def make_patches(workspace: Workspace, old: Manifest, new: Manifest) -> Patches:
     return Patches(found)
 
 
+def _has_plain_rows(table: Table) -> bool:
+    return bool(table.query and (table.key or table.is_published))
+
+
 def gives(con: Connection, base: Path, patch: Path, wanted: Blob, target: Path) -> bool:
     """Write `target` from `base` and `patch`, and say whether it is the file wanted."""
-    order = "ORDER BY place, is_kept, number"
     with suppress(duckdb.Error):
-        columns = ", ".join(
-            f"(row_number() OVER ({order}))::{kind} AS {identifier(name)}"
-            if name == COUNTER
-            else f"content.{identifier(name)}"
-            for name, kind in _read(con, "old", base)
-        )
+        _read(con, "old", base)
         con.execute(f"CREATE OR REPLACE VIEW patch AS FROM {read_parquet([patch])}")
         rows = sql_beside(__file__, "apply.sql")
-        engine.write_parquet(con, f"SELECT {columns} FROM ({rows}) {order}", target)
+        rows = f"SELECT content.* FROM ({rows}) ORDER BY place, is_kept, number"
+        engine.write_parquet(con, rows, target, engine.parquet_options(_group_rows(con, base)))
         return file_digest(target) == wanted.sha256
     return False
+
+
+def _group_rows(con: Connection, path: Path) -> int:
+    """The size of a file's row groups, as its first shows unless it is also the last."""
+    sizes = con.execute(f"""
+        SELECT DISTINCT row_group_id, row_group_num_rows
+        FROM parquet_metadata({engine.path_literal(path)}) ORDER BY 1 LIMIT 2
+    """).fetchall()
+    return int(sizes[0][1]) if len(sizes) > 1 else engine.GROUP_ROWS
 
 
 def _read(con: Connection, view: str, path: Path) -> list[tuple[str, str]]:
     """Show a file as each row's `number` and `content`. Return its columns and their types."""
     file = read_parquet([path])
     columns = [(name, kind) for name, kind, *_ in con.execute(f"DESCRIBE FROM {file}").fetchall()]
-    content = ", ".join(identifier(name) for name, _ in columns if name != COUNTER)
+    content = ", ".join(identifier(name) for name, _ in columns)
     con.execute(f"""
         CREATE OR REPLACE VIEW {view} AS
         SELECT file_row_number AS number, struct_pack({content}) AS content FROM {file}

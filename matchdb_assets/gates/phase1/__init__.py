@@ -33,7 +33,7 @@ PHASE1_BASELINE = Table(
     group="gates",
     grain="One row per EIN of the newest BMF: its row of the BMF-only reference, made straight "
     "from the pinned file.",
-    key=(".ein",),
+    key=("ein",),
     columns=(
         *baseline.COMPARED,
         Column("is_compared", "BOOLEAN", "False if the file gives the EIN twice, or no text."),

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from matchdb_assets import normalizer
 from matchdb_assets.core.engine import (
+    Connection,
     final_select,
     identifier,
     literal,
@@ -16,9 +17,9 @@ from matchdb_assets.core.engine import (
 from matchdb_assets.pins.index import Pin, applied_pins
 from matchdb_assets.references import compiling
 from matchdb_assets.references.spec import Spec
-from matchdb_assets.references.tables import NAME_FREQ, REFERENCE, TOKEN_IDF
+from matchdb_assets.references.tables import NAME_FREQ, REFERENCE, REFERENCE_FIELDS, TOKEN_IDF
 from matchdb_assets.sources import all_sources, reading, source_named
-from matchdb_assets.sources.facts import REGISTRATION
+from matchdb_assets.sources.facts import EIN, REGISTRATION
 from matchdb_assets.sources.source import Source
 from matchdb_assets.sources.tags import BMF
 from matchdb_assets.store.checks import offending_rows
@@ -28,8 +29,8 @@ from matchdb_assets.store.table import Verdict, no_rows
 
 HERE = Path(__file__).parent
 SPEC = Spec(sources=(BMF.name,))
-# A county comes from another source, and `.id` only numbers the rows.
-COMPARED = tuple(c for c in REFERENCE.stored_columns if c.name not in (".id", "county"))
+# A county comes from another source.
+COMPARED = (EIN, *(column for column in REFERENCE_FIELDS if column.name != "county"))
 READ = (
     *("ein", "legal", "dba", "street", "city", "state", "zip", "affiliation", "subsection"),
     *("zip5", "zip4", "last_month"),
@@ -40,6 +41,7 @@ SEED_ROWS = """
     WHERE month_of(last_month) = getvariable('month')
 """
 NO_BMF = Verdict(True, "Does not apply: no BMF is enabled.")
+ROWS_AT_ONCE = 1_000_000
 ZEROS = ("only_in_baseline", "only_in_candidate", "differing_cells")
 
 
@@ -90,25 +92,16 @@ def candidate_is_equal(step: Step) -> Verdict:
     con = step.con
     if not scalar(con, "SELECT count(*) FROM phase1_baseline"):
         return NO_BMF
-    cells = ", ".join(
-        f"coalesce({identifier(c.name)}::VARCHAR, '') AS {identifier(c.name)}" for c in COMPARED
-    )
-    digest = f"md5_number(concat_ws(chr(31), {', '.join(identifier(c.name) for c in COMPARED)}))"
-    compiled = typed(REFERENCE, compiling.reference_query(con, SPEC))
-    con.execute(f"""
-        CREATE TEMP VIEW baseline AS SELECT {cells} FROM phase1_baseline WHERE is_compared;
-        CREATE TEMP VIEW candidate AS
-        SELECT {cells} FROM ({compiled})
-        ANTI JOIN (FROM phase1_baseline WHERE NOT is_compared) USING (".ein");
-        -- Only a digest of each row is held. The cells are read again if one differs.
-        CREATE TEMP TABLE reference AS SELECT ".ein", name_key, {digest} AS digest FROM candidate;
-        CREATE TEMP TABLE differing_ein AS
-        SELECT DISTINCT ".ein" FROM (
-            SELECT ".ein", digest, 1 AS side FROM reference
-            UNION ALL SELECT ".ein", {digest}, -1 FROM baseline
-        )
-        GROUP BY ".ein", digest HAVING sum(side) <> 0
+    con.execute("""
+        CREATE TABLE reference (name_key VARCHAR);
+        CREATE TABLE fault (fault TEXT, subject TEXT, "column" TEXT, baseline TEXT, candidate TEXT)
     """)
+    step.inputs = {
+        item: {path: blob for path, blob in files.items() if _is_read(path)}
+        for item, files in step.inputs.items()
+    }
+    for part in step.slices(step.ranges("ein", rows_per_range=ROWS_AT_ONCE)):
+        _compare(part.con)
     [figures] = records(
         con,
         """SELECT count(*) FILTER (is_compared) AS rows_compared,
@@ -118,11 +111,40 @@ def candidate_is_equal(step: Step) -> Verdict:
     for table in (NAME_FREQ, TOKEN_IDF):
         assert isinstance(table.query, Path)
         con.execute(f"CREATE TEMP TABLE {table.name} AS {script(table.query)}")
-    con.execute(f"CREATE TEMP TABLE fault AS {script(HERE / 'statistics.sql')}")
-    if scalar(con, "SELECT count(*) FROM differing_ein"):
-        con.execute(f"INSERT INTO fault {script(HERE / 'differences.sql')}")
+    con.execute("CREATE TEMP VIEW baseline AS FROM phase1_baseline WHERE is_compared")
+    con.execute(f"INSERT INTO fault {script(HERE / 'statistics.sql')}")
     found = dict(con.execute("SELECT fault, count(*) FROM fault GROUP BY 1 ORDER BY 1").fetchall())
     figures |= dict.fromkeys([*ZEROS, "statistics_name_freq", "statistics_token_idf"], 0) | found
     note = ", ".join(f"{fault.replace('_', ' ')}: {n:,}" for fault, n in found.items())
     rows = offending_rows(con, "FROM fault").rows
     return Verdict(not found, note and f"{note.capitalize()}.", figures, rows)
+
+
+def _is_read(path: str) -> bool:
+    table, _, label = path.split("/")
+    return table == "phase1_baseline" or compiling.needs(SPEC, table, label)
+
+
+def _compare(con: Connection) -> None:
+    """Add a range's name keys to `reference`, and what differs in it to `fault`."""
+    names = [identifier(column.name) for column in COMPARED]
+    cells = ", ".join(f"coalesce({name}::VARCHAR, '') AS {name}" for name in names)
+    digest = f"md5_number(concat_ws(chr(31), {', '.join(names)}))"
+    compiled = typed(REFERENCE, compiling.reference_query(con, SPEC))
+    con.execute(f"""
+        CREATE TEMP VIEW baseline AS SELECT {cells} FROM phase1_baseline WHERE is_compared;
+        CREATE TEMP VIEW candidate AS
+        SELECT {cells} FROM ({compiled})
+        ANTI JOIN (FROM phase1_baseline WHERE NOT is_compared) USING (ein);
+        -- Only a digest of each row is held. The cells are read again if one differs.
+        CREATE TEMP TABLE digested AS SELECT ein, name_key, {digest} AS digest FROM candidate;
+        INSERT INTO reference SELECT name_key FROM digested;
+        CREATE TEMP TABLE differing_ein AS
+        SELECT DISTINCT ein FROM (
+            SELECT ein, digest, 1 AS side FROM digested
+            UNION ALL SELECT ein, {digest}, -1 FROM baseline
+        )
+        GROUP BY ein, digest HAVING sum(side) <> 0
+    """)
+    if scalar(con, "SELECT count(*) FROM differing_ein"):
+        con.execute(f"INSERT INTO fault {script(HERE / 'differences.sql')}")

@@ -36,7 +36,7 @@ own_row AS (
 )
 
 SELECT
-    ein AS ".ein",
+    ein,
     name_raw AS name,
     if(role = 'legal', dba, NULL) AS dba,
     if(role = 'legal', dba_key, NULL) AS dba_key,
@@ -60,4 +60,4 @@ FROM located
 JOIN own_row USING (ein)
 LEFT JOIN trade_name USING (ein)
 UNION ALL BY NAME
-SELECT ein AS ".ein", false AS is_compared FROM unclear
+SELECT ein, false AS is_compared FROM unclear

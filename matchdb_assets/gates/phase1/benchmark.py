@@ -8,6 +8,7 @@ from matchdb_assets.gates.current import bind_released, current_release
 from matchdb_assets.gates.phase1.baseline import NO_BMF, SPEC
 from matchdb_assets.gates.trials import LABELLED, narrow, try_queries
 from matchdb_assets.matching.tables import choose_for_index
+from matchdb_assets.references.spec import WIDEST_TIER
 from matchdb_assets.release.adoption import installed
 from matchdb_assets.store.checks import offending_rows
 from matchdb_assets.store.step import Step
@@ -29,7 +30,7 @@ def freeze(step: Step) -> str:
     _choose_rivals(con)
     names = normalizer.names_sql("written_name")
     con.execute(script(HERE / "index_inputs.sql").format(names=names))
-    try_queries(step, con, "verdicts")
+    try_queries(step, con, {"verdicts": WIDEST_TIER})
     return "FROM verdicts"
 
 
@@ -55,7 +56,7 @@ def verdicts_are_equal(step: Step) -> Verdict:
         UPDATE entity SET ntee_code = NULL, ntee_code_raw = NULL
     """)
     choose_for_index(con, SPEC)
-    try_queries(step, con, "verdicts")
+    try_queries(step, con, {"verdicts": WIDEST_TIER})
     flipped = _flipped(con, "phase1_benchmark", "verdicts", "ein, tier, score")
     figures = _counts(con, "verdicts") | {"flipped": flipped.figures["offending_rows"]}
     note = "" if flipped.passed else f"Verdicts that differ: {figures['flipped']:,}."

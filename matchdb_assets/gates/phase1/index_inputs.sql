@@ -1,6 +1,6 @@
 -- What a match index is built from, taken from the baseline.
 CREATE TEMP TABLE indexed AS
-SELECT * RENAME (".ein" AS ein) FROM phase1_baseline WHERE ".ein" IN (FROM rival);
+FROM phase1_baseline SEMI JOIN rival USING (ein);
 
 CREATE TEMP VIEW match_entity AS
 SELECT ein, active, affiliation_code, subsection, NULL::VARCHAR AS ntee_code FROM indexed;

@@ -1,7 +1,7 @@
 -- One row per query: the pinned list, or else organizations drawn by hash and respelled.
 CREATE TEMP TABLE queries AS
 WITH drawn AS (
-    SELECT ".ein" AS true_ein, name, dba, street, city, state, zip, md5_number_lower(".ein") AS lot
+    SELECT ein AS true_ein, name, dba, street, city, state, zip, md5_number_lower(ein) AS lot
     FROM phase1_baseline
     WHERE is_compared AND NOT EXISTS (FROM labelled)
     ORDER BY lot, true_ein

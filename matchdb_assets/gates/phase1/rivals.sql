@@ -2,7 +2,7 @@
 -- They are chosen by raw text, so that every normalizer gets the same ones.
 CREATE TEMP TABLE rival AS
 WITH listed AS NOT MATERIALIZED (
-    SELECT ".ein" AS ein, name, zip FROM phase1_baseline WHERE is_compared
+    SELECT ein, name, zip FROM phase1_baseline WHERE is_compared
 ),
 
 asked AS MATERIALIZED (FROM listed WHERE ein IN (SELECT true_ein FROM queries))

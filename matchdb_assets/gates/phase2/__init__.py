@@ -12,7 +12,7 @@ from matchdb_assets.gates.trials import (
     VERDICT_COLUMNS,
 )
 from matchdb_assets.ledger.tables import facts
-from matchdb_assets.references.tables import REFERENCE
+from matchdb_assets.references.tables import REFERENCE_ROW
 from matchdb_assets.sources.facts import OBS
 from matchdb_assets.sources.registry.labelled_list import LABEL
 from matchdb_assets.sources.tags import SCHEDULE_I
@@ -26,7 +26,7 @@ _STEPS = ("queries.sql", "nearby.sql", "holding_out.sql")
 
 
 def _specs(workspace: Workspace, partition: str) -> Mapping[str, object]:
-    return {"spec_hashes": [spec.hash for spec in measuring.arms().values()]}
+    return {"spec_hashes": [spec.hash for spec in measuring.specs()]}
 
 
 PHASE2_MEASURE = Table(
@@ -57,7 +57,7 @@ PHASE2_MEASURE = Table(
             "no_single_filer",
             "No published reference has an observed name that only one filer wrote.",
             HERE / "single_filer.sql",
-            inputs=(REFERENCE, NAME_COMPACT),
+            inputs=(REFERENCE_ROW, NAME_COMPACT),
         ),
     ),
     is_published=False,

@@ -1,7 +1,15 @@
 -- One row per EIN and distinct street and place, under its best class.
-WITH towns AS (
+WITH spelling AS MATERIALIZED (
+    SELECT
+        ein, active, state_abb, zip5, city_raw, street_key,
+        min(CASE address_class WHEN 'mailing' THEN 1 WHEN 'historical' THEN 2 ELSE 3 END) AS rank
+    FROM match_address
+    GROUP BY ALL
+),
+
+towns AS (
     SELECT city_raw, match_town(norm_clean(city)) AS town
-    FROM (SELECT city_raw, norm_upper(city_raw) AS city FROM (SELECT DISTINCT city_raw FROM match_address))
+    FROM (SELECT city_raw, norm_upper(city_raw) AS city FROM (SELECT DISTINCT city_raw FROM spelling))
 )
 
 SELECT
@@ -9,9 +17,8 @@ SELECT
     match_place(state_abb, zip5)::INTEGER AS place,
     coalesce(town, '') AS town,
     coalesce(street_key, '') AS street_key,
-    min(
-        coalesce(list_position(['mailing', 'historical'], address_class), 3)
-    )::TINYINT AS class_rank
-FROM match_address
+    min(rank)::TINYINT AS class_rank,
+    match_tiers(class_rank < 3, bool_or(active)) AS tiers
+FROM spelling
 LEFT JOIN towns USING (city_raw)
-GROUP BY ALL
+GROUP BY 1, 2, 3, 4

@@ -1,5 +1,5 @@
 -- One row per EIN and cluster.
-SELECT DISTINCT
+SELECT
     match_ein_number(ein) AS ein,
     cluster_id::VARCHAR AS cluster_id,
     cluster_type::VARCHAR AS cluster_type,

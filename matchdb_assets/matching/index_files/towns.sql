@@ -1,5 +1,5 @@
 -- One row per place and town.
 SELECT place, town, count(*)::INTEGER AS n_addresses
-FROM match_index_addresses
+FROM tier_addresses
 WHERE place >> 17 > 0 AND place & 131071 > 0
 GROUP BY place, town

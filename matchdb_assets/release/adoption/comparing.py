@@ -4,38 +4,40 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from matchdb_assets.core.engine import Connection, identifier, read_parquet, records, sql_beside
+from matchdb_assets.core.engine import Connection, identifier, records, sql_beside
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.progress import say
 from matchdb_assets.release.adoption import installed, outdated_release
-from matchdb_assets.release.manifest import Manifest, read_local_files
+from matchdb_assets.release.manifest import Manifest
 from matchdb_assets.store import graph
 from matchdb_assets.store.builder import Builder
 from matchdb_assets.store.table import Table
-from matchdb_assets.tables.derived import ADDRESS_TEXT_DERIVED, NAME_TEXT_DERIVED
+from matchdb_assets.tables.derived import ADDRESS_DERIVED, NAME_DERIVED
 from matchdb_assets.tables.rollups import ADDRESS, NAME
 from matchdb_assets.workspace import Workspace
 
 N_EXAMPLES = 3
+# A derived table begins with the EIN, the id, the source and the class of its row.
+N_ROW_COLUMNS = 4
 
 
 @dataclass(frozen=True)
 class _Part:
     rollup: Table
     derived: Table
-    # The rollup's columns that hold the derived table's key, in its order.
+    # The rollup's columns that hold the string.
     text: tuple[str, ...]
     # The derived columns that make a row's match key.
     key: tuple[str, ...]
 
 
 _PARTS = {
-    "name": _Part(NAME, NAME_TEXT_DERIVED, ("name_raw",), ("name_key",)),
+    "name": _Part(NAME, NAME_DERIVED, ("name_raw",), ("name_key",)),
     "address": _Part(
         ADDRESS,
-        ADDRESS_TEXT_DERIVED,
+        ADDRESS_DERIVED,
         ("street_raw", "unit_raw", "city_raw", "state", "zip5", "zip_plus4"),
-        ("street_key", "zip_raw"),
+        ("derived.street_key", "rollup.zip5"),
     ),
 }
 
@@ -84,25 +86,25 @@ def compare_rules(workspace: Workspace) -> NormalizerDiff:
 def _compare(builder: Builder, manifest: Manifest, part: _Part) -> TableChange:
     old, rollup = (_released(builder, manifest, table) for table in (part.derived, part.rollup))
     say(f"Normalizing each distinct {part.rollup.name} by the installed rules")
-    new = _settled(builder, part.derived)
-    strings = list(part.derived.key)
+    new, new_rollup = (_settled(builder, table) for table in (part.derived, part.rollup))
+    text = _listed([f"rollup.{name}" for name in part.text])
     with builder.workspace.connect() as con:
-        con.execute(f"""
-            CREATE VIEW old AS FROM {read_parquet(old)};
-            CREATE VIEW new AS FROM {read_parquet(new)}
-        """)
         # An upgrade may have added or dropped a column.
-        known = con.sql("FROM old").columns
-        columns = [c.name for c in part.derived.stored_columns if c.name in known]
-        derived = [name for name in columns if name not in strings]
-        packed = ", ".join(f"{name} := {identifier(name)}::VARCHAR" for name in derived)
-        sides = f"SELECT {_listed(strings)} AS text, {_listed(part.key)} AS key"
-        sides += f", struct_pack({packed}) AS cells"
+        known = set(con.sql(part.derived.input().select(old)).columns)
+        known -= {column.name for column in part.derived.stored_columns[:N_ROW_COLUMNS]}
+        derived = [column.name for column in part.derived.stored_columns if column.name in known]
+        packed = ", ".join(f"{name} := derived.{identifier(name)}::VARCHAR" for name in derived)
+        for side, keys, rows in (("old", old, rollup), ("new", new, new_rollup)):
+            con.execute(f"""
+                CREATE TABLE {side}_text AS
+                SELECT DISTINCT ON (text)
+                    {text} AS text, {_listed(part.key)} AS key, struct_pack({packed}) AS cells
+                FROM ({part.rollup.input().select(rows)}) AS rollup
+                JOIN ({part.derived.input().select(keys)}) AS derived USING ({part.rollup.name}_id)
+            """)
         con.execute(f"""
-            CREATE VIEW old_text AS {sides} FROM old;
-            CREATE VIEW new_text AS {sides} FROM new;
             CREATE VIEW rollup AS
-            SELECT ein, {_listed(part.text)} AS text FROM ({part.rollup.input().select(rollup)})
+            SELECT ein, {text} AS text FROM ({part.rollup.input().select(rollup)}) AS rollup
         """)
         [counts] = records(con, sql_beside(__file__, "rekeyed.sql"))
         return TableChange(part.rollup.name, columns=_column_changes(con), **counts)
@@ -118,9 +120,8 @@ def _column_changes(con: Connection) -> list[ColumnChange]:
 
 
 def _released(builder: Builder, manifest: Manifest, table: Table) -> list[Path]:
-    entries = [*manifest.files, *read_local_files(builder.workspace, manifest.build)]
-    blobs = [entry.blob for entry in entries if entry.table == table.name]
-    if not all(map(builder.objects.is_intact, blobs)) or not (blobs or table.is_published):
+    blobs = [entry.blob for entry in manifest.files if entry.table == table.name]
+    if not all(map(builder.objects.is_intact, blobs)):
         raise MatchdbError(
             f"{table.name} of {manifest.build} is not here to compare with. "
             "`matchdb normalizer adopt` does not need it."

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import duckdb
 
+from matchdb_assets.core import sessions
 from matchdb_assets.core.engine import Connection, literal, scalar, script, set_variables
 from matchdb_assets.sources.reading.intake import Intake
 from matchdb_assets.sources.source import Source
@@ -57,8 +58,9 @@ def parse(
 
 def _install_macros(con: Connection) -> None:
     """Defining them costs more than a small file does, so all of an engine's steps share them."""
-    try:
-        con.execute("SELECT whole_number('')")
-    except duckdb.CatalogException:
-        with con.cursor() as shared:
-            shared.execute(script(FOLDER / "macros.sql"))
+    with sessions.SHARED:
+        try:
+            con.execute("SELECT whole_number('')")
+        except duckdb.CatalogException:
+            with con.cursor() as shared:
+                shared.execute(script(FOLDER / "macros.sql"))

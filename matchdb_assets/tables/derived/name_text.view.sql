@@ -1,1 +1,2 @@
-SELECT *, make_name_text_id(name_raw) AS name_text_id FROM stored.name_text
+SELECT name_raw, make_name_text_id(name_raw) AS name_text_id
+FROM (SELECT DISTINCT name_raw FROM ledger.obs WHERE name_raw <> '')

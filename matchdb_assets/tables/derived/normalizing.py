@@ -1,20 +1,53 @@
 """The only place where stored strings meet the normalizer."""
 
+from collections.abc import Callable
+
 from matchdb_assets import normalizer
 from matchdb_assets.core.engine import scalar
+from matchdb_assets.store.checks import offending_rows
 from matchdb_assets.store.step import Step
+from matchdb_assets.store.table import Verdict
+
+# What the normalizer reads of each rollup, under its own names.
+TEXT = {
+    "name": {"name_raw": "name_raw"},
+    "address": {
+        "street_raw": "street_raw",
+        "unit_raw": "unit_raw",
+        "state": "state_raw",
+        "zip5": "zip_raw",
+        "zip_plus4": "zip_plus4_raw",
+    },
+}
 
 
 def normalized_names(step: Step) -> str:
-    return normalizer.names_sql(_counted(step, "name_text"))
+    return _normalized(step, "name", normalizer.names_sql)
 
 
 def normalized_addresses(step: Step) -> str:
-    return normalizer.addresses_sql(_counted(step, "address_text"))
+    return _normalized(step, "address", normalizer.addresses_sql)
 
 
-def _counted(step: Step, strings: str) -> str:
-    """Set the strings aside first, so that no query plan can normalize more than these."""
-    count = scalar(step.con, f"CREATE TEMP TABLE to_normalize AS FROM {strings}")
-    step.figures["n_normalized"] = count
-    return "to_normalize"
+def _normalized(step: Step, rollup: str, normalize: Callable[[str], str]) -> str:
+    """Each distinct string is normalized once, however many rows have it."""
+    text = ", ".join(f"{stored} AS {raw}" for stored, raw in TEXT[rollup].items())
+    count = scalar(
+        step.con,
+        f"""CREATE TEMP TABLE to_normalize AS SELECT DISTINCT {text} FROM {rollup}""",
+    )
+    step.figures["n_normalized"] = step.figures.get("n_normalized", 0) + count
+    return f"""
+        SELECT * FROM (SELECT ein, {rollup}_id, source, variant_class, {text} FROM {rollup})
+        JOIN ({normalize("to_normalize")}) USING ({", ".join(TEXT[rollup].values())})
+    """
+
+
+def has_no_gap(step: Step) -> Verdict:
+    """Derived rows come from a join and have a key, so equal counts leave none out."""
+    derived, rollup = (item.name for item in step.inputs)
+    if len({sum(blob.rows for blob in files.values()) for files in step.inputs.values()}) == 1:
+        return Verdict(passed=True)
+    step.bind()
+    gaps = f"SELECT ein, {rollup}_id FROM {rollup} ANTI JOIN {derived} USING ({rollup}_id)"
+    return offending_rows(step.con, gaps)

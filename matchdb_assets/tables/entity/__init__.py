@@ -80,6 +80,7 @@ ENTITY = Table(
             "ein_well_formed",
             "Each EIN reads EIN-12-3456789.",
             "FROM entity WHERE NOT regexp_full_match(ein, 'EIN-[0-9]{2}-[0-9]{7}')",
+            is_local=True,
         ),
     ),
     view=HERE / "entity.view.sql",

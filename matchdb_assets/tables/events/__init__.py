@@ -34,6 +34,7 @@ ENTITY_EVENT = Table(
             "No revocation both stands and is withdrawn.",
             """SELECT ein, revocation_date FROM entity_event GROUP BY ALL
                HAVING bool_or(event = 'revocation_withdrawn') AND count(*) > 1""",
+            is_local=True,
         ),
     ),
 )

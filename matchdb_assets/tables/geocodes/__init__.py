@@ -32,6 +32,7 @@ GEOCODE = Table(
             "Coordinates come in pairs, and within their ranges.",
             """FROM geocode
                WHERE (lat IS NULL) <> (lon IS NULL) OR abs(lat) > 90 OR abs(lon) > 180""",
+            is_local=True,
         ),
     ),
 )

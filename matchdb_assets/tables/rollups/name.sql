@@ -1,5 +1,5 @@
 -- One row per EIN, tag, role and light key.
-WITH spelling AS (
+WITH spelling AS MATERIALIZED (
     SELECT
         ein, tag, role, name_raw, light_key(name_raw) AS name_lk,
         count(*) AS n_rows,
