@@ -39,9 +39,8 @@ ROWS_BY_CLASS = "SELECT variant_class, count(*) FROM numbered WHERE audience <> 
 # Counts over the selected names, each EIN's once, however many addresses it has.
 NAME_STATISTICS = {
     "name_eins": "SELECT name_key, count(*) AS n_eins FROM chosen_name GROUP BY 1 ORDER BY 1",
-    "token_df": """SELECT token, count(*) AS n_rows
-        FROM (SELECT unnest(norm_tokens(name_key)) AS token FROM chosen_name)
-        GROUP BY 1 ORDER BY 1""",
+    "token_df": """WITH names AS (SELECT name_key, 0 AS cell, n_eins AS n FROM name_eins)
+        SELECT token, n::BIGINT AS n_rows FROM norm_token_counts('names') ORDER BY 1""",
 }
 
 

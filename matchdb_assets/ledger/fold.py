@@ -38,19 +38,23 @@ def log_entry(
     is_snapshot = release.source.kind == "snapshot"
     identity = _names(fact.value if is_snapshot else fact.value + fact.origin)
     incoming = _incoming(con, fact, identity, is_snapshot)
-    rows = _opened(fact, release, incoming)
+    has_ein = any(column.name == "ein" for column in fact.value)
+    bucket = f"{EIN_BUCKET if has_ein else 0} AS ein_bucket"
+    order = f"ORDER BY ein_bucket, {', '.join(identity)}, occurrence"
+    # The columns that are the same in every row are added after the sort, which they would slow.
+    rows = _opened(release, f"SELECT *, {bucket} FROM ({incoming}) {order}")
     if last:
         # A snapshot's closed spell stays closed: if its value returns, that is a new spell.
         known = f"FROM ({state(log_columns(fact), log)})"
         known += " WHERE closed_in IS NULL" if is_snapshot else ""
         _compare(con, fact, [*identity, "occurrence"], incoming, known)
-        opened = _opened(fact, release, "SELECT unnest(new) FROM differing WHERE log_row IS NULL")
-        rows = f"{opened} UNION ALL BY NAME {_rewritten(fact, release, last)}"
+        new = f"SELECT *, {bucket} FROM (SELECT unnest(new) FROM differing WHERE log_row IS NULL)"
+        rewritten = _rewritten(fact, release, last)
+        rows = f"FROM ({_opened(release, new)} UNION ALL BY NAME {rewritten}) {order}"
     columns = ", ".join(
         f"{identifier(c.name)}::{c.type} AS {identifier(c.name)}" for c in log_columns(fact)
     )
-    order = ", ".join(["ein_bucket", *identity, "occurrence"])
-    return f"SELECT {columns} FROM ({rows}) ORDER BY {order}"
+    return f"SELECT {columns} FROM ({rows})"
 
 
 def _incoming(con: Connection, fact: Fact, identity: list[str], is_snapshot: bool) -> str:
@@ -71,7 +75,17 @@ def _incoming(con: Connection, fact: Fact, identity: list[str], is_snapshot: boo
                    FROM {stated} GROUP BY {", ".join(identity)}"""
     order = f"ORDER BY {', '.join(rest)}" if rest else ""
     window = f"PARTITION BY {', '.join(identity)} {order}"
-    return f"SELECT *, row_number() OVER ({window}) AS occurrence FROM {stated}"
+    hashed = f"hash({', '.join(identity)})"
+    # Few rows repeat, and numbering only those that may is far cheaper than numbering all.
+    return f"""
+        WITH stated AS MATERIALIZED {stated},
+        repeated AS MATERIALIZED (
+            SELECT {hashed} AS suspect FROM stated GROUP BY suspect HAVING count(*) > 1
+        )
+        SELECT *, 1 AS occurrence FROM stated ANTI JOIN repeated ON {hashed} = suspect
+        UNION ALL
+        SELECT *, row_number() OVER ({window}) FROM stated SEMI JOIN repeated ON {hashed} = suspect
+    """
 
 
 def _compare(con: Connection, fact: Fact, key: list[str], incoming: str, known: str) -> None:
@@ -91,7 +105,7 @@ def _compare(con: Connection, fact: Fact, key: list[str], incoming: str, known: 
     """)
 
 
-def _opened(fact: Fact, release: Release, rows: str) -> str:
+def _opened(release: Release, rows: str) -> str:
     source = release.source
     constants = {
         "source": source.name,
@@ -104,11 +118,9 @@ def _opened(fact: Fact, release: Release, rows: str) -> str:
         "first_vintage": release.vintage,
         "written_in": release.id,
     }
-    has_ein = any(column.name == "ein" for column in fact.value)
     return f"""
         SELECT
             *,
-            {EIN_BUCKET if has_ein else "0"} AS ein_bucket,
             {", ".join(f"{literal(v) if v else 'NULL'} AS {n}" for n, v in constants.items())},
             {release.seq} AS first_seq,
             NULL AS closed_in, NULL AS last_release, NULL AS last_seq, NULL AS last_vintage,

@@ -1,4 +1,4 @@
 -- One row per word, with the log of how rare the rows that hold it are.
-SELECT token, ln((SELECT sum(n) FROM name_freq) / sum(n)) AS idf
-FROM (SELECT unnest(norm_tokens(name_key)) AS token, n FROM name_freq)
-GROUP BY token
+WITH names AS (SELECT *, 0 AS cell FROM name_freq)
+
+SELECT token, ln((SELECT sum(n) FROM name_freq) / n) AS idf FROM norm_token_counts('names')

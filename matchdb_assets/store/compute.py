@@ -60,7 +60,9 @@ def update(step: Step, previous: Record, changes: Mapping[Input, Sequence[str]])
         CREATE TEMP TABLE outdated AS
         FROM ({_stored(step, previous.files)}) SEMI JOIN recomputed USING ({local});
         CREATE TEMP TABLE differing AS
-        (FROM computed EXCEPT ALL FROM outdated) UNION ALL (FROM outdated EXCEPT ALL FROM computed)
+        SELECT * EXCLUDE (side), sum(side) AS n_more
+        FROM (SELECT *, 1 AS side FROM computed UNION ALL SELECT *, -1 FROM outdated)
+        GROUP BY ALL HAVING n_more <> 0
     """)
     step.files = dict(previous.files)
     for label, condition in _cuts(step, "differing").items():

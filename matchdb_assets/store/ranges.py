@@ -31,19 +31,21 @@ def key_ranges(
     n_ranges = -(-n_rows // (per_range or ROWS_PER_RANGE))
     if n_ranges < 2:
         return [KeyRange(column)]
-    # Statistics are text. The length comes first so that numbers sort too.
+    # Half of a row group's rows are counted at each of its ends. Statistics are text, so the
+    # length comes first, by which numbers sort too.
     starts = con.execute(
-        f"""SELECT DISTINCT ON (n) start
-            FROM (
-                SELECT
-                    stats_min_value AS start,
-                    sum(row_group_num_rows) OVER (ORDER BY strlen(start), start) * $n_ranges
-                        // (sum(row_group_num_rows) OVER () + 1) AS n
+        f"""WITH ends AS (
+                SELECT unnest([stats_min_value, stats_max_value]) AS key, row_group_num_rows AS n
                 FROM parquet_metadata([{", ".join(map(path_literal, paths))}])
-                WHERE path_in_schema = $column AND start IS NOT NULL
+                WHERE path_in_schema = $column
+            ),
+            placed AS (
+                SELECT key, sum(n) OVER by_key * $n_ranges // (sum(n) OVER () + 1) AS place
+                FROM ends WHERE key IS NOT NULL
+                WINDOW by_key AS (ORDER BY strlen(key), key)
             )
-            WHERE n > 0
-            ORDER BY n, strlen(start), start""",
+            SELECT DISTINCT ON (place) key FROM placed WHERE place > 0
+            ORDER BY place, strlen(key), key""",
         {"n_ranges": n_ranges, "column": column},
     ).fetchall()
     bounds = [None, *(start for (start,) in starts), None]

@@ -1,10 +1,10 @@
 -- One row per name key or word that the baseline, counted row by row, has another figure for.
 WITH by_name AS (SELECT name_key, count(*) AS n FROM baseline GROUP BY name_key),
 
+each_row AS (SELECT name_key, 0 AS cell, 1 AS n FROM baseline),
+
 by_token AS (
-    SELECT token, ln((SELECT count(*) FROM baseline) / count(*)) AS idf
-    FROM (SELECT unnest(norm_tokens(name_key)) AS token FROM baseline)
-    GROUP BY token
+    SELECT token, ln((SELECT count(*) FROM baseline) / n) AS idf FROM norm_token_counts('each_row')
 )
 
 SELECT

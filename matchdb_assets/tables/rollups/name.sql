@@ -1,4 +1,5 @@
 -- One row per EIN, tag, role and light key.
+-- Materialized, or the test of the light key would be moved onto every statement.
 WITH spelling AS MATERIALIZED (
     SELECT
         ein, tag, role, name_raw, light_key(name_raw) AS name_lk,

@@ -1,4 +1,7 @@
 -- One row per cell and word of one layer.
-SELECT layer, variant_class, band, token, sum(n_eins) AS n_rows
-FROM (SELECT *, unnest(norm_tokens(name_key)) AS token FROM stat_name_cell)
-GROUP BY ALL
+WITH names AS (
+    SELECT struct_pack(variant_class, band) AS cell, name_key, n_eins AS n FROM stat_name_cell
+)
+
+SELECT getvariable('partition') AS layer, cell.*, token, n AS n_rows
+FROM norm_token_counts('names')
