@@ -23,10 +23,10 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from benchmarks import matching_fit
-from benchmarks.matching_respell import respelled
+from benchmarks.matching_respell import index_rows, respelled
 from matchdb_assets import api, normalizer
 from matchdb_assets.client.reading import Release
-from matchdb_assets.core.engine import connect, read_parquet
+from matchdb_assets.core.engine import connect
 from matchdb_assets.lists import read_list, write_list
 from matchdb_assets.matching.model import MODEL_FILE
 from matchdb_assets.matching.words import install, state_names
@@ -177,7 +177,7 @@ def splink(bench: Bench, python: Path, size: int) -> None:
 
 def _export_for_splink(bench: Bench, lists: dict[str, pa.Table]) -> None:
     """Give Splink every name and address of the index, and queries cleaned as the index is."""
-    names, addresses = (read_parquet([bench.files[name]]) for name in ("names", "addresses"))
+    names, addresses = (index_rows(bench.files, name) for name in ("names", "addresses"))
     with connect() as con:
         install(con)
         con.sql(f"""

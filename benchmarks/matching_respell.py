@@ -70,12 +70,16 @@ PLACES = {
 PLACE_SHARES = [12, 3, 2, 1, 2]
 
 
+def index_rows(files: Mapping[str, Path], name: str) -> str:
+    return read_parquet(path for label, path in files.items() if label.startswith(f"{name}."))
+
+
 def respelled(files: Mapping[str, Path], size: int, seed: int = 0) -> pa.Table:
     """`size` queries about different active EINs, with true_ein and how each was respelled."""
     dice = random.Random(seed)
     with connect() as con:
         install(con)
-        tables = {name: read_parquet([files[name]]) for name in ("names", "addresses")}
+        tables = {name: index_rows(files, name) for name in ("names", "addresses")}
         [(n_active,)] = con.sql(
             f"SELECT count(DISTINCT ein) FROM {tables['names']} WHERE is_active"
         ).fetchall()

@@ -4,85 +4,73 @@ python -m benchmarks.release --scale 0.1
 python -m benchmarks.release --months ../shared/data/bmf
 """
 
-import json
 import os
+import shlex
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
+from benchmarks.matching_respell import respelled
+from benchmarks.timing import Run, command
 from matchdb_assets import api, sample
 from matchdb_assets.catalog import all_tables
+from matchdb_assets.client.reading import Release
 from matchdb_assets.core.cost import measured
 from matchdb_assets.core.engine import PARQUET, literal
+from matchdb_assets.lists import write_list
 from matchdb_assets.pins.index import applied_pins, enabled_sources
+from matchdb_assets.references.spec import DEFAULT_TIER, TIERS
+from matchdb_assets.release.manifest import distinct
+from matchdb_assets.sample.state import State
 from matchdb_assets.sources import reading
 from matchdb_assets.sources.facts import OBS
 from matchdb_assets.workspace import Workspace
 
 BAR_WIDTH = 30
+N_QUERIES = 100_000
 # Each is as large as the rest together, so they are timed only on request.
 BULKY = ("efile_officers", "efile_orgtext")
 
 
-@dataclass(frozen=True)
-class Run:
-    seconds: float
-    cpu_seconds: float
-    printed: dict
-
-
-def command(workspace: Workspace, *arguments: str) -> Run:
-    """Run the real command, and take its cost from the operating system."""
-    program = [str(Path(sys.executable).with_name("matchdb")), "--data", str(workspace.root)]
-    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
-        start = time.perf_counter()
-        process = subprocess.Popen([*program, *arguments, "--json"], stdout=out, stderr=errors)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        out.seek(0), errors.seek(0)
-        if status:
-            sys.exit(errors.read().decode()[-2000:])
-        return Run(seconds, usage.ru_utime + usage.ru_stime, json.load(out))
-
-
-def disk_mb(workspace: Workspace) -> float:
-    return sum(path.stat().st_size for path in workspace.objects.glob("*")) / 1e6
+def stored(workspace: Workspace) -> dict[str, int]:
+    return {path.name: path.stat().st_size for path in workspace.objects.glob("*")}
 
 
 def release(workspace: Workspace, title: str, by_table: bool, cold: Run | None = None) -> Run:
-    before = disk_mb(workspace)
-    run = command(workspace, "release")
-    # The system's figure would start from this process's own peak, so the steps' is used.
-    peak = max((part["peak_mb"] for part in run.printed["materialized"]), default=0)
+    before = stored(workspace)
+    run = command(workspace.root, "release", "--json")
+    added = {name: size for name, size in stored(workspace).items() if name not in before}
     share = f" ({run.seconds / cold.seconds:.0%} of cold)" if cold else ""
     print(
-        f"\n{title}: {run.seconds:.1f} s{share}, {run.cpu_seconds:.1f} CPU s, {peak:,.0f} MB"
-        f" peak, {len(run.printed['materialized'])} partitions,"
-        f" {disk_mb(workspace) - before:,.1f} MB added, build {run.printed['build']}"
+        f"\n{title}: {run}{share}, {len(run.printed['materialized'])} partitions,"
+        f" {sum(added.values()) / 1e6:,.1f} MB added, build {run.printed['build']}",
+        flush=True,
     )
     if run.printed["materialized"]:
-        print_stages(run, by_table)
+        print_stages(Release(workspace), run, by_table, added)
     return run
 
 
-def print_stages(run: Run, by_table: bool) -> None:
+def print_stages(built: Release, run: Run, by_table: bool, added: dict[str, int]) -> None:
+    """A new file counts for the first stage that lists it."""
     stages = defaultdict(list)
     for each in run.printed["materialized"]:
-        stages[each["asset"] if by_table else all_tables()[each["asset"]].group].append(each)
+        group = all_tables()[each["asset"]].group
+        stages[each["asset"] if by_table else stage_of(each["asset"], group)].append(each)
     print(f"  {'':32}{'wall s':>8}{'checks s':>9}{'CPU s':>8}{'peak MB':>9}{'rows':>13}{'MB':>9}")
     accounted = 0.0
     for name, parts in stages.items():
         total = {
             figure: sum(part.get(figure, 0) for part in parts)
-            for figure in ("seconds", "check_seconds", "cpu_seconds", "rows", "bytes")
+            for figure in ("seconds", "check_seconds", "cpu_seconds", "rows")
         }
+        files = (e for part in parts for e in built.entries(part["asset"], part["partition"]))
+        total["bytes"] = sum(added.pop(entry.name, 0) for entry in files)
         accounted += (spent := total["seconds"] + total["check_seconds"])
         print(
             f"  {name:32}{total['seconds']:8.1f}{total['check_seconds']:9.1f}"
@@ -92,6 +80,12 @@ def print_stages(run: Run, by_table: bool) -> None:
             * round(BAR_WIDTH * spent / run.seconds)
         )
     print(f"  {'start-up, planning and Dagster':32}{run.seconds - accounted:8.1f}", flush=True)
+
+
+def stage_of(table: str, group: str) -> str:
+    if group == "people" or table.startswith("efile_officers"):
+        return "officer linking"
+    return "mission text" if "orgtext" in table else group
 
 
 def floor(workspace: Workspace) -> None:
@@ -110,43 +104,79 @@ def floor(workspace: Workspace) -> None:
     print(f"\nFloor: {cost['seconds']:.1f} s, {cost['cpu_seconds']:.1f} CPU s", flush=True)
 
 
-def compare_with_clean(workspace: Workspace, build: str, threads: int) -> None:
+def compare_with_clean(
+    workspace: Workspace, build: str, threads: int, prefix: Sequence[str]
+) -> None:
     clean = Workspace(workspace.root.with_name(f"clean-{threads}"))
     shutil.copytree(workspace.pins, clean.pins, copy_function=os.link)
     settings = workspace.config_path.read_text().replace("# threads = 2", f"threads = {threads}")
     clean.config_path.write_text(settings)
-    run = command(clean, "release")
+    run = command(clean.root, "release", "--json", prefix=prefix)
     is_equal = run.printed["build"][-8:] == build[-8:]
-    print(f"Clean build, {threads} thread(s): {run.seconds:.1f} s; the same hash: {is_equal}")
-    shutil.rmtree(clean.root)
+    print(f"\nClean build, {threads} thread(s): {run}; the same hash: {is_equal}", flush=True)
     if not is_equal:
         sys.exit("An update and a clean build differ.")
+    shutil.rmtree(clean.root)
 
 
-def time_reading(workspace: Workspace) -> None:
-    [ein] = api.sql("SELECT max(ein) AS ein FROM entity", data=workspace.root)["ein"].to_pylist()
-    folder = str(workspace.scratch / "compiled")
-    for arguments in (["lookup", ein], ["status"], ["compile", "unified-observed", "-o", folder]):
-        run = command(workspace, *arguments)
-        print(f"{arguments[0]}: {run.seconds:.2f} s", flush=True)
-    shutil.rmtree(folder)
+def time_reading(workspace: Workspace, databases: Sequence[str]) -> None:
+    built, data = Release(workspace), workspace.root
+    for title, is_bundle in {"Tranches": False, "Bundles": True}.items():
+        files = [e for e in built.manifest.files if (e.partition in TIERS) == is_bundle]
+        print(f"{title}: {sum(blob.bytes for blob in distinct(files)) / 1e6:,.0f} MB")
+    [ein] = api.sql("SELECT max(ein) AS ein FROM entity", data=data)["ein"].to_pylist()
+    print(f"lookup: {command(data, 'lookup', ein)}")
+    with workspace.scratch_folder() as folder:
+        for action, tier in [("compile", "active-legal"), ("compile", DEFAULT_TIER)]:
+            print(f"{action} {tier}: {command(data, action, tier, '-o', folder)}", flush=True)
+        queries = respelled(built.files("match_index", DEFAULT_TIER), N_QUERIES, seed=1)
+        for asked in (queries[:10], queries):
+            write_list(asked.drop("true_ein"), folder / "list.csv")
+            run = command(data, "match", folder / "list.csv", "-o", folder / "matched.csv")
+            print(f"match, {len(asked):,} queries: {run}", flush=True)
+    for kind in databases:
+        run = command(data, "database", *["--full"] * (kind == "full"))
+        path = Path(run.output.decode().strip())
+        print(f"{kind} database: {run}, {path.stat().st_size / 1e6:,.0f} MB", flush=True)
+        path.unlink()
+
+
+def on_upstream(root: Path, upstream: Path) -> Workspace:
+    """A sample workspace on files that were generated before, which stay as they are."""
+    workspace = api.init(root)
+    shutil.copytree(upstream, root / api.sourcing.SAMPLE_UPSTREAM, copy_function=os.link)
+    format_line, settings = workspace.config_path.read_text().split("\n", 1)
+    mirror = f'is_sample = true\nmirror = "{api.sourcing.SAMPLE_UPSTREAM}"'
+    workspace.config_path.write_text("\n".join([format_line, mirror, settings]))
+    for source in State.load(upstream).sources:
+        workspace.record_version(source, "")
+    api.update(data=root)
+    return workspace
 
 
 @click.command(help=__doc__)
 @click.option("--scale", default=0.01, help="The size of the generated upstream; 1 is national.")
+@click.option(
+    "--upstream", type=Path, help="Use the `upstream` of a sample, to save generating it."
+)
 @click.option("--months", type=Path, help="Use a folder of real BMF months instead.")
 @click.option("--stepwise", is_flag=True, help="With --months, release after each one.")
 @click.option("--bulky", is_flag=True, help="Also generate the officers and the mission text.")
 @click.option("--by-table", is_flag=True, help="One line per table, not per stage.")
 @click.option("--clean", multiple=True, type=int, help="Compare a clean build on N threads.")
+@click.option("--clean-under", default="", help="A command that runs it, as under a memory limit.")
+@click.option("--database", "databases", multiple=True, help="Also write the slim or the full one.")
 @click.option("--folder", default=".bench", type=Path, help="Where to work.")
 def main(
     scale: float,
+    upstream: Path | None,
     months: Path | None,
     stepwise: bool,
     bulky: bool,
     by_table: bool,
     clean: tuple[int, ...],
+    clean_under: str,
+    databases: tuple[str, ...],
     folder: Path,
 ) -> None:
     folder.mkdir(exist_ok=True)
@@ -158,9 +188,10 @@ def main(
             for month in [*earlier, last]:
                 api.pin("irs_bmf", month.name, sorted(month.iterdir()), data=root)
                 if stepwise and month in earlier:
-                    print(
-                        f"{month.name}: {command(workspace, 'release').seconds:.1f} s", flush=True
-                    )
+                    print(f"{month.name}: {command(root, 'release')}", flush=True)
+        elif upstream:
+            print(f"Generated data, at scale {State.load(upstream).scale}")
+            workspace = on_upstream(root, upstream)
         else:
             print(f"Generated data, at scale {scale}")
             sources = [name for name in sample.SOURCES if bulky or name not in BULKY]
@@ -168,14 +199,17 @@ def main(
         run = cold = release(workspace, "The last month" if stepwise else "Cold", by_table)
         floor(workspace)
         release(workspace, "Nothing stale", by_table)
-        time_reading(workspace)
+        time_reading(workspace, databases)
         moves = {} if months else {"month": sample.next_month, "year": sample.next_year}
         for name, move in moves.items():
             move(root / api.sourcing.SAMPLE_UPSTREAM)
             api.update(data=root)
             run = release(workspace, f"After a {name}", by_table, cold)
+        pruned = api.prune(data=root)
+        left = sum(stored(workspace).values())
+        print(f"\nprune: {pruned.bytes / 1e6:,.0f} MB freed, {left / 1e6:,.0f} MB left")
         for threads in clean:
-            compare_with_clean(workspace, run.printed["build"], threads)
+            compare_with_clean(workspace, run.printed["build"], threads, shlex.split(clean_under))
 
 
 if __name__ == "__main__":

@@ -12,7 +12,6 @@ from matchdb_assets.core import engine
 from matchdb_assets.core.files import written_aside
 from matchdb_assets.references.spec import tier
 from matchdb_assets.references.tables import REFERENCE
-from matchdb_assets.store.compute import UNCUT
 from matchdb_assets.store.ranges import key_ranges
 
 if TYPE_CHECKING:
@@ -28,8 +27,7 @@ def export_bundle(release: Release, label: str, folder: Path) -> list[Path]:
     spec = tier(label)
     release.require_installed_normalizer()
     pieces = release.files(REFERENCE.name, label)
-    # A release of the first format has the reference as one numbered file.
-    is_in_pieces = UNCUT not in pieces
+    is_in_pieces = not release.has_whole_references
     entries = [entry for entry in release.manifest.files if entry.partition == label]
     stored = {}
     for entry in (e for e in entries if not (is_in_pieces and e.table == REFERENCE.name)):

@@ -22,6 +22,7 @@ from matchdb_assets.release.manifest import (
     read_manifest,
 )
 from matchdb_assets.sources import all_sources
+from matchdb_assets.store.compute import UNCUT
 from matchdb_assets.store.objects import Objects
 from matchdb_assets.store.ranges import KeyRange
 from matchdb_assets.store.table import Input, Table, View
@@ -85,6 +86,11 @@ class Release:
             for entry in (*self.manifest.files, *self._local)
             if entry.table == table and partition in (None, entry.partition)
         ]
+
+    @property
+    def has_whole_references(self) -> bool:
+        """A release of the first format has each tier's reference as one numbered file."""
+        return any(entry.label == UNCUT for entry in self.entries("reference"))
 
     def is_here(self, entry: Entry) -> bool:
         return self._objects.is_intact(entry.blob)

@@ -62,6 +62,9 @@ def rekey(release: Release) -> Rekeyed:
         return Rekeyed(old.build, origin, new, tiers, [])
     if release.was_built_here:
         raise MatchdbError(f"{old.build} was built here. Run `matchdb normalizer adopt`.")
+    if release.has_whole_references:
+        # Today's steps read a reference in pieces, so it is compiled again as for a new name rule.
+        moved |= {"name"}
     kept = [e for e in old.files if e.partition in tiers or e.partition not in old.references]
     files: dict[str, dict[str, Files]] = defaultdict(lambda: defaultdict(dict))
     for entry in kept:

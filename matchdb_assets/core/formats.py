@@ -16,12 +16,14 @@ class DamagedError(MatchdbError):
 
 
 def require_format(found: object, known: str, origin: object) -> None:
+    """A format is `name/version`, and whatever reads a version reads all before it."""
+    name, _, newest = known.rpartition("/")
     if found is None:
         raise MatchdbError(
             f"{origin} does not start with its format, which should be {known!r}. "
             "Check that it is the right file."
         )
-    if found != known:
+    if found not in [f"{name}/{version + 1}" for version in range(int(newest))]:
         raise MatchdbError(
             f"{origin} has the format {found!r}, and this matchdb reads {known!r}. "
             "If a newer matchdb wrote it, upgrade."

@@ -16,8 +16,6 @@ from matchdb_assets.matching.arrays import Ints, distinct, is_among
 from matchdb_assets.matching.indexing import FORMAT, GROUP_ROWS, OWN_FILES
 
 PLACE_BITS = 24
-# Its files hold one tier, with the counts of namesakes and the parents' postings among the rows.
-FIRST_FORMAT = "matchdb-match-index/1"
 AGAIN = "Get a newer release with `matchdb fetch`, or build one with `matchdb release`."
 
 
@@ -30,12 +28,10 @@ class Index:
             self._files[label.partition(".")[0]].append(_open(path))
         self._require("words")
         stamp = self._files["words"][0].metadata.metadata or {}
-        found = stamp.get(b"format", b"").decode()
-        if found != FIRST_FORMAT:
-            require_format(found, FORMAT, files["words"])
-            self._require(*OWN_FILES)
-        self._require(*GROUP_ROWS, "towns")
+        require_format(stamp.get(b"format", b"").decode(), FORMAT, files["words"])
         self._tier_bit = int(stamp.get(b"tier_bit", 0))
+        # An index of the first format holds one tier, with namesakes and parents among its rows.
+        self._require(*GROUP_ROWS, *(OWN_FILES if self._tier_bit else ["towns"]))
 
     def _require(self, *names: str) -> None:
         if missing := [name for name in names if name not in self._files]:
@@ -53,7 +49,7 @@ class Index:
     def names(self, eins: Ints) -> pa.Table:
         """With `n_sharing`, the EINs that have each name."""
         rows = self.of_eins("names", eins)
-        if "n_sharing" in rows.column_names:
+        if not self._tier_bit:
             return rows
         place = pc.index_in(rows["words"], self._sharing["words"])
         return rows.append_column("n_sharing", self._sharing["n_sharing"].take(place).fill_null(1))
@@ -65,7 +61,7 @@ class Index:
     def postings(self, terms: Ints) -> tuple[Ints, Ints]:
         """The sorted keys of `terms`, and the EIN at each."""
         keys, eins = (each.to_numpy() for each in self._rows("postings", terms, PLACE_BITS))
-        if "parents" not in self._files:
+        if not self._tier_bit:
             return keys, eins
         more, of = (each.to_numpy() for each in self._rows("parents", terms, PLACE_BITS))
         places = np.searchsorted(keys, more)

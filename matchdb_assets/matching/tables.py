@@ -10,7 +10,12 @@ from matchdb_assets.references.tables import widest_settings
 from matchdb_assets.store.partitioning import BY_EIN, WHOLE
 from matchdb_assets.store.step import Step
 from matchdb_assets.store.table import Column, Table
-from matchdb_assets.tables.compact import NAME_COMPACT, USABLE_ADDRESS_INPUTS, USABLE_NAME_INPUTS
+from matchdb_assets.tables.compact import (
+    NAME_COMPACT,
+    USABLE_ADDRESS,
+    USABLE_ADDRESS_INPUTS,
+    USABLE_NAME_INPUTS,
+)
 from matchdb_assets.tables.entity import ENTITY
 from matchdb_assets.tables.families.clusters import FAMILY
 
@@ -37,7 +42,7 @@ def _choose_names(con: Connection, spec: Spec) -> None:
 
 def _choose_addresses(con: Connection, spec: Spec) -> None:
     set_variables(con, {"match_address_classes": [*spec.addresses, "historical"]})
-    con.execute(script([compiling.USABLE_ADDRESS, FILES / "address_inputs.sql"]))
+    con.execute(script([USABLE_ADDRESS, FILES / "address_inputs.sql"]))
 
 
 def _rows(step: Step) -> str:
@@ -145,8 +150,8 @@ def _write_index(step: Step) -> None:
     for name, path in indexing.write_own(step.con, step.folder, step.partition).items():
         step.keep(name, path, scalar(step.con, f"SELECT count(*) FROM index_{name}"))
     for files in step.inputs.values():
-        for path, blob in files.items():
-            table, partition, _ = path.removeprefix("index_").split("/")
+        for label, blob in files.items():
+            table, partition, _ = label.removeprefix("index_").split("/")
             step.files[f"{table}.{partition}"] = blob
 
 

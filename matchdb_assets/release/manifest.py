@@ -13,7 +13,8 @@ from matchdb_assets.store.objects import Blob
 from matchdb_assets.store.records import CheckResult
 from matchdb_assets.workspace import Workspace
 
-MANIFEST_FORMAT = "matchdb-release/1"
+# In version 1 a tier has a reference and an index of its own. Since then the tiers share files.
+MANIFEST_FORMAT = "matchdb-release/2"
 POINTER_FORMAT = "matchdb-pointer/1"
 LOCAL_FORMAT = "matchdb-local-files/1"
 BUILD_PATTERN = r"\d{4}-\d\d-\d\d-[0-9a-f]{8}"

@@ -21,7 +21,7 @@ class Section(BaseModel):
 
 class Engine(Section):
     threads: int | None = Field(default=None, ge=1, le=1024)
-    memory_limit: str | None = Field(None, pattern=r"(?i)^[0-9]+(\.[0-9]+)? ?[KMGT](i?B)?$")
+    memory_limit: str | None = Field(default=None, pattern=r"(?i)^[0-9]+(\.[0-9]+)? ?[KMGT](i?B)?$")
 
 
 class Watch(Section):

@@ -43,9 +43,9 @@ def test_an_address_rule_from_refusal_to_drop(town, tmp_path, monkeypatch):
 
     adopted = api.adopt_normalizer(data)
     assets = {each["asset"] for each in adopted.materialized}
-    assert {"address_derived", "reference", "match_index", "phase1_baseline"} <= assets
+    assert {"reference", "match_index", "phase1_baseline"} <= assets
     # The diff has derived the addresses already.
-    assert not [a for a in assets if a.startswith(("name_text", "address_text", "name_derived"))]
+    assert not assets & {"name_derived", "address_derived"}
     assert not [a for a in assets if a.endswith(("_ledger", "_pin")) or a in ("name", "address")]
     [counts] = [c for c in adopted.checks if c["name"] == "phase1_benchmark.same_counts"]
     assert counts["figures"]["yes"] == counts["figures"]["old_yes"] > 0

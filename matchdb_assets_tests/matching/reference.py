@@ -4,7 +4,8 @@ import pyarrow as pa
 
 from matchdb_assets import normalizer
 from matchdb_assets.core.engine import connect
-from matchdb_assets.matching import Matcher, build_index
+from matchdb_assets.matching import Matcher
+from matchdb_assets.matching.indexing import write_own, write_shared
 
 FIELDS = ("street", "city", "state", "zip")
 CLINIC = "40 HARBOR RD|BATH|ME|04530"
@@ -62,7 +63,7 @@ def at(address):
     return dict(zip(FIELDS, address.split("|"), strict=True))
 
 
-def write_index(folder, threads=None, organizations=ORGANIZATIONS):
+def write_index(folder, threads=None, organizations=ORGANIZATIONS, tier="unified-observed"):
     entities, names, addresses = [], [], []
     for key, about in organizations.items():
         ein = EINS[key]
@@ -101,8 +102,9 @@ def write_index(folder, threads=None, organizations=ORGANIZATIONS):
         for name, rows in (tables | {"match_cluster": clusters}).items():
             con.register(name, pa.Table.from_pylist(rows))
         con.execute(f"CREATE TABLE match_name AS {normalizer.names_sql('names')}")
-        con.execute(f"CREATE TABLE match_address AS {normalizer.addresses_sql('addresses')}")
-        return build_index(con, folder)
+        con.execute(f"CREATE TABLE placed AS {normalizer.addresses_sql('addresses')}")
+        con.execute("CREATE VIEW match_address AS FROM placed JOIN match_entity USING (ein)")
+        return write_shared(con, folder) | write_own(con, folder, tier)
 
 
 def open_index(files, **options):

@@ -9,7 +9,6 @@ import pytest
 
 from matchdb_assets import api
 from matchdb_assets.api import Spec
-from matchdb_assets.client.reading import Release
 from matchdb_assets_tests.builders import pin_bmf, release_directly
 
 HOPE, GONE = "EIN-10-0000001", "EIN-10-0000002"
@@ -111,8 +110,9 @@ def test_too_many_rows_are_refused_by_class(released, tmp_path):
 
 def test_a_compiled_tier_is_its_bundle_with_statistics_that_the_cells_give_too(released, tmp_path):
     report = api.compile_reference("unified-observed", tmp_path, data=released.root)
+    api.bundle("unified-observed", tmp_path / "bundle", data=released.root)
     for name in ("reference", "name_freq", "token_idf", "addr_freq"):
-        [bundled] = Release(released).files(name, "unified-observed").values()
+        bundled = tmp_path / "bundle" / f"{name}.parquet"
         assert (tmp_path / f"{name}.parquet").read_bytes() == bundled.read_bytes()
     assert (report["rows"], report["eins_emitted"], report["eins_without_address"]) == (3, 2, 1)
     assert json.loads((tmp_path / "stamp.json").read_text())["spec_hash"] == "3de00d653e8cb205"
@@ -133,3 +133,16 @@ def test_a_huge_cap_is_no_cap(released, tmp_path):
     huge = Spec(max_names={"legal": 10**11}, max_addresses=10**11)
     rows = [api.compile_reference(s, tmp_path, data=released.root)["rows"] for s in (huge, Spec())]
     assert rows == [1, 1]
+
+
+def test_a_name_that_only_filers_placed_has_no_address_in_a_legal_tier(workspace, tmp_path):
+    nowhere = {"STREET": "", "CITY": "", "STATE": "", "ZIP": ""}
+    pin_bmf(workspace, "2026-01", [{"EIN": HOPE, "NAME": "HOPE KITCHEN", **nowhere}])
+    api.pin("schedi", "v3_1", [write_grants(tmp_path / "i.csv")], part=2022, data=workspace.root)
+    release_directly(workspace)
+    for label, street in {"active-legal": "", "active-observed": "5 ELM ST"}.items():
+        api.bundle(label, tmp_path / label, data=workspace.root)
+        rows = pq.read_table(tmp_path / label / "reference.parquet").to_pylist()
+        assert [(row[".id"], row["name"], row["street_key"]) for row in rows] == [
+            (1, "HOPE KITCHEN", street)
+        ]

@@ -9,7 +9,7 @@ from matchdb_assets import normalizer
 from matchdb_assets.core.fingerprint import code_fingerprint
 from matchdb_assets.store import graph
 from matchdb_assets.store.builder import Builder
-from matchdb_assets.store.checks import record_acceptance
+from matchdb_assets.store.checks import offending_rows, record_acceptance
 from matchdb_assets.store.partitioning import BY_EIN, WHOLE
 from matchdb_assets.store.table import Check, Column, Table
 from matchdb_assets.workspace import Workspace
@@ -162,3 +162,24 @@ def test_a_step_that_fails_leaves_the_last_output(workspace, pipeline):
             workspace, *pipeline(totals_sql="SELECT ein, kind, error('halfway') AS n FROM numbers")
         )
     assert rows_of(workspace, pipeline()[1]) == before
+
+
+def test_after_an_update_a_local_check_judges_only_the_changed_rows(workspace, pipeline):
+    seen = []
+
+    def is_positive(step):
+        step.bind()
+        seen.append(step.con.execute("SELECT count(*) FROM totals").fetchall()[0][0])
+        return offending_rows(step.con, "FROM totals WHERE n < 0")
+
+    def blockers(rows):
+        check = Check("positive", "", is_positive, is_local=True)
+        outcomes = settle(workspace, pipeline(rows, checks=(check,))[1])
+        return [blocker.name for blocker in outcomes["totals", "0"].blockers], seen[-1]
+
+    rows = [(ein, "a", 1) for ein in (4, 8, 12)]
+    blockers(rows)
+    assert blockers([*rows, (16, "a", 1)]) == ([], 1)
+    assert blockers([*rows, (16, "a", -1)]) == (["positive"], 1)
+    # The row that failed is not among those that change next, and is judged all the same.
+    assert blockers([*rows, (16, "a", -1), (20, "a", 1)]) == (["positive"], 5)

@@ -1,14 +1,17 @@
 """What each released version stored must open, whole, in this one."""
 
+import re
 import tarfile
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from matchdb_assets import api, plans
 from matchdb_assets.tables.rollups import NAME
 from matchdb_assets.workspace import Workspace
-from matchdb_assets_tests.builders import pin_bmf, rows_of
+from matchdb_assets_tests.builders import pin_bmf, release_directly, rows_of
 
 ARCHIVES = sorted(Path(__file__).parent.glob("*.tar.xz"))
 NAMES = "SELECT name_raw FROM name WHERE variant_class = 'former' ORDER BY ALL"
@@ -42,6 +45,37 @@ def test_a_published_release_is_fetched(stored):
     assert api.sql(NAMES, data=stored / "reader")["name_raw"].to_pylist() == ["OLD MILL FUND"]
 
 
+def test_a_published_release_is_matched_exported_and_compiled(stored):
+    reader = stored / "reader"
+    api.fetch(str(stored / "remote"), data=reader)
+    asked = pa.table({"name": ["Old Mill Fund"], "zip": ["19901"], "street": ["1 Main St"]})
+    assert api.match(asked, data=reader)["tier"].to_pylist() == ["YES"]
+    api.bundle("unified-observed", stored / "bundle", data=reader)
+    api.compile_reference("unified-observed", stored / "compiled", data=reader)
+    bundled, compiled = (
+        pq.read_table(stored / folder / "reference.parquet") for folder in ("bundle", "compiled")
+    )
+    assert bundled["name"].to_pylist() == ["NEW MILL FUND", "ELKS"]
+    assert bundled.to_pylist() == compiled.to_pylist()
+
+
+def test_a_workspace_releases_again_and_its_readers_follow(stored):
+    workspace, remote, reader = (
+        Workspace(stored / "workspace"),
+        str(stored / "remote"),
+        stored / "r",
+    )
+    old = api.fetch(remote, data=reader).build
+    rows = [{"EIN": "100000001", "NAME": "THIRD MILL FUND"}, {"EIN": "100000002", "NAME": "ELKS"}]
+    pin_bmf(workspace, "2026-03", rows)
+    release_directly(workspace)
+    api.upload(remote, data=workspace.root)
+    api.fetch(remote, data=reader)
+    assert api.sql(NAMES, data=reader).num_rows == 2
+    api.rollback(old, remote=remote, data=workspace.root)
+    assert api.fetch(remote, data=reader).build == old
+
+
 def test_a_plan_store_gives_its_published_output(stored):
     published = plans.DuckDBStore(stored / "plans.duckdb").published("grantees")
     assert sorted(map(len, published.leaf_sets())) == [1, 2]
@@ -60,6 +94,6 @@ def test_a_plan_store_gives_its_published_output(stored):
 )
 def test_a_newer_format_is_refused_by_name(stored, path):
     [file] = (stored / "workspace").glob(path)
-    file.write_text(file.read_text().replace('/1"', '/99"', 1))
+    file.write_text(re.sub(r'/\d+"', '/99"', file.read_text(), count=1))
     with pytest.raises(api.MatchdbError, match=r"matchdb-[a-z-]+/99"):
         api.status(stored / "workspace")

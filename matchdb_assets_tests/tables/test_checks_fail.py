@@ -33,8 +33,8 @@ def broken(table, change):
         ("name_derived", "1", "FROM {} LIMIT 0", "no_gap"),
         ("address_derived", "1", "FROM {} LIMIT 0", "no_gap"),
         (
-            "reference",
-            "active-legal",
+            "reference_row",
+            "1",
             "SELECT * REPLACE ('X' AS name_key) FROM {}",
             "keys_reproduced",
         ),
@@ -48,10 +48,11 @@ def test_a_broken_table_fails_its_check(workspace, name, partition, change, chec
 
 def test_a_bundle_that_its_tranches_do_not_give_is_stopped(workspace):
     pin_bmf(workspace, "2026-01", [{"EIN": "100000001", "NAME": "ALPHA"}])
-    reference, tranches = all_tables()["reference"], all_tables()["tranches"]
+    reference, tranches = all_tables()["reference_row"], all_tables()["tranches"]
     settle(workspace, tranches)
     wrong = broken(reference, "SELECT * REPLACE ('ELSEWHERE' AS city) FROM {}")
-    Builder(workspace).settle(wrong, "active-legal")
+    Builder(workspace).settle(wrong, "1")
+    Builder(workspace).settle(all_tables()["reference"], "active-legal")
     [blocker] = Builder(workspace).settle(tranches, "active-legal").blockers
     assert [(row["only_in"], row["city"]) for row in blocker.rows] == [
         ("bundle", "ELSEWHERE"),

@@ -4,8 +4,7 @@ import pytest
 
 from matchdb_assets import api
 from matchdb_assets.core.text import make_id
-from matchdb_assets.store.builder import Builder
-from matchdb_assets.tables.derived import ADDRESS_TEXT_DERIVED, NAME_TEXT_DERIVED
+from matchdb_assets.tables.derived import NAME_DERIVED
 from matchdb_assets_tests.builders import pin_bmf, release_directly, settle
 
 RENAMED, LEFT, BACK, RESPELLED = (f"EIN-10-000000{n}" for n in range(1, 5))
@@ -141,11 +140,23 @@ def test_lookup_as_of(history, ein, as_of, active, then, street):
     assert found["addresses"]["street"].to_pylist() == street
 
 
-def test_no_string_is_normalized_twice(workspace):
-    tables, n_normalized = (NAME_TEXT_DERIVED, ADDRESS_TEXT_DERIVED), 0
+def test_an_update_normalizes_only_the_distinct_strings_of_the_touched_eins(workspace):
+    rows = [{"EIN": f"1000{n:03}00", "NAME": f"CLUB {n % 5}"} for n in range(20)]
+    counts = []
+    for version, first in {"2026-01": rows[0], "2026-02": rows[0] | {"NAME": "NEW"}}.items():
+        pin_bmf(workspace, version, [first, *rows[1:]])
+        outcome = settle(workspace, NAME_DERIVED)["name_derived", "0"]
+        counts.append(outcome.record.figures["n_normalized"])
+    assert counts == [5, 2]
+
+
+def test_the_text_tables_hold_every_string_of_the_ledger(workspace):
     for version, rows in MONTHS.items():
         pin_bmf(workspace, version, rows)
-        computed = [o.record for o in settle(workspace, *tables).values() if o.is_computed]
-        n_normalized += sum(record.figures.get("n_normalized", 0) for record in computed)
-    builder = Builder(workspace)
-    assert n_normalized == sum(builder.record(t, key).rows for t in tables for key in "0123") == 14
+    signatures = release_directly(workspace).signatures
+    for kind, key, n_strings in [("name", "name_key", 10), ("address", "street_key", 4)]:
+        query = f"""SELECT normalize_signature, count({key}) AS n FROM {kind}_text_derived
+                    JOIN {kind}_text USING ({kind}_text_id) GROUP BY 1"""
+        assert api.sql(query, data=workspace.root).to_pylist() == [
+            {"normalize_signature": signatures[kind], "n": n_strings}
+        ]
