@@ -32,6 +32,8 @@ from matchdb_assets.sources.facts import OBS
 from matchdb_assets.workspace import Workspace
 
 BAR_WIDTH = 30
+# One in a group has relations to show as well.
+TYPICAL_EIN = "SELECT median(ein) AS ein FROM entity_group"
 N_QUERIES = 100_000
 # Each is as large as the rest together, so they are timed only on request.
 BULKY = ("efile_officers", "efile_orgtext")
@@ -124,7 +126,7 @@ def time_reading(workspace: Workspace, databases: Sequence[str]) -> None:
     for title, is_bundle in {"Tranches": False, "Bundles": True}.items():
         files = [e for e in built.manifest.files if (e.partition in TIERS) == is_bundle]
         print(f"{title}: {sum(blob.bytes for blob in distinct(files)) / 1e6:,.0f} MB")
-    [ein] = api.sql("SELECT max(ein) AS ein FROM entity", data=data)["ein"].to_pylist()
+    [ein] = api.sql(TYPICAL_EIN, data=data)["ein"].to_pylist()
     print(f"lookup: {command(data, 'lookup', ein)}")
     with workspace.scratch_folder() as folder:
         for action, tier in [("compile", "active-legal"), ("compile", DEFAULT_TIER)]:

@@ -20,7 +20,7 @@ _SETTINGS = """\
 format = "{format}"
 {sample}
 [engine]
-# memory_limit = "3GB"  # past it, work spills to disk; by default half the memory, up to 5.5GB
+# memory_limit = "3GB"  # past it, work spills to disk; by default half the memory, up to 6.5GB
 # threads = 2           # by default, one per core
 
 [watch]

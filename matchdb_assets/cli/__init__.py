@@ -1,5 +1,6 @@
 """The `matchdb` command. Modules here import the product inside each command, to start fast."""
 
+import gc
 import importlib
 import pkgutil
 
@@ -45,6 +46,8 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 
 def main() -> None:
+    # Imports make many objects and little garbage, so collecting often only slows a short command.
+    gc.set_threshold(100_000)
     for module in pkgutil.iter_modules(__path__):
         importlib.import_module(f"{__name__}.{module.name}")
     matchdb(prog_name="matchdb")

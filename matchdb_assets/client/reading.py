@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from functools import cache
@@ -24,12 +24,13 @@ from matchdb_assets.release.manifest import (
 from matchdb_assets.sources import all_sources
 from matchdb_assets.store.compute import UNCUT
 from matchdb_assets.store.objects import Objects
+from matchdb_assets.store.partitioning import BY_EIN
 from matchdb_assets.store.ranges import KeyRange
 from matchdb_assets.store.table import Input, Table, View
 from matchdb_assets.tables.vocabulary import tag_bits
 from matchdb_assets.workspace import Workspace
 
-_NAMED = r"\b(main|stored|ledger)\.(\w+)"
+_NAMED = r"\b(main|stored|whole|ledger)\.(\w+)"
 
 
 class NotHereError(MatchdbError):
@@ -142,7 +143,10 @@ class Session:
     def __init__(self, release: Release, con: Connection) -> None:
         self.release, self.con = release, con
         self._made: set[tuple[str, str]] = set()
-        con.execute(f"{text.macros()} CREATE SCHEMA stored; CREATE SCHEMA ledger")
+        # `stored` has only these buckets of a table that is divided by EIN. `whole` has all.
+        self.buckets: Collection[str] = BY_EIN.keys_in(release.workspace)
+        con.execute(text.macros())
+        con.execute("CREATE SCHEMA stored; CREATE SCHEMA whole; CREATE SCHEMA ledger")
         set_variables(con, tag_bits())
 
     def expose(self, names: Iterable[str]) -> None:
@@ -150,7 +154,7 @@ class Session:
             self._make("main", name)
 
     def prepare(self, sql: str) -> str:
-        """Make the views that SQL of ours names as `main.`, `stored.` or `ledger.<table>`."""
+        """Make the views that SQL of ours names as `<schema>.<table>`."""
         for schema, name in re.findall(_NAMED, sql):
             self._make(schema, name)
         return sql
@@ -173,18 +177,19 @@ class Session:
             columns = ", ".join(identifier(column.name) for column in declared.columns)
             query = f"SELECT {columns} FROM ({rows}\n)"
         else:
-            query = self._select(
-                _ledger()[name] if schema == "ledger" else all_tables()[name].input()
-            )
+            item = _ledger()[name] if schema == "ledger" else all_tables()[name].input()
+            is_narrowed = schema == "stored" and item.tables[0].partitioning is BY_EIN
+            query = self._select(item, self.buckets if is_narrowed else None)
         self.con.execute(f"CREATE VIEW {schema}.{identifier(name)} AS {query}")
         self._made.add((schema, name))
 
-    def _select(self, item: Input) -> str:
+    def _select(self, item: Input, partitions: Collection[str] | None) -> str:
         if not self.release.was_built_here and not all(t.is_published for t in item.tables):
             raise NotHereError(
                 f"{item.name} is not published: only a maintainer's workspace has it."
             )
         entries = [entry for table in item.tables for entry in self.release.entries(table.name)]
+        entries = [e for e in entries if partitions is None or e.partition in partitions]
         return item.select(
             [self.release.path(e) for e in entries if e.label.startswith(item.prefix)]
         )

@@ -17,8 +17,8 @@ Connection = duckdb.DuckDBPyConnection
 # The row group size is fixed because it shapes the bytes, and files are named by their bytes.
 # A thread reads a whole row group, so small ones let a small file use every core.
 GROUP_ROWS = 40960
-# The memory limit when none is set. The process takes about a third more than DuckDB counts.
-MOST_MEMORY = 5_500_000_000
+# The memory limit when none is set. The process takes up to a fifth more than DuckDB counts.
+MOST_MEMORY = 6_500_000_000
 SHARE_OF_DUCKDB_DEFAULT = 0.65
 
 

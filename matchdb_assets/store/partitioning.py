@@ -10,6 +10,10 @@ N_BUCKETS = 4
 EIN_BUCKET = f"(ein[13:14]::UTINYINT % {N_BUCKETS})"
 
 
+def bucket_of(ein: str) -> str:
+    return str(int(ein[-2:]) % N_BUCKETS)
+
+
 @dataclass(frozen=True, eq=False)
 class Partitioning:
     name: str

@@ -1,7 +1,8 @@
 """What was last built for each partition, from what, and how its checks went."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import quote
 
@@ -66,9 +67,16 @@ def record_path(workspace: Workspace, table: str, partition: str, signature: str
 def read_record(path: Path) -> Record | None:
     """A missing or damaged record is none: the partition is simply built again."""
     try:
-        return parse_stamped(path.read_bytes(), FORMAT, path, Record, advice="")
+        record = _parsed(path.read_bytes(), path)
     except (FileNotFoundError, DamagedError):
         return None
+    return replace(record, cost=dict(record.cost), checks=dict(record.checks))
+
+
+@lru_cache(maxsize=4096)
+def _parsed(content: bytes, path: Path) -> Record:
+    """A release reads each record five times."""
+    return parse_stamped(content, FORMAT, path, Record, advice="")
 
 
 def write_record(path: Path, record: Record) -> None:

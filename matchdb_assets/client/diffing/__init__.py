@@ -85,19 +85,22 @@ def diff(workspace: Workspace, old: Manifest | None, new: Manifest) -> Diff:
 
 @contextmanager
 def side_by_side(workspace: Workspace, old: Manifest, new: Manifest) -> Iterator[Connection]:
-    """An engine with the views old_name, new_name and so on, and the table `changed`."""
+    """An engine with the table `changed`, and views of the files that differ (old_name, new_name
+    and so on) and that do not (same_name)."""
     objects = Objects(workspace)
     before, after = ({e for e in side.files if e.table in COMPARED} for side in (old, new))
     # A bucket in which no file differs has nothing to tell.
     buckets = {entry.partition for entry in before ^ after}
+    same = {entry for entry in before & after if entry.partition in buckets}
+    parts = {"old": (old, before - after), "new": (new, after - before), "same": (new, same)}
     with engine.connect() as con:
         con.execute(text.macros())
-        for side, build, entries in (("old", old.build, before), ("new", new.build, after)):
-            read = [entry for entry in entries if entry.partition in buckets]
+        for side, (manifest, read) in parts.items():
             if not all(objects.is_intact(entry.blob) for entry in read):
                 raise RowsNotHereError(
-                    f"The rows of {build} are not here, so only counts can be compared. "
-                    f"`matchdb fetch --build {build} --tranches` gets a published release's."
+                    f"The rows of {manifest.build} are not here, so only counts can be compared. "
+                    f"`matchdb fetch --build {manifest.build} --tranches` gets a published "
+                    "release's."
                 )
             for table in COMPARED:
                 paths = [objects.path(entry.blob) for entry in read if entry.table == table]

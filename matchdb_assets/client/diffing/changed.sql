@@ -50,7 +50,10 @@ named AS (
     SELECT
         ein,
         arg_min(name_raw, (is_old, variant_class <> 'legal', source <> 'bmf', name_raw)) AS name
-    FROM (SELECT *, false AS is_old FROM new_name UNION ALL SELECT *, true FROM old_name)
+    FROM (
+        SELECT *, false AS is_old FROM (FROM new_name UNION ALL FROM same_name)
+        UNION ALL SELECT *, true FROM old_name
+    )
     SEMI JOIN found USING (ein)
     WHERE variant_class <> 'in_care_of'
     GROUP BY ein

@@ -14,13 +14,21 @@ address_eins AS MATERIALIZED (
 
 keyed AS (
     SELECT 'name' AS "table", side, ein, source, [light_key(name_raw)] AS key
-    FROM (SELECT *, 'old' AS side FROM old_name UNION ALL SELECT *, 'new' FROM new_name)
+    FROM (
+        SELECT *, 'old' AS side FROM old_name
+        UNION ALL SELECT *, 'new' FROM new_name
+        UNION ALL SELECT *, 'both' FROM same_name
+    )
     SEMI JOIN name_eins USING (ein)
     UNION ALL
     SELECT
         'address', side, ein, source,
         [if(cls = 'observed', link_lk, light_key(street_raw)), light_key(city_raw), upper(state), zip5]
-    FROM (SELECT *, 'old' AS side FROM old_address UNION ALL SELECT *, 'new' FROM new_address)
+    FROM (
+        SELECT *, 'old' AS side FROM old_address
+        UNION ALL SELECT *, 'new' FROM new_address
+        UNION ALL SELECT *, 'both' FROM same_address
+    )
     SEMI JOIN address_eins USING (ein)
 )
 
@@ -29,6 +37,6 @@ FROM (
     SELECT "table", source, min(side) AS side, count(*) AS n_rows
     FROM keyed
     GROUP BY "table", ein, source, key
-    HAVING min(keyed.side) = max(keyed.side)
+    HAVING min(keyed.side) = max(keyed.side) AND min(keyed.side) <> 'both'
 )
 GROUP BY ALL

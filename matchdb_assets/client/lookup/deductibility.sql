@@ -11,7 +11,7 @@ WITH edition AS (
 covered AS (
     SELECT ein_b AS ein, min(ein_a) AS covered_by
     FROM stored.group_relation
-    JOIN stored.entity ON ein_a = entity.ein
+    JOIN whole.entity ON ein_a = entity.ein
     WHERE is_wanted(ein_b) AND evidence = 'bmf_group_exemption'
         AND list_contains(string_split(deductibility_codes, ','), 'GROUP')
     GROUP BY ein_b

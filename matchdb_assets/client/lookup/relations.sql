@@ -15,7 +15,7 @@ legal AS (
     SELECT
         ein AS related_ein,
         arg_min(name_raw, (source <> 'bmf', -last_year, name_raw)) AS legal_name
-    FROM stored.name
+    FROM whole.name
     WHERE variant_class = 'legal' AND ein IN (SELECT related_ein FROM tie)
     GROUP BY ein
 )

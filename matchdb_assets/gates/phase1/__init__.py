@@ -86,7 +86,7 @@ PHASE1_BENCHMARK = Table(
             "Each query gets the same EIN, tier and score from the database as from the baseline.",
             benchmark.verdicts_are_equal,
             inputs=(PHASE1_BASELINE, *INDEX_INPUTS),
-            code=(*MATCHER_CODE, HERE / "rivals.sql"),
+            code=(*MATCHER_CODE, HERE / "rivals.sql", HERE / "baseline.py"),
         ),
         Check(
             "same_counts",

@@ -96,10 +96,7 @@ def candidate_is_equal(step: Step) -> Verdict:
         CREATE TABLE reference (name_key VARCHAR);
         CREATE TABLE fault (fault TEXT, subject TEXT, "column" TEXT, baseline TEXT, candidate TEXT)
     """)
-    step.inputs = {
-        item: {path: blob for path, blob in files.items() if _is_read(path)}
-        for item, files in step.inputs.items()
-    }
+    keep_bmf_files(step)
     for part in step.slices(step.ranges("ein", rows_per_range=ROWS_AT_ONCE)):
         _compare(part.con)
     [figures] = records(
@@ -120,9 +117,16 @@ def candidate_is_equal(step: Step) -> Verdict:
     return Verdict(not found, note and f"{note.capitalize()}.", figures, rows)
 
 
-def _is_read(path: str) -> bool:
-    table, _, label = path.split("/")
-    return table == "phase1_baseline" or compiling.needs(SPEC, table, label)
+def keep_bmf_files(step: Step) -> None:
+    """Of the database's files, leave the step only those that SPEC is compiled from."""
+
+    def is_read(table: str, partition: str, label: str) -> bool:
+        return table.startswith("phase1_") or compiling.needs(SPEC, table, label)
+
+    step.inputs = {
+        item: {path: blob for path, blob in files.items() if is_read(*path.split("/"))}
+        for item, files in step.inputs.items()
+    }
 
 
 def _compare(con: Connection) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 from matchdb_assets import normalizer
 from matchdb_assets.core.engine import Connection, records, scalar, script, set_variables
 from matchdb_assets.gates.current import bind_released, current_release
-from matchdb_assets.gates.phase1.baseline import NO_BMF, SPEC
+from matchdb_assets.gates.phase1.baseline import NO_BMF, SPEC, keep_bmf_files
 from matchdb_assets.gates.trials import LABELLED, narrow, try_queries
 from matchdb_assets.matching.tables import choose_for_index
 from matchdb_assets.references.spec import WIDEST_TIER
@@ -40,6 +40,7 @@ def _choose_rivals(con: Connection) -> None:
 
 
 def verdicts_are_equal(step: Step) -> Verdict:
+    keep_bmf_files(step)
     step.bind()
     con = step.con
     if not scalar(con, "SELECT count(*) FROM phase1_benchmark"):
@@ -52,7 +53,6 @@ def verdicts_are_equal(step: Step) -> Verdict:
     # One month's file knows nothing of the past, nor of other sources' NTEE codes.
     con.execute("""
         DELETE FROM name WHERE variant_class = 'former';
-        DELETE FROM address WHERE variant_class = 'historical';
         UPDATE entity SET ntee_code = NULL, ntee_code_raw = NULL
     """)
     choose_for_index(con, SPEC)

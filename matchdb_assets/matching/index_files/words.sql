@@ -1,6 +1,11 @@
 -- One row per word. The empty word counts every EIN.
-WITH own_words AS (
-    SELECT DISTINCT ein, unnest(string_split(words || ' ', ' ')) AS word FROM tier_names
+WITH written AS (
+    SELECT string_split(string_agg(words, ' ') || ' ', ' ') AS words FROM tier_names GROUP BY ein
 )
 
-SELECT word, count(*)::INTEGER AS n_eins FROM own_words GROUP BY word
+SELECT word, count(*)::INTEGER AS n_eins
+FROM (
+    SELECT unnest(list_filter(words, lambda word, i: list_position(words, word) = i)) AS word
+    FROM written
+)
+GROUP BY word
