@@ -44,16 +44,13 @@ def connect(
 
 
 @contextmanager
-def explained() -> Iterator[None]:
+def explained(advice: str = "") -> Iterator[None]:
     """A lack of memory or of disk is no bug, and needs no traceback."""
     try:
         yield
     except duckdb.OutOfMemoryException as error:
         cause = str(error).partition("\n")[0]
-        raise MatchdbError(
-            f"{cause} Check that the disk has room. For a build, raise memory_limit or lower "
-            "threads in matchdb.toml."
-        ) from error
+        raise MatchdbError(f"{cause}. Check that the disk has room. {advice}".strip()) from error
     except duckdb.IOException as error:
         raise MatchdbError(str(error)) from error
 
@@ -64,10 +61,12 @@ def start(threads: int | None, memory_limit: str | None, spill: Path) -> Connect
         # DuckDB makes this folder when it first spills, and removes it on closing.
         "temp_directory": str(spill / f"spill-{uuid.uuid4().hex}"),
     }
-    con = duckdb.connect(":memory:", config=config | ({"threads": threads} if threads else {}))
-    # DuckDB's default is 80% of the machine's memory, or of the container's.
-    fitting = min(MOST_MEMORY, int(memory_limit_of(con) * SHARE_OF_DUCKDB_DEFAULT))
-    con.execute(f"SET memory_limit = {literal(memory_limit or f'{fitting}B')}")
+    config |= {k: v for k, v in {"threads": threads, "memory_limit": memory_limit}.items() if v}
+    con = duckdb.connect(":memory:", config=config)
+    if not memory_limit:
+        # DuckDB's default is 80% of the machine's memory, or of the container's.
+        fitting = min(MOST_MEMORY, int(memory_limit_of(con) * SHARE_OF_DUCKDB_DEFAULT))
+        con.execute(f"SET memory_limit = '{fitting}B'")
     return con
 
 

@@ -35,7 +35,7 @@ def fresh_database(
         shared = _started(os.getpid(), threads, memory_limit, spill)
     name = f"step_{uuid.uuid4().hex}"
     try:
-        with _session(shared) as con, engine.explained():
+        with _session(shared) as con:
             con.execute(f"ATTACH ':memory:' AS {name}; SET search_path = '{name}.main,memory.main'")
             yield con
     finally:

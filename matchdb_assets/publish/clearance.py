@@ -7,6 +7,7 @@ from matchdb_assets.catalog import all_tables
 from matchdb_assets.client.reading import Release
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.release.assembly import check_results
+from matchdb_assets.release.manifest import installed_versions
 from matchdb_assets.store.builder import Builder
 from matchdb_assets.store.checks import checks_of
 from matchdb_assets.store.objects import Files
@@ -42,9 +43,12 @@ def _faults(release: Release) -> Iterator[str]:
     for (name, partition), check in results.items():
         if check["is_blocking"] and not check["passed"]:
             yield f"the check {name} [{partition}] failed"
+    is_ours = manifest.versions.get("matchdb-assets") == installed_versions()["matchdb-assets"]
     for (table, partition), files in _partitions(release).items():
         declared = checks_of(all_tables()[table]) if table in all_tables() else ()
-        for name in (f"{table}.{check.name}" for check in declared if check.is_blocking):
+        names = [f"{table}.{check.name}" for check in declared if check.is_blocking]
+        # An earlier matchdb cannot have run the checks that were added since.
+        for name in (name for name in names if is_ours or (name, partition) in results):
             if results.get((name, partition), {}).get("digest") != digest(files):
                 yield f"the check {name} [{partition}] has no pass for these files"
 

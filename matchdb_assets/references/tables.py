@@ -94,6 +94,14 @@ REFERENCE = Table(
     inputs=(REFERENCE_ROW,),
     write=tiers.choose_files,
     settings=tier_settings,
+    checks=(
+        Check(
+            "fits_spec",
+            "Each row is of a layer, a name class and an address class that the tier's spec has.",
+            tiers.rows_fit_the_spec,
+            settings=tier_settings,
+        ),
+    ),
 )
 
 NAME_FREQ = Table(

@@ -37,6 +37,16 @@ def choose_files(step: Step) -> None:
             step.files[f"{bucket}.{label}"] = blob
 
 
+def rows_fit_the_spec(step: Step) -> Verdict:
+    step.bind()
+    spec = TIERS[step.partition]
+    allowed = {"layer": spec.layers, "variant_class": spec.names, "address_class": spec.addresses}
+    strays = " OR ".join(f"{column} NOT IN {list(values)}" for column, values in allowed.items())
+    return offending_rows(
+        step.con, f"SELECT DISTINCT {', '.join(allowed)} FROM reference WHERE {strays}"
+    )
+
+
 def _needed(step: Step, files: Files) -> Files:
     parts = {path: path.split("/") for path in files}
     spec = TIERS[step.partition]

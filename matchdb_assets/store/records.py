@@ -70,7 +70,7 @@ def read_record(path: Path) -> Record | None:
         record = _parsed(path.read_bytes(), path)
     except (FileNotFoundError, DamagedError):
         return None
-    return replace(record, cost=dict(record.cost), checks=dict(record.checks))
+    return replace(record, **{n: dict(v) for n, v in vars(record).items() if isinstance(v, dict)})
 
 
 @lru_cache(maxsize=4096)

@@ -7,8 +7,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import duckdb
-
 from matchdb_assets.core import engine, sessions
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.files import typed_path, write_text
@@ -107,14 +105,13 @@ class Workspace:
     def connect(self) -> Iterator[engine.Connection]:
         """An empty database under this workspace's limits, with the text macros."""
         limits = self.config.engine
-        try:
-            with sessions.fresh_database(limits.threads, limits.memory_limit, self.scratch) as con:
-                yield con
-        except duckdb.OutOfMemoryException as error:
-            raise MatchdbError(
-                f"{str(error).splitlines()[0]}. In {self.config_path}, raise memory_limit, now "
-                f"{limits.memory_limit or 'not set'}, or lower threads."
-            ) from error
+        advice = (
+            f"In {self.config_path}, raise memory_limit, now {limits.memory_limit or 'not set'}, "
+            "or lower threads."
+        )
+        database = sessions.fresh_database(limits.threads, limits.memory_limit, self.scratch)
+        with engine.explained(advice), database as con:
+            yield con
 
     @property
     def is_locked(self) -> bool:

@@ -96,7 +96,7 @@ def test_an_extra_row_and_wrong_statistics_are_noticed(town, monkeypatch, tmp_pa
     monkeypatch.setattr(
         "matchdb_assets.gates.phase1.baseline.NAME_FREQ", replace(NAME_FREQ, query=wrong)
     )
-    tamper(town, PHASE1_BASELINE, f"""FROM stored WHERE ".ein" <> '{ONE}'""")
+    tamper(town, PHASE1_BASELINE, f"FROM stored WHERE ein <> '{ONE}'")
     figures = failed(town, PHASE1_BASELINE)["three_zeros"].figures
     assert (figures["only_in_candidate"], figures["statistics_name_freq"]) == (1, len(TOWN))
     assert figures["statistics_token_idf"] > 0

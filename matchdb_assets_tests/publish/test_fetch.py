@@ -193,7 +193,7 @@ def test_too_little_room_is_said_before_downloading(web, user, monkeypatch):
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (lambda m: m.update(format="matchdb-release/2"), "matchdb-release/2.*upgrade"),
+        (lambda m: m.update(format="matchdb-release/3"), "matchdb-release/3.*upgrade"),
         (lambda m: m["files"][0].update(name="../../escaped.parquet"), "no matchdb would write"),
         (lambda m: m["files"][0].update(name="/escaped.parquet"), "no matchdb would write"),
         (lambda m: m.update(build="../escaped"), "is damaged"),

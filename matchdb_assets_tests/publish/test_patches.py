@@ -86,9 +86,8 @@ def test_any_change_of_sorted_rows_has_a_patch(months, workspace, monkeypatch, o
         types = pa.schema({"key": pa.int64(), "value": pa.list_(pa.string())})
         with workspace.connect() as con:
             con.register("given", pa.table([list(rows), list(rows.values())], schema=types))
-            numbered = 'SELECT row_number() OVER (ORDER BY key) AS ".id", * FROM given ORDER BY 1'
-            blob = Objects(workspace).write(con, numbered)
-        entry = Entry("reference", "all", "rows", **vars(blob))
+            blob = Objects(workspace).write(con, "FROM given ORDER BY key")
+        entry = Entry("name_freq", "all", "rows", **vars(blob))
         return replace(Release(months.workspace).manifest, files=[entry])
 
     assert len(patches.make_patches(workspace, release_of(old), release_of(new)).patches) == (

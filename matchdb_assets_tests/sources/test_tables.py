@@ -280,6 +280,6 @@ def test_a_geocode_belongs_to_its_own_address_alone(released):
     query = f"SELECT street_raw, county, lat FROM address WHERE ein = '{ein(1)}' ORDER BY 1"
     assert sql(released, query) == [("1 MAIN ST", "Kent County", 39.16), ("9 OLD RD", None, None)]
     reference = rows_of(released, REFERENCE)
-    assert {row[".ein"]: row["county"] for row in reference if row["county"]} == {
+    assert {row["ein"]: row["county"] for row in reference if row["county"]} == {
         ein(1): "Kent County"
     }

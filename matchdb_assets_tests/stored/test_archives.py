@@ -12,6 +12,7 @@ from matchdb_assets import api, plans
 from matchdb_assets.tables.rollups import NAME
 from matchdb_assets.workspace import Workspace
 from matchdb_assets_tests.builders import pin_bmf, release_directly, rows_of
+from matchdb_assets_tests.gates.tools import change_rule
 
 ARCHIVES = sorted(Path(__file__).parent.glob("*.tar.xz"))
 NAMES = "SELECT name_raw FROM name WHERE variant_class = 'former' ORDER BY ALL"
@@ -57,6 +58,21 @@ def test_a_published_release_is_matched_exported_and_compiled(stored):
     )
     assert bundled["name"].to_pylist() == ["NEW MILL FUND", "ELKS"]
     assert bundled.to_pylist() == compiled.to_pylist()
+
+
+def test_a_release_is_uploaded_as_it_was_built(stored):
+    published = api.upload(str(stored / "another"), data=stored / "workspace")
+    assert api.fetch(str(stored / "another"), data=stored / "reader").build == published.build
+
+
+def test_a_fetched_release_is_rekeyed(stored, monkeypatch):
+    reader = stored / "reader"
+    api.fetch(str(stored / "remote"), data=reader)
+    change_rule(monkeypatch, stored, "addresses.toml", "tables.street_words", 'MAINE = "MAIN"')
+    assert api.rekey(reader).references == ["unified-observed"]
+    api.bundle("unified-observed", stored / "bundle", data=reader)
+    keys = pq.read_table(stored / "bundle" / "reference.parquet")["street_key"].to_pylist()
+    assert keys == ["1 MAINE ST", "1 MAINE ST"]
 
 
 def test_a_workspace_releases_again_and_its_readers_follow(stored):

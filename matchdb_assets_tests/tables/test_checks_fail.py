@@ -58,3 +58,15 @@ def test_a_bundle_that_its_tranches_do_not_give_is_stopped(workspace):
         ("bundle", "ELSEWHERE"),
         ("tranches", "DOVER"),
     ]
+
+
+def test_a_row_of_a_class_that_the_tier_lacks_is_stopped(workspace):
+    pin_bmf(workspace, "2026-01", [{"EIN": "100000001", "NAME": "ALPHA"}])
+    rows, reference = all_tables()["reference_row"], all_tables()["reference"]
+    settle(workspace, reference)
+    Builder(workspace).settle(
+        broken(rows, "SELECT * REPLACE ('observed' AS variant_class) FROM {}"), "1"
+    )
+    assert not Builder(workspace).settle(reference, "active-observed").blockers
+    [blocker] = Builder(workspace).settle(reference, "active-legal").blockers
+    assert (blocker.name, blocker.rows[0]["variant_class"]) == ("fits_spec", "observed")

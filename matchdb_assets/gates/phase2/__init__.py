@@ -26,7 +26,7 @@ _STEPS = ("queries.sql", "nearby.sql", "holding_out.sql")
 
 
 def _specs(workspace: Workspace, partition: str) -> Mapping[str, object]:
-    return {"spec_hashes": [spec.hash for spec in measuring.specs()]}
+    return {"spec_hashes": [spec.hash for spec, _ in measuring.indexes()]}
 
 
 PHASE2_MEASURE = Table(

@@ -14,17 +14,19 @@ from matchdb_assets.store.table import no_rows
 
 HERE = Path(__file__).parent
 LIMITS = {"n_queries": 2000, "n_organizations": 40_000, "n_namesakes": 10}
-# By the filers that an observed name needs: the arms that one index serves, and the tier of each.
-ARMS = {
-    TIERS[DEFAULT_TIER].min_corroborators: {"legal": "unified-legal", "observed": DEFAULT_TIER},
-    1: {"observed_1": DEFAULT_TIER},
-}
 
 
-def specs() -> list[Spec]:
-    """Each names every source, so that names are merged afresh from the rows that are left."""
+def indexes() -> list[tuple[Spec, dict[str, str]]]:
+    """Each spec to index, with the arms that it serves and the tier of each.
+
+    A spec names every source, so that names are merged afresh from the rows that are left.
+    """
     tags = [source.tag.name for source in all_sources().values()]
-    return [replace(TIERS[DEFAULT_TIER], sources=tags, min_corroborators=n) for n in ARMS]
+    published = replace(TIERS[DEFAULT_TIER], sources=tags)
+    return [
+        (published, {"legal": "unified-legal", "observed": DEFAULT_TIER}),
+        (replace(published, min_corroborators=1), {"observed_1": DEFAULT_TIER}),
+    ]
 
 
 def measure(step: Step) -> str:
@@ -39,11 +41,11 @@ def measure(step: Step) -> str:
     narrow(con, "nearby")
     con.execute(script(HERE / "holding_out.sql"))
     inputs = {i.name: con.sql(f"FROM {identifier(i.name)}").to_arrow_table() for i in INDEX_INPUTS}
-    for spec in specs():
+    for spec, arms in indexes():
         with step.workspace.connect() as reference:
             for name, rows in inputs.items():
                 reference.register(name, rows)
             choose_for_index(reference, spec)
-            try_queries(step, reference, ARMS[spec.min_corroborators])
-    arms = [arm for served in ARMS.values() for arm in served]
-    return " UNION ALL ".join(f"SELECT '{arm}' AS arm, * FROM {arm}" for arm in arms)
+            try_queries(step, reference, arms)
+    verdicts = [f"SELECT '{arm}' AS arm, * FROM {arm}" for _, arms in indexes() for arm in arms]
+    return " UNION ALL ".join(verdicts)
