@@ -1,12 +1,14 @@
 """What each source makes of its rows."""
 
 import gzip
+from dataclasses import replace
 from datetime import date, datetime
 
 import pytest
 
 from matchdb_assets import api
-from matchdb_assets.sources import all_sources
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.sources import all_sources, reading, source_named
 from matchdb_assets.tables.relations import FILED_RELATION
 from matchdb_assets.tables.rollups import NAME, SUPERSEDED_RETURN
 from matchdb_assets.tables.websites import WEBSITE
@@ -29,6 +31,15 @@ def test_no_personal_column_is_loaded():
     for source in all_sources().values():
         headers = [each.lower() for names in source.layout.columns.values() for each in names]
         assert not [header for header in headers if header.startswith(personal)]
+
+
+def test_a_misspelled_column_of_a_parser_is_refused(workspace, tmp_path):
+    (parser := tmp_path / "slip.sql").write_text(
+        "CREATE VIEW obs AS SELECT ein, 'legal' AS role, name_1 AS name_rwa FROM kept"
+    )
+    source = replace(source_named("schedi"), parser=parser)
+    with workspace.connect() as con, pytest.raises(MatchdbError, match=r"name_rwa.*name_raw"):
+        reading.parse(con, source, {}, workspace.scratch, "2021")
 
 
 @pytest.mark.parametrize("name", ["grants.CSV", "grants.parquet"])

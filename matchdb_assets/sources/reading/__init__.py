@@ -8,6 +8,7 @@ import duckdb
 
 from matchdb_assets.core import sessions
 from matchdb_assets.core.engine import Connection, literal, scalar, script, set_variables
+from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.sources.reading.intake import Intake
 from matchdb_assets.sources.source import Source
 
@@ -53,7 +54,19 @@ def parse(
         SELECT '{MALFORMED}', file, line, detail FROM malformed;
         {script(source.parser)}
     """)
+    _refuse_stray_columns(con, source)
     return int(scalar(con, "SELECT (SELECT count(*) FROM raw) + (SELECT count(*) FROM malformed)"))
+
+
+def _refuse_stray_columns(con: Connection, source: Source) -> None:
+    """A parser may leave a column out, so a misspelled one would be lost unnoticed."""
+    for fact in source.facts:
+        known = [column.name for column in fact.columns]
+        if strays := [name for name in con.sql(f"FROM {fact.name}").columns if name not in known]:
+            raise MatchdbError(
+                f"The parser of {source.name} gives {', '.join(strays)}, which {fact.name} does "
+                f"not have. Choose from: {', '.join(known)}."
+            )
 
 
 def _install_macros(con: Connection) -> None:

@@ -8,4 +8,6 @@ SELECT
     getvariable('edge_tag') AS edge_tag
 FROM filed;
 
-CREATE VIEW disclosure AS FROM relative;
+CREATE VIEW disclosure AS
+SELECT ein, related_ein, related_name, relation, evidence, edge_tag, record_key, period
+FROM relative;
