@@ -80,7 +80,7 @@ def fetch(
 @click.option("-o", "--output", type=click.Path(file_okay=False), help="[default: ./LABEL]")
 @data_option
 def bundle(label: str, output: str | None, data: str | None) -> None:
-    """Copy the reference LABEL and its side tables to a folder, for other tools."""
+    """Write the reference LABEL and its side tables to a folder, for other tools."""
     from matchdb_assets import api
 
     click.echo(

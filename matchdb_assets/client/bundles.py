@@ -10,6 +10,7 @@ from matchdb_assets.client.compiling import write_stamp
 from matchdb_assets.client.reading import Release
 from matchdb_assets.core import engine
 from matchdb_assets.core.files import written_aside
+from matchdb_assets.matching.tables import MATCH_INDEX
 from matchdb_assets.references.spec import tier
 from matchdb_assets.references.tables import REFERENCE
 from matchdb_assets.store.ranges import key_ranges
@@ -27,8 +28,11 @@ def export_bundle(release: Release, label: str, folder: Path) -> list[Path]:
     spec = tier(label)
     release.require_installed_normalizer()
     pieces = release.files(REFERENCE.name, label)
-    is_in_pieces = not release.has_whole_references
-    entries = [entry for entry in release.manifest.files if entry.partition == label]
+    is_in_pieces = not release.is_of_first_format
+    # The index is of use to matchdb alone, and holds the other tiers' rows as well.
+    entries = [
+        e for e in release.manifest.files if e.partition == label and e.table != MATCH_INDEX.name
+    ]
     stored = {}
     for entry in (e for e in entries if not (is_in_pieces and e.table == REFERENCE.name)):
         has_siblings = sum(other.table == entry.table for other in entries) > 1

@@ -32,6 +32,9 @@ from matchdb_assets.workspace import Workspace
 
 _NAMED = r"\b(main|stored|whole|ledger)\.(\w+)"
 
+# The columns that a release of the first format stored under another name.
+_RENAMED = {"phase1_baseline": '".ein" AS ein'}
+
 
 class NotHereError(MatchdbError):
     """The release has the table, and this workspace lacks its files."""
@@ -89,8 +92,8 @@ class Release:
         ]
 
     @property
-    def has_whole_references(self) -> bool:
-        """A release of the first format has each tier's reference as one numbered file."""
+    def is_of_first_format(self) -> bool:
+        """Such a release has each tier's reference as one numbered file."""
         return any(entry.label == UNCUT for entry in self.entries("reference"))
 
     def is_here(self, entry: Entry) -> bool:
@@ -180,6 +183,8 @@ class Session:
             item = _ledger()[name] if schema == "ledger" else all_tables()[name].input()
             is_narrowed = schema == "stored" and item.tables[0].partitioning is BY_EIN
             query = self._select(item, self.buckets if is_narrowed else None)
+            if name in _RENAMED and self.release.is_of_first_format:
+                query = f"SELECT * RENAME ({_RENAMED[name]}) FROM ({query})"
         self.con.execute(f"CREATE VIEW {schema}.{identifier(name)} AS {query}")
         self._made.add((schema, name))
 

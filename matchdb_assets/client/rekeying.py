@@ -62,7 +62,7 @@ def rekey(release: Release) -> Rekeyed:
         return Rekeyed(old.build, origin, new, tiers, [])
     if release.was_built_here:
         raise MatchdbError(f"{old.build} was built here. Run `matchdb normalizer adopt`.")
-    if release.has_whole_references:
+    if release.is_of_first_format:
         # Today's steps read a reference in pieces, so it is compiled again as for a new name rule.
         moved |= {"name"}
     kept = [e for e in old.files if e.partition in tiers or e.partition not in old.references]
@@ -156,7 +156,7 @@ def _computed(
 
 
 def _manifest(old: Manifest, files: list[Entry], origin: str) -> Manifest:
-    """It carries no checks, so it can never be uploaded."""
+    """The checks stay behind, since they judged other files."""
     now, content_hash = datetime.now(UTC), manifests.content_hash(files, installed(), old.is_sample)
     return replace(
         old,

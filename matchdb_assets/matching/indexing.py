@@ -13,14 +13,13 @@ from matchdb_assets.core.engine import (
     write_parquet,
 )
 from matchdb_assets.matching.words import install, render
-from matchdb_assets.references.spec import TIERS
+from matchdb_assets.references.spec import TIER_BITS
 
 FORMAT = "matchdb-match-index/2"
 
 # Rows per row group of each shared file. A look-up decodes a whole group, so they are small.
 GROUP_ROWS = {"names": 4096, "addresses": 4096, "postings": 16384, "families": 8192}
 OWN_FILES = ("words", "towns", "sharing", "parents")
-TIER_BITS = {label: 1 << n for n, label in enumerate(TIERS)}
 
 
 def rows_of(name: str) -> str:

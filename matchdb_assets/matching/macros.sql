@@ -56,11 +56,11 @@ CREATE OR REPLACE TEMP MACRO match_place(state_abb, zip5) AS
 CREATE OR REPLACE TEMP MACRO match_town(city) AS
     nullif(regexp_replace(regexp_replace(city, '^SAINT ', 'ST '), '^(F)OR(T) |^(M)OUN(T) ', '\1\2\3\4 '), '');
 
--- The tiers that hold a row: active-legal 1, active-observed 2, unified-legal 4, unified-observed 8.
+-- A bit for each tier that holds a row.
 CREATE OR REPLACE TEMP MACRO match_tiers(is_own, is_active) AS
-    (if(is_own, 15, 10) & if(is_active, 15, 12))::UTINYINT;
+    (if(is_own, $all_tiers, $observed_tiers) & if(is_active, $all_tiers, $unified_tiers))::UTINYINT;
 
-CREATE OR REPLACE TEMP MACRO match_ein_number(ein) AS replace(ein[5:], '-', '')::INTEGER;
+CREATE OR REPLACE TEMP MACRO match_ein_number(ein) AS $ein_number;
 
 CREATE OR REPLACE TEMP MACRO match_ein_text(number) AS
     printf('EIN-%02d-%07d', number // 10000000, number % 10000000);

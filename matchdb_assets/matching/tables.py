@@ -25,7 +25,7 @@ _CODE = tuple(HERE / name for name in ("indexing.py", "macros.sql", "words.py", 
 
 _EIN = Column("ein", "INTEGER", "The EIN, as a number.")
 _TIERS = Column("tiers", "UTINYINT", "A bit for each tier that holds the row.")
-_AS_NUMBER = "replace(ein[5:], '-', '')::INTEGER AS ein"
+_AS_NUMBER = f"{words.EIN_NUMBER} AS ein"
 
 
 def choose_for_index(con: Connection, spec: Spec) -> None:

@@ -1,6 +1,7 @@
 """The matcher's word lists, and the SQL macros made from them."""
 
 import tomllib
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from string import Template
@@ -8,8 +9,10 @@ from string import Template
 from matchdb_assets import normalizer
 from matchdb_assets.core.engine import Connection, literal, sql_beside
 from matchdb_assets.normalizer.rulebook import read_rules, rules_folder
+from matchdb_assets.references.spec import TIER_BITS, TIERS, Spec
 
 MOST_WORDS = 16
+EIN_NUMBER = "replace(ein[5:], '-', '')::INTEGER"
 
 _LISTS = tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding="utf-8"))
 KINDS: dict[str, list[str]] = {kind: words.split() for kind, words in _LISTS["kinds"].items()}
@@ -64,4 +67,12 @@ def _constants() -> dict[str, str]:
         "spelled_number": literal("|".join(numbers)),
         "numbers": f"map({list(numbers)}, {list(numbers.values())})",
         "states": str(sorted(state_spellings())),
+        "ein_number": EIN_NUMBER,
+        "all_tiers": _tier_mask(lambda spec: True),
+        "observed_tiers": _tier_mask(lambda spec: "observed" in spec.names),
+        "unified_tiers": _tier_mask(lambda spec: "bmf_inactive" in spec.layers),
     }
+
+
+def _tier_mask(is_meant: Callable[[Spec], bool]) -> str:
+    return str(sum(TIER_BITS[label] for label, spec in TIERS.items() if is_meant(spec)))

@@ -1,6 +1,6 @@
 """What Dagster is told about a built partition."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -91,15 +91,18 @@ def check_fields(result: CheckResult) -> dict[str, Any]:
     }
 
 
-def blocked(table: Table, partition: str, blockers: Iterable[CheckResult]) -> str:
-    """Say which checks stop the release, on what rows, and what to do."""
+def faults(table: Table, partition: str, blockers: Iterable[CheckResult]) -> Iterator[str]:
+    """For each check that stops the release: on what rows, and what to do."""
     declared = {check.name: check for check in table.checks}
-    lines = []
     for result in blockers:
         name, check = f"{table.name}.{result.name}", declared.get(result.name)
-        lines.append(f"The check {name} [{partition}] failed. {check.description if check else ''}")
+        lines = [f"The check {name} [{partition}] failed. {check.description if check else ''}"]
         lines += [f"  {result.note}"] if result.note else []
         lines += ["  " + ", ".join(f"{k}={v}" for k, v in row.items()) for row in result.rows[:5]]
         if check and check.can_be_accepted:
             lines.append(f"  If this is expected: matchdb accept {name} --reason TEXT")
-    return "\n".join([*lines, "The current release is as it was."])
+        yield "\n".join(lines)
+
+
+def blocked(found: Iterable[str]) -> str:
+    return "\n".join([*sorted(found), "The current release is as it was."])

@@ -98,7 +98,7 @@ def _announced(
     partition: str,
     outcome: Outcome,
 ) -> Iterator[Any]:
-    """Tell the user and Dagster of a settled partition, and stop at a blocking check."""
+    """Tell the user and Dagster of a settled partition."""
     record = outcome.record
     if outcome.is_computed:
         cost = f"{record.rows:,} rows, {record.cost['seconds']:.1f} s"
@@ -106,9 +106,6 @@ def _announced(
     if record.reported_to != listener:
         yield from _reports(context.instance, table, partition, record)
         builder.mark_reported(table, partition, listener)
-    if outcome.blockers:
-        yield from _review(builder.workspace, is_released=False)
-        raise dg.Failure(events.blocked(table, partition, outcome.blockers), allow_retries=False)
 
 
 def _stage_ops(
@@ -132,11 +129,17 @@ def _stage_ops(
     @dg.op(name=f"build_{number}_{group}", out=dg.Out(list), description=description)
     def build(context: dg.OpExecutionContext, store: Store, names: list[str]) -> Iterator[Any]:
         builder, listener = store.builder(context.run_id), _listener(context)
+        faults: list[str] = []
         with plain_failures():
             units = graph.units(builder, stage)
             with closing(settle_units(builder, map(units.__getitem__, names))) as settled:
                 for table, partition, outcome in settled:
                     yield from _announced(context, builder, listener, table, partition, outcome)
+                    faults += events.faults(table, partition, outcome.blockers)
+            # Only once the stage is over, so that every failure which `accept` could take is shown.
+            if faults:
+                yield from _review(builder.workspace, is_released=False)
+                raise dg.Failure(events.blocked(faults), allow_retries=False)
         yield dg.Output(names)
 
     return plan, build

@@ -52,6 +52,8 @@ def _reason(event: dg.DagsterEvent) -> str:
     if failure.user_failure_data and failure.user_failure_data.description:
         return failure.user_failure_data.description
     cause = failure.error and (failure.error.cause or failure.error)
+    if cause and cause.cls_name == dg.DagsterExecutionInterruptedError.__name__:
+        return "Interrupted. What was built is kept: run this again to go on."
     if cause and (cause.cls_name or "").endswith(SQL_MISTAKES):
         return f"The SQL of the step {event.step_key} failed: {cause.message.strip()}"
     return f"The step {event.step_key} failed: {cause.to_string() if cause else event.message}"

@@ -7,7 +7,6 @@ from matchdb_assets.catalog import all_tables
 from matchdb_assets.client.reading import Release
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.release.assembly import check_results
-from matchdb_assets.release.manifest import installed_versions
 from matchdb_assets.store.builder import Builder
 from matchdb_assets.store.checks import checks_of
 from matchdb_assets.store.objects import Files
@@ -37,18 +36,20 @@ def require_clearance(release: Release) -> None:
 
 def _faults(release: Release) -> Iterator[str]:
     manifest = release.manifest
+    if manifest.rekeyed_from:
+        yield "the keys were derived here, and no gate has judged them"
     if not manifest.is_consistent:
         yield "the manifest's files are not those that were checked"
     results = {(check["name"], check["partition"]): check for check in manifest.checks}
     for (name, partition), check in results.items():
         if check["is_blocking"] and not check["passed"]:
             yield f"the check {name} [{partition}] failed"
-    is_ours = manifest.versions.get("matchdb-assets") == installed_versions()["matchdb-assets"]
+    known = {name for name, _ in results}
     for (table, partition), files in _partitions(release).items():
         declared = checks_of(all_tables()[table]) if table in all_tables() else ()
         names = [f"{table}.{check.name}" for check in declared if check.is_blocking]
         # An earlier matchdb cannot have run the checks that were added since.
-        for name in (name for name in names if is_ours or (name, partition) in results):
+        for name in (name for name in names if manifest.is_by_this_version or name in known):
             if results.get((name, partition), {}).get("digest") != digest(files):
                 yield f"the check {name} [{partition}] has no pass for these files"
 

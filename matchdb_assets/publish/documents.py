@@ -39,6 +39,8 @@ def write_data_package(release: Release) -> Path:
     """Each published file with its hash and columns, as a Frictionless data package."""
     manifest = release.manifest
     path = manifest_path(release.workspace, release.build).with_name("datapackage.json")
+    if path.exists() and not manifest.is_by_this_version:
+        return path
     pinned = [all_sources().get(name) for name in sorted({pin["source"] for pin in manifest.pins})]
     package = {
         "$schema": "https://datapackage.org/profiles/2.0/datapackage.json",
@@ -51,7 +53,7 @@ def write_data_package(release: Release) -> Path:
             for source in pinned
             if source and source.upstream.url
         ],
-        "resources": list(map(_resource, manifest.files)),
+        "resources": [_resource(entry, manifest.is_by_this_version) for entry in manifest.files],
     }
     write_text(path, json.dumps(package, indent=1) + "\n")
     return path
@@ -60,7 +62,7 @@ def write_data_package(release: Release) -> Path:
 DOCUMENTS = {"release_notes": write_notes, "data_package": write_data_package}
 
 
-def _resource(entry: Entry) -> dict[str, Any]:
+def _resource(entry: Entry, is_as_declared: bool) -> dict[str, Any]:
     """Its path is from the root of the remote or workspace, since the standard forbids `..`."""
     table, ending = all_tables().get(entry.table), entry.name.rpartition(".")[2]
     resource: dict[str, Any] = {
@@ -72,7 +74,7 @@ def _resource(entry: Entry) -> dict[str, Any]:
         "description": table.grain if table else "",
         "matchdb": {"table": entry.table, "partition": entry.partition, "rows": entry.rows},
     }
-    if table and table.stored_columns and ending == "parquet":
+    if is_as_declared and table and table.stored_columns and ending == "parquet":
         fields = [
             {"name": column.name, "type": _field_type(column.type), "description": column.meaning}
             for column in table.stored_columns

@@ -85,6 +85,7 @@ TIERS = {
     }.items()
 }
 DEFAULT_TIER = WIDEST_TIER = "unified-observed"
+TIER_BITS = {label: 1 << n for n, label in enumerate(TIERS)}
 BY_TIER = Partitioning("tier", tuple(TIERS))
 
 

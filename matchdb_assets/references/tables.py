@@ -7,7 +7,7 @@ from matchdb_assets import normalizer
 from matchdb_assets.references import compiling, tiers
 from matchdb_assets.references.report import write_report
 from matchdb_assets.references.side_tables import VIEWS, write_side_tables
-from matchdb_assets.references.spec import BY_TIER, TIERS, WIDEST_TIER
+from matchdb_assets.references.spec import BY_TIER, TIERS
 from matchdb_assets.sources.facts import EIN
 from matchdb_assets.store.partitioning import BY_EIN
 from matchdb_assets.store.table import Check, Column, Table, supplied
@@ -26,7 +26,8 @@ def tier_settings(workspace: Workspace, partition: str) -> Mapping[str, object]:
 
 
 def widest_settings(workspace: Workspace, partition: str) -> Mapping[str, object]:
-    return tier_settings(workspace, WIDEST_TIER)
+    """For what all the tiers share."""
+    return {"spec_hashes": [spec.hash for spec in TIERS.values()], **tag_bits()}
 
 
 REFERENCE_FIELDS = (
@@ -65,6 +66,8 @@ REFERENCE_ROW = Table(
     query=tiers.compile_widest,
     code=compiling.CODE,
     settings=widest_settings,
+    # For the keys of a blank address.
+    signatures=("address",),
     local=("ein",),
     cut=("layer", "audience"),
     checks=(

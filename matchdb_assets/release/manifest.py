@@ -82,6 +82,11 @@ class Manifest:
         found = content_hash(self.files, self.signatures, self.is_sample)
         return self.content_hash == found and self.build.endswith(found[:8])
 
+    @property
+    def is_by_this_version(self) -> bool:
+        """If not, today's declarations may differ from its columns and its checks."""
+        return self.versions.get("matchdb-assets") == installed_versions()["matchdb-assets"]
+
 
 @dataclass(frozen=True)
 class LocalFiles:

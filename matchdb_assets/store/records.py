@@ -1,7 +1,8 @@
 """What was last built for each partition, from what, and how its checks went."""
 
 import json
-from dataclasses import asdict, dataclass, field, replace
+from copy import copy
+from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from urllib.parse import quote
@@ -70,7 +71,7 @@ def read_record(path: Path) -> Record | None:
         record = _parsed(path.read_bytes(), path)
     except (FileNotFoundError, DamagedError):
         return None
-    return replace(record, **{n: dict(v) for n, v in vars(record).items() if isinstance(v, dict)})
+    return Record(**{name: copy(value) for name, value in vars(record).items()})
 
 
 @lru_cache(maxsize=4096)

@@ -3,16 +3,20 @@
 import json
 import re
 import shutil
+import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import dagster as dg
 import pytest
 
+from matchdb_assets import api
 from matchdb_assets.catalog import all_tables
 from matchdb_assets.orchestration import instance as instances
 from matchdb_assets.orchestration.definitions import definitions_for
 from matchdb_assets.workspace import Workspace
-from matchdb_assets_tests.builders import matchdb, matchdb_json, write_bmf
+from matchdb_assets_tests.builders import matchdb, matchdb_json, pin_bmf, write_bmf
 
 ROOT = Path(__file__).parents[2]
 
@@ -84,6 +88,34 @@ def test_a_failed_check_stops_this_release_and_the_next(workspace, tmp_path):
     assert not workspace.releases.exists()
     accepted = matchdb("accept", "malformed_rows", "--reason", "Known.", "--data", workspace.root)
     assert "irs_bmf_ledger.malformed_rows [2026-01]" in accepted.stdout
+
+
+def test_a_release_shows_every_failure_that_accept_would_take(workspace, tmp_path):
+    rows = [{"EIN": f"1000000{n:02}", "NAME": "A"} for n in range(99)]
+    listed = write_bmf(tmp_path / "eo1.csv", rows)
+    listed.write_text(listed.read_text() + "1,2,3\n" * 20)
+    deductible = tmp_path / "data-download-pub78.txt"
+    lines = [f"{row['EIN']}|A|DOVER|DE|United States|PC\n" for row in rows]
+    deductible.write_text("".join(lines) + "1|2\n" * 20)
+    for source, path in {"irs_bmf": listed, "pub78": deductible}.items():
+        api.pin(source, "2026-01", [path], data=workspace.root)
+    with pytest.raises(api.ReleaseError) as stopped:
+        api.release(workspace.root)
+    assert re.findall(r"The check (\S+) ", str(stopped.value)) == [
+        "irs_bmf_ledger.malformed_rows",
+        "pub78_ledger.malformed_rows",
+    ]
+
+
+def test_an_interrupted_release_says_so_in_a_line(workspace):
+    pin_bmf(workspace, "2026-01", [{"EIN": "100000001", "NAME": "A"}])
+    command = [Path(sys.executable).with_name("matchdb"), "release", "--data", workspace.root]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        next(line for line in process.stderr if line.startswith("Built name "))
+        process.send_signal(signal.SIGINT)
+        said = process.stderr.read()
+    assert (process.returncode, "Stack Trace" in said) == (1, False)
+    assert "run this again" in said
 
 
 def test_sql_as_json_loses_no_column_to_another_of_its_name(bmf_sample):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from matchdb_assets import normalizer
 from matchdb_assets.core.engine import Connection, identifier, records, sql_beside
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.progress import say
@@ -17,8 +18,6 @@ from matchdb_assets.tables.rollups import ADDRESS, NAME
 from matchdb_assets.workspace import Workspace
 
 N_EXAMPLES = 3
-# A derived table begins with the EIN, the id, the source and the class of its row.
-N_ROW_COLUMNS = 4
 
 
 @dataclass(frozen=True)
@@ -91,7 +90,7 @@ def _compare(builder: Builder, manifest: Manifest, part: _Part) -> TableChange:
     with builder.workspace.connect() as con:
         # An upgrade may have added or dropped a column.
         known = set(con.sql(part.derived.input().select(old)).columns)
-        known -= {column.name for column in part.derived.stored_columns[:N_ROW_COLUMNS]}
+        known &= {*normalizer.NAME_COLUMNS, *normalizer.ADDRESS_COLUMNS}
         derived = [column.name for column in part.derived.stored_columns if column.name in known]
         packed = ", ".join(f"{name} := derived.{identifier(name)}::VARCHAR" for name in derived)
         for side, keys, rows in (("old", old, rollup), ("new", new, new_rollup)):
