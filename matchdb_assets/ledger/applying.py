@@ -12,7 +12,7 @@ from matchdb_assets.ledger.fold import Release, log_entry
 from matchdb_assets.pins.index import Pin, applied_pins
 from matchdb_assets.sources import reading, source_named
 from matchdb_assets.sources.source import Source
-from matchdb_assets.store.objects import Files
+from matchdb_assets.store.objects import Files, origin_of
 from matchdb_assets.store.partitioning import EIN_BUCKET
 from matchdb_assets.store.step import Step
 from matchdb_assets.workspace import Workspace
@@ -59,7 +59,7 @@ def apply_pins(step: Step) -> None:
     pins = chain(step.workspace, source, step.partition)
     releases = [Release(source, pin.version, pin.part, n) for n, pin in enumerate(pins, 1)]
     earlier = {} if source.is_by_year else step.files_of("earlier")
-    earlier = {label.split("/", 2)[2]: blob for label, blob in earlier.items()}
+    earlier = {origin_of(path).label: blob for path, blob in earlier.items()}
     for n, pin in enumerate(pins):
         if partition_of(pin) != step.partition:
             continue

@@ -7,6 +7,7 @@ from matchdb_assets.matching import indexing, words
 from matchdb_assets.references import compiling
 from matchdb_assets.references.spec import BY_TIER, TIERS, WIDEST_TIER, Spec
 from matchdb_assets.references.tables import widest_settings
+from matchdb_assets.store.objects import origin_of
 from matchdb_assets.store.partitioning import BY_EIN, WHOLE
 from matchdb_assets.store.step import Step
 from matchdb_assets.store.table import Column, Table
@@ -150,9 +151,9 @@ def _write_index(step: Step) -> None:
     for name, path in indexing.write_own(step.con, step.folder, step.partition).items():
         step.keep(name, path, scalar(step.con, f"SELECT count(*) FROM index_{name}"))
     for files in step.inputs.values():
-        for label, blob in files.items():
-            table, partition, _ = label.removeprefix("index_").split("/")
-            step.files[f"{table}.{partition}"] = blob
+        for listed, blob in files.items():
+            table, partition, _ = origin_of(listed)
+            step.files[f"{table.removeprefix('index_')}.{partition}"] = blob
 
 
 MATCH_INDEX = Table(

@@ -12,7 +12,7 @@ from matchdb_assets.core.engine import scalar
 from matchdb_assets.references import compiling
 from matchdb_assets.references.spec import TIERS, WIDEST_TIER
 from matchdb_assets.store.checks import offending_rows
-from matchdb_assets.store.objects import Files
+from matchdb_assets.store.objects import Files, Origin, origin_of
 from matchdb_assets.store.records import digest
 from matchdb_assets.store.step import Step, column_list
 from matchdb_assets.store.table import Verdict
@@ -31,7 +31,7 @@ def choose_files(step: Step) -> None:
     spec = TIERS[step.partition]
     audiences = ("both", "observed" if "observed" in spec.names else "legal")
     for path, blob in step.files_of("reference_row").items():
-        _, bucket, label = path.split("/")
+        _, bucket, label = origin_of(path)
         layer, audience = label.split(".")
         if layer in spec.layers and audience in audiences:
             step.files[f"{bucket}.{label}"] = blob
@@ -48,9 +48,10 @@ def rows_fit_the_spec(step: Step) -> Verdict:
 
 
 def _needed(step: Step, files: Files) -> Files:
-    parts = {path: path.split("/") for path in files}
-    spec = TIERS[step.partition]
-    return {p: b for p, b in files.items() if compiling.needs(spec, parts[p][0], parts[p][2])}
+    def is_needed(origin: Origin) -> bool:
+        return compiling.needs(TIERS[step.partition], origin.table, origin.label)
+
+    return {path: blob for path, blob in files.items() if is_needed(origin_of(path))}
 
 
 def list_tranches(step: Step) -> None:

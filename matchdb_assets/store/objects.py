@@ -4,6 +4,7 @@ import os
 import uuid
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from matchdb_assets.core.engine import GROUP_ROWS, Connection, parquet_options, write_parquet
 from matchdb_assets.core.files import file_digest
@@ -23,8 +24,19 @@ class Blob:
         return self.name.partition(".")[0]
 
 
-# The files of a partition or of an input, by label.
+# A partition's files by label, or an input's by `<table>/<partition>/<label>`.
 Files = dict[str, Blob]
+
+
+class Origin(NamedTuple):
+    table: str
+    partition: str
+    label: str
+
+
+def origin_of(path: str) -> Origin:
+    """Where a file of an input comes from. A label may have slashes of its own."""
+    return Origin(*path.split("/", 2))
 
 
 class Objects:

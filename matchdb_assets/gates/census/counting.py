@@ -16,6 +16,7 @@ from matchdb_assets.sources.facts import (
     WEB_ADDRESS,
 )
 from matchdb_assets.sources.source import Source
+from matchdb_assets.store.objects import origin_of
 from matchdb_assets.store.step import Step
 from matchdb_assets.store.table import Verdict
 
@@ -54,8 +55,8 @@ def counted(files: Iterable[tuple[str, str, int]]) -> Counts:
 
 def from_files(step: Step) -> str:
     files = step.files_of("database") | step.files_of("logs")
-    parts = {path: path.split("/", 2) for path in files}
-    counts = counted((parts[path][0], parts[path][2], blob.rows) for path, blob in files.items())
+    origins = {origin_of(path): blob for path, blob in files.items()}
+    counts = counted((origin.table, origin.label, blob.rows) for origin, blob in origins.items())
     rows = [f"({literal(table)}, {literal(cut)}, {n})" for (table, cut), n in counts.items()]
     return f"FROM (VALUES {', '.join(rows)}) AS census (table_name, cut, n_rows)"
 

@@ -8,6 +8,7 @@ from matchdb_assets.core.engine import identifier, read_parquet, sql_beside
 from matchdb_assets.sources import all_sources
 from matchdb_assets.sources.facts import Fact
 from matchdb_assets.store.checks import offending_rows
+from matchdb_assets.store.objects import origin_of
 from matchdb_assets.store.step import Step
 from matchdb_assets.store.table import Column, Verdict
 
@@ -23,8 +24,9 @@ def _rewritten(step: Step) -> Iterator[tuple[Fact, list[Path]]]:
     """Each fact's files, from the chains that have more than their first entry."""
     sources = {f"{name}_ledger": source for name, source in all_sources().items()}
     chains: dict[tuple[Fact, str, str], dict[str, Path]] = defaultdict(dict)
-    for label, path in step.objects.paths(step.files_of("logs")).items():
-        table, partition, name, entry = label.split("/")
+    for listed, path in step.objects.paths(step.files_of("logs")).items():
+        table, partition, label = origin_of(listed)
+        name, entry = label.split("/")
         source = sources[table]
         for fact in source.facts:
             if fact.name == name:

@@ -24,6 +24,7 @@ from matchdb_assets.sources.source import Source
 from matchdb_assets.sources.tags import BMF
 from matchdb_assets.store.checks import offending_rows
 from matchdb_assets.store.compute import typed
+from matchdb_assets.store.objects import origin_of
 from matchdb_assets.store.step import Step
 from matchdb_assets.store.table import Verdict, no_rows
 
@@ -120,11 +121,12 @@ def candidate_is_equal(step: Step) -> Verdict:
 def keep_bmf_files(step: Step) -> None:
     """Of the database's files, leave the step only those that SPEC is compiled from."""
 
-    def is_read(table: str, partition: str, label: str) -> bool:
+    def is_read(path: str) -> bool:
+        table, _, label = origin_of(path)
         return table.startswith("phase1_") or compiling.needs(SPEC, table, label)
 
     step.inputs = {
-        item: {path: blob for path, blob in files.items() if is_read(*path.split("/"))}
+        item: {path: blob for path, blob in files.items() if is_read(path)}
         for item, files in step.inputs.items()
     }
 
