@@ -105,7 +105,7 @@ def read(clock: Clock, data: Path, scale: float) -> None:
     write_list(respelled(index, round(scale * QUERIES_AT_SCALE_1)).drop("true_ein"), listed)
     files = {"LIST": listed, "OUT": f"{out}.csv"}
     both(data, "match LIST -o OUT", lambda: api.match(listed, data=data), **files)
-    officers = max(data.glob("upstream/*/*/*/F9-P07-T01-*"))
+    officers = max(data.glob("upstream/*/*/*/F9-P07-T01-*"), key=os.path.getsize)
     files |= {"YEAR": officers}
     both(data, "people YEAR -o OUT", lambda: api.link_people(officers), **files)
     clock.once(data, "database", lambda: api.database(data=data))
