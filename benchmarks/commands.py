@@ -18,10 +18,10 @@ import click
 from benchmarks.matching_respell import respelled
 from benchmarks.timing import command
 from matchdb_assets import api, sample
-from matchdb_assets.client.reading import Release
 from matchdb_assets.lists import write_list
 from matchdb_assets.normalizer.rulebook import RULES, RULES_VARIABLE
-from matchdb_assets.references.spec import DEFAULT_TIER
+from matchdb_assets.references.spec import DEFAULT_EDITION
+from matchdb_assets.release.reading import Release
 from matchdb_assets.workspace import Workspace
 
 QUERY = "SELECT source, variant_class, count(*) FROM name GROUP BY ALL"
@@ -93,15 +93,15 @@ def read(clock: Clock, data: Path, scale: float) -> None:
     both(data, "sql QUERY", lambda: api.sql(QUERY, data=data), QUERY=QUERY)
     both(data, "diff", lambda: api.diff(data=data))
     both(data, "diff -o OUT", lambda: api.changed_organizations(data=data), OUT=f"{out}.csv")
-    tier = {"TIER": DEFAULT_TIER, "OUT": out}
+    tier = {"TIER": DEFAULT_EDITION, "OUT": out}
     both(
         data,
         "compile TIER -o OUT",
-        lambda: api.compile_reference(DEFAULT_TIER, out, data=data),
+        lambda: api.compile_reference(DEFAULT_EDITION, out, data=data),
         **tier,
     )
-    both(data, "bundle TIER -o OUT", lambda: api.bundle(DEFAULT_TIER, out, data=data), **tier)
-    index = Release(Workspace(data)).files("match_index", DEFAULT_TIER)
+    both(data, "bundle TIER -o OUT", lambda: api.bundle(DEFAULT_EDITION, out, data=data), **tier)
+    index = Release(Workspace(data)).files("match_index", DEFAULT_EDITION)
     write_list(respelled(index, round(scale * QUERIES_AT_SCALE_1)).drop("true_ein"), listed)
     files = {"LIST": listed, "OUT": f"{out}.csv"}
     both(data, "match LIST -o OUT", lambda: api.match(listed, data=data), **files)

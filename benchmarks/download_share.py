@@ -12,13 +12,13 @@ from pathlib import Path
 import click
 
 from matchdb_assets import api, sample
-from matchdb_assets.references.spec import DEFAULT_TIER
+from matchdb_assets.references.spec import DEFAULT_EDITION
 
 USERS = {
     "fetch": {},
     "fetch --tranches": {"tranches": True},
     "fetch --spec active-legal": {"spec": "active-legal"},
-    f"fetch --reference {DEFAULT_TIER}": {"reference": DEFAULT_TIER},
+    f"fetch --reference {DEFAULT_EDITION}": {"reference": DEFAULT_EDITION},
 }
 
 

@@ -25,12 +25,12 @@ import pyarrow.parquet as pq
 from benchmarks import matching_fit
 from benchmarks.matching_respell import index_rows, respelled
 from matchdb_assets import api, normalizer
-from matchdb_assets.client.reading import Release
 from matchdb_assets.core.engine import connect
 from matchdb_assets.lists import read_list, write_list
 from matchdb_assets.matching.model import MODEL_FILE
 from matchdb_assets.matching.words import install, state_names
-from matchdb_assets.references.spec import DEFAULT_TIER
+from matchdb_assets.references.spec import DEFAULT_EDITION
+from matchdb_assets.release.reading import Release
 from matchdb_assets.workspace import Workspace
 
 LABELLED = Path(__file__).parents[2] / "shared" / "data" / "match"
@@ -60,7 +60,7 @@ def main(context: click.Context, data: Path, labelled: Path) -> None:
 class Bench:
     def __init__(self, data: Path, labelled: Path) -> None:
         self.data, self._labelled = data, labelled
-        self.files = Release(Workspace(data)).files("match_index", DEFAULT_TIER)
+        self.files = Release(Workspace(data)).files("match_index", DEFAULT_EDITION)
         self.matcher = api.open_matcher(data=data)
         self._scratch = tempfile.TemporaryDirectory()
         self.folder = Path(self._scratch.name)

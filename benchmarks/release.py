@@ -18,14 +18,14 @@ import click
 from benchmarks.matching_respell import respelled
 from benchmarks.timing import Run, command
 from matchdb_assets import api, sample
-from matchdb_assets.catalog import all_tables
-from matchdb_assets.client.reading import Release
 from matchdb_assets.core.cost import measured
 from matchdb_assets.core.engine import PARQUET, literal
 from matchdb_assets.lists import write_list
 from matchdb_assets.pins.index import applied_pins, enabled_sources
-from matchdb_assets.references.spec import DEFAULT_TIER, TIERS
+from matchdb_assets.references.spec import DEFAULT_EDITION, EDITIONS
+from matchdb_assets.release.catalog import all_tables
 from matchdb_assets.release.manifest import distinct
+from matchdb_assets.release.reading import Release
 from matchdb_assets.sample.state import State
 from matchdb_assets.sources import reading
 from matchdb_assets.sources.facts import OBS
@@ -124,14 +124,14 @@ def compare_with_clean(
 def time_reading(workspace: Workspace, databases: Sequence[str]) -> None:
     built, data = Release(workspace), workspace.root
     for title, is_bundle in {"Tranches": False, "Bundles": True}.items():
-        files = [e for e in built.manifest.files if (e.partition in TIERS) == is_bundle]
+        files = [e for e in built.manifest.files if (e.partition in EDITIONS) == is_bundle]
         print(f"{title}: {sum(blob.bytes for blob in distinct(files)) / 1e6:,.0f} MB")
     [ein] = api.sql(TYPICAL_EIN, data=data)["ein"].to_pylist()
     print(f"lookup: {command(data, 'lookup', ein)}")
     with workspace.scratch_folder() as folder:
-        for action, tier in [("compile", "active-legal"), ("compile", DEFAULT_TIER)]:
+        for action, tier in [("compile", "active-legal"), ("compile", DEFAULT_EDITION)]:
             print(f"{action} {tier}: {command(data, action, tier, '-o', folder)}", flush=True)
-        queries = respelled(built.files("match_index", DEFAULT_TIER), N_QUERIES, seed=1)
+        queries = respelled(built.files("match_index", DEFAULT_EDITION), N_QUERIES, seed=1)
         for asked in (queries[:10], queries):
             write_list(asked.drop("true_ein"), folder / "list.csv")
             run = command(data, "match", folder / "list.csv", "-o", folder / "matched.csv")

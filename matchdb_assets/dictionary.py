@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from matchdb_assets.catalog import all_tables
-from matchdb_assets.client.reading import queryable
-from matchdb_assets.references.spec import BY_TIER
+from matchdb_assets.references.spec import BY_EDITION
+from matchdb_assets.release.catalog import all_tables
+from matchdb_assets.release.reading import queryable
 from matchdb_assets.store.checks import checks_of
 from matchdb_assets.store.table import Table, View
 
@@ -38,7 +38,7 @@ def _entry(declared: Table | View) -> Iterator[str]:
 
 
 def dictionary() -> str:
-    bundled = [t for t in all_tables().values() if t.partitioning is BY_TIER and t.is_published]
+    bundled = [t for t in all_tables().values() if t.partitioning is BY_EDITION and t.is_published]
     lines = [INTRODUCTION]
     for title, members in {"The database": queryable().values(), "A bundle": bundled}.items():
         lines.append(f"## {title}\n")

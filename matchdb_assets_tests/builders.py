@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from matchdb_assets import api
-from matchdb_assets.catalog import all_tables
 from matchdb_assets.core.engine import records
 from matchdb_assets.release.assembly import make_current
+from matchdb_assets.release.catalog import all_tables
 from matchdb_assets.store import graph
 from matchdb_assets.store.builder import Builder
 
@@ -36,7 +36,7 @@ def pin_bmf(workspace, month, rows, **options):
     return api.pin("irs_bmf", month, [path], data=workspace.root, **options)[0]
 
 
-def settle(workspace, *tables):
+def build_tables(workspace, *tables):
     """Build `tables` (by default all) and what they read, without Dagster.
 
     Returns the outcomes by (table, partition). A failed check is recorded and stops nothing.
@@ -48,7 +48,7 @@ def settle(workspace, *tables):
             waiting += graph.parents_of(table)
     builder = Builder(workspace)
     return {
-        (table.name, partition): builder.settle(table, partition)
+        (table.name, partition): builder.build(table, partition)
         for stage in graph.stages(list(wanted))
         for table in stage
         for partition in builder.partitions(table)
@@ -61,7 +61,7 @@ def computed(outcomes):
 
 def release_directly(workspace):
     """A whole release without Dagster's start-up. Returns its manifest."""
-    settle(workspace)
+    build_tables(workspace)
     return make_current(workspace)
 
 
@@ -79,7 +79,7 @@ def stored_views(workspace, *tables):
 
 def rows_of(workspace, table, query=None):
     """Build a table, and return its stored rows, or those of a query on it, as dicts."""
-    settle(workspace, table)
+    build_tables(workspace, table)
     with stored_views(workspace, table) as con:
         return records(con, query or f'FROM "{table.name}" ORDER BY ALL')
 

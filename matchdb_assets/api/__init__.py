@@ -15,10 +15,10 @@ from matchdb_assets.api.publishing import fetch_back, rollback, upload
 from matchdb_assets.api.reading import compile_reference, lookup, sql
 from matchdb_assets.api.sourcing import init, pin, unpin, update
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.references.spec import TIERS, Spec
+from matchdb_assets.references.spec import EDITIONS, Spec
 
 __all__ = [
-    "TIERS",
+    "EDITIONS",
     "MatchdbError",
     "ReleaseError",
     "Spec",

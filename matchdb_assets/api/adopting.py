@@ -3,14 +3,13 @@
 from contextlib import suppress
 
 from matchdb_assets.api.building import Released, release
-from matchdb_assets.client import rekeying
-from matchdb_assets.client.journal import logged, read_log
-from matchdb_assets.client.reading import Release
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.release import adoption
+from matchdb_assets.release import adoption, rekeying
 from matchdb_assets.release.adoption import comparing, dropping
+from matchdb_assets.release.log import logged, read_log
 from matchdb_assets.release.manifest import Manifest, builds, current_build, read_manifest
-from matchdb_assets.release.remote import Remote
+from matchdb_assets.release.reading import Release
+from matchdb_assets.remote.reading import Remote
 from matchdb_assets.workspace import Folder, Workspace
 
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from matchdb_assets.catalog import all_tables
-from matchdb_assets.client import status as client_status
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.release import assembly
+from matchdb_assets.release import status as holdings
+from matchdb_assets.release.catalog import all_tables
 from matchdb_assets.release.manifest import current_build
 from matchdb_assets.store import graph
 from matchdb_assets.store.builder import Builder
@@ -83,7 +83,7 @@ def accept(check: str, reason: str, *, data: Folder = None) -> list[str]:
 def status(data: Folder = None) -> dict[str, Any]:
     """The current build and how much of it is here; for a maintainer, also what is stale."""
     workspace = Workspace(data)
-    state = client_status.status(workspace)
+    state = holdings.status(workspace)
     if workspace.config_path.exists():
         sources = workspace.config.sources
         state |= {"sources": sources, "n_stale": len(stale(data)) if any(sources.values()) else 0}

@@ -4,11 +4,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from matchdb_assets.api.building import stale
-from matchdb_assets.client import diffing
-from matchdb_assets.client.diffing.sides import CANDIDATE, Side, sides
 from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.release import diffing
+from matchdb_assets.release.diffing.sides import CANDIDATE, Side, sides
 from matchdb_assets.release.manifest import Manifest, current_build
-from matchdb_assets.release.remote import Address, Remote
+from matchdb_assets.remote.reading import Address, Remote
 from matchdb_assets.workspace import Folder, Workspace
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def diff(
     if is_building and new in (None, CANDIDATE) and (left := stale(data)):
         note = (
             "The candidate is unfinished, so these figures may leave changes out. "
-            f"`matchdb release` has yet to settle {len(left):,} partitions, starting with "
+            f"`matchdb release` has yet to build {len(left):,} partitions, starting with "
             f"{left[0].asset} [{left[0].partition}]: {left[0].reason}."
         )
         return replace(found, notes=[*found.notes, note])

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from matchdb_assets.client.cluster import MAX_MEMBERS, sections
-from matchdb_assets.client.reading import Release
+from matchdb_assets.query.families import MAX_MEMBERS, sections
+from matchdb_assets.release.reading import Release
 from matchdb_assets.workspace import Folder, Workspace
 
 if TYPE_CHECKING:

@@ -5,15 +5,16 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from matchdb_assets.client import databases, fetching, pruning
-from matchdb_assets.client.bundles import export_bundle
-from matchdb_assets.client.journal import logged, read_log
-from matchdb_assets.client.reading import Release
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.progress import say
-from matchdb_assets.references.spec import Spec, tier
+from matchdb_assets.query.bundles import export_bundle
+from matchdb_assets.references.spec import Spec, edition
+from matchdb_assets.release import databases, pruning
+from matchdb_assets.release.log import logged, read_log
 from matchdb_assets.release.manifest import current_build, last_remote
-from matchdb_assets.release.remote import Address, Remote
+from matchdb_assets.release.reading import Release
+from matchdb_assets.remote import fetching
+from matchdb_assets.remote.reading import Address, Remote
 from matchdb_assets.workspace import Folder, Workspace
 
 
@@ -44,7 +45,7 @@ def fetch(
     """
     workspace = Workspace(data)
     source = remote_to_read(workspace, remote)
-    specs = [tier(spec) if isinstance(spec, str) else spec] if spec else []
+    specs = [edition(spec) if isinstance(spec, str) else spec] if spec else []
     wanted = fetching.Wanted(_listed(reference), tranches, specs, _listed(tables), database)
     manifest = source.manifest(build)
     if dry_run:

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from matchdb_assets.client.reading import Release
 from matchdb_assets.core.files import typed_path
-from matchdb_assets.references.spec import DEFAULT_TIER, tier
+from matchdb_assets.references.spec import DEFAULT_EDITION, edition
+from matchdb_assets.release.reading import Release
 from matchdb_assets.workspace import Folder, Workspace
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ def match(
     source: object,
     *,
     columns: Mapping[str, str] | None = None,
-    reference: str = DEFAULT_TIER,
+    reference: str = DEFAULT_EDITION,
     report: AnyPath | None = None,
     verdicts: AnyPath | None = None,
     sheet: str | None = None,
@@ -45,12 +45,12 @@ def match(
 
 
 def open_matcher(
-    reference: str = DEFAULT_TIER, *, build: str | None = None, data: Folder = None
+    reference: str = DEFAULT_EDITION, *, build: str | None = None, data: Folder = None
 ) -> "Matcher":
     """The engine on one reference of the current release, for matching batch after batch."""
     from matchdb_assets.matching import Matcher
 
-    tier(reference)
+    edition(reference)
     release = Release(Workspace(data), build)
     release.require_installed_normalizer()
     signature = " ".join(release.manifest.signatures[k] for k in ("name", "address", "statistics"))

@@ -5,15 +5,15 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from matchdb_assets.client.journal import logged
-from matchdb_assets.client.reading import Release
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.release.remote import Address, Remote
+from matchdb_assets.release.log import logged
+from matchdb_assets.release.reading import Release
+from matchdb_assets.remote.reading import Address, Remote
 from matchdb_assets.workspace import Folder, Workspace
 
 if TYPE_CHECKING:
-    from matchdb_assets.publish.fetch_back import FetchedBack
-    from matchdb_assets.publish.uploading import Published
+    from matchdb_assets.remote.fetch_back import FetchedBack
+    from matchdb_assets.remote.uploading import Published
 
 
 def upload(
@@ -30,8 +30,8 @@ def upload(
     `databases` may name the `slim` and the `full` DuckDB file. With `check`, the release is fetched
     back, from `public_url` if users read it there, before the pointer moves.
     """
-    from matchdb_assets.publish.clearance import require_no_stopped_release
-    from matchdb_assets.publish.uploading import Publisher
+    from matchdb_assets.remote.upload_gate import require_no_stopped_release
+    from matchdb_assets.remote.uploading import Publisher
 
     workspace = Workspace(data)
     target, reader = _remotes(workspace, remote, public_url)
@@ -48,7 +48,7 @@ def upload(
 
 def rollback(build: str, remote: Address | None = None, *, data: Folder = None) -> "Published":
     """Point a remote at a build that it has published before. No file is touched."""
-    from matchdb_assets.publish.uploading import Publisher
+    from matchdb_assets.remote.uploading import Publisher
 
     workspace = Workspace(data)
     target, _ = _remotes(workspace, remote)
@@ -62,7 +62,7 @@ def fetch_back(
     remote: Address | None = None, *, build: str | None = None, data: Folder = None
 ) -> "FetchedBack":
     """Fetch a published release afresh: check every checksum, and each tier against its bundle."""
-    from matchdb_assets.publish.fetch_back import fetch_back
+    from matchdb_assets.remote.fetch_back import fetch_back
 
     workspace = Workspace(data)
     _, reader = _remotes(workspace, remote)

@@ -5,12 +5,12 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from matchdb_assets.client.compiling import MAX_ROWS, compile_into
-from matchdb_assets.client.journal import logged
-from matchdb_assets.client.lookup import parse_eins, sections
-from matchdb_assets.client.querying import queried
-from matchdb_assets.client.reading import Release
-from matchdb_assets.references.spec import Spec, tier
+from matchdb_assets.query.compiling import MAX_ROWS, compile_into
+from matchdb_assets.query.lookup import parse_eins, sections
+from matchdb_assets.query.sql import queried
+from matchdb_assets.references.spec import Spec, edition
+from matchdb_assets.release.log import logged
+from matchdb_assets.release.reading import Release
 from matchdb_assets.workspace import Folder, Workspace
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def compile_reference(
     data: Folder = None,
 ) -> dict[str, Any]:
     """Compile a spec, or a tier by its label, into `folder`. Return its report."""
-    chosen = tier(spec) if isinstance(spec, str) else spec
+    chosen = edition(spec) if isinstance(spec, str) else spec
     release = Release(Workspace(data))
     with logged(release.workspace, "compile") as row:
         row |= {

@@ -54,9 +54,9 @@ def cluster(
     """List the families of an EIN, or those with some cluster ids, and their members."""
     from collections import defaultdict
 
-    from matchdb_assets.client.cluster import sections
-    from matchdb_assets.client.reading import Release
     from matchdb_assets.core.engine import records
+    from matchdb_assets.query.families import sections
+    from matchdb_assets.release.reading import Release
     from matchdb_assets.workspace import Workspace
 
     release = Release(Workspace(data))

@@ -10,7 +10,7 @@ from matchdb_assets.cli.output import print_columns, print_json
 from matchdb_assets.core.progress import size_text
 
 if TYPE_CHECKING:
-    from matchdb_assets.client.diffing import Diff
+    from matchdb_assets.release.diffing import Diff
 
 N_PINS_SHOWN = 6
 

@@ -108,9 +108,9 @@ def lookup(
     eins: tuple[str, ...], as_of: str | None, people: bool, as_json: bool, data: str | None
 ) -> None:
     """Show all that is on record for some EINs."""
-    from matchdb_assets.client.lookup import parse_eins, sections
-    from matchdb_assets.client.reading import Release
     from matchdb_assets.core.engine import records
+    from matchdb_assets.query.lookup import parse_eins, sections
+    from matchdb_assets.release.reading import Release
     from matchdb_assets.workspace import Workspace
 
     wanted, release = parse_eins(eins), Release(Workspace(data))

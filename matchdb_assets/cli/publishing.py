@@ -9,7 +9,7 @@ from matchdb_assets.cli.output import print_json
 from matchdb_assets.core.progress import files_text
 
 if TYPE_CHECKING:
-    from matchdb_assets.publish.fetch_back import FetchedBack
+    from matchdb_assets.remote.fetch_back import FetchedBack
 
 
 def _checked(result: "FetchedBack") -> str:

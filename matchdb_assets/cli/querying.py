@@ -28,8 +28,8 @@ def sql(query: str, output: str | None, build: str | None, as_json: bool, data: 
     matchdb sql "SELECT layer, count(*) FROM entity GROUP BY layer"
     matchdb sql "SHOW TABLES"
     """
-    from matchdb_assets.client.querying import queried
-    from matchdb_assets.client.reading import Release
+    from matchdb_assets.query.sql import queried
+    from matchdb_assets.release.reading import Release
     from matchdb_assets.workspace import Workspace
 
     with queried(Release(Workspace(data), build), query) as result:
@@ -95,10 +95,10 @@ def spec_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def chosen_spec(label: str | None, choices: dict[str, Any]) -> "Spec":
     """The tier `label`, by default active-legal, changed by the `spec_options` given."""
-    from matchdb_assets.references.spec import tier
+    from matchdb_assets.references.spec import edition
 
     changes = {name: value for name, value in choices.items() if value or value == 0}
-    return replace(tier(label or "active-legal"), **changes, label=None if changes else label)
+    return replace(edition(label or "active-legal"), **changes, label=None if changes else label)
 
 
 @matchdb.command("compile")

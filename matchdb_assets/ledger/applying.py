@@ -8,13 +8,13 @@ from matchdb_assets.core.engine import Connection, literal, read_parquet, record
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.files import file_digest
 from matchdb_assets.core.fingerprint import fingerprint
-from matchdb_assets.ledger.fold import Release, log_entry
+from matchdb_assets.ledger.fold import ChainedPin, log_entry
 from matchdb_assets.pins.index import Pin, applied_pins
 from matchdb_assets.sources import reading, source_named
 from matchdb_assets.sources.source import Source
 from matchdb_assets.store.objects import Files, origin_of
 from matchdb_assets.store.partitioning import EIN_BUCKET
-from matchdb_assets.store.step import Step
+from matchdb_assets.store.task import Task
 from matchdb_assets.workspace import Workspace
 
 # For each column of a pin's files, the rows that have a value.
@@ -53,41 +53,41 @@ def parsing_rules(source: Source) -> dict[str, object]:
     }
 
 
-def apply_pins(step: Step) -> None:
+def apply_pins(task: Task) -> None:
     """Write one log entry per pin. A year keeps the entries of the versions it already had."""
-    source = source_named(str(step.settings["source"]))
-    pins = chain(step.workspace, source, step.partition)
-    releases = [Release(source, pin.version, pin.part, n) for n, pin in enumerate(pins, 1)]
-    earlier = {} if source.is_by_year else step.files_of("earlier")
+    source = source_named(str(task.settings["source"]))
+    pins = chain(task.workspace, source, task.partition)
+    releases = [ChainedPin(source, pin.version, pin.part, n) for n, pin in enumerate(pins, 1)]
+    earlier = {} if source.is_by_year else task.files_of("earlier")
     earlier = {origin_of(path).label: blob for path, blob in earlier.items()}
     for n, pin in enumerate(pins):
-        if partition_of(pin) != step.partition:
+        if partition_of(pin) != task.partition:
             continue
         entry = fingerprint(parsing_rules(source), [each.identity for each in pins[: n + 1]])
         entry = f"{n + 1:03}-{entry[:12]}"
-        had = step.previous.files if step.previous and source.is_by_year else {}
+        had = task.previous.files if task.previous and source.is_by_year else {}
         written = {label: blob for label, blob in had.items() if label.endswith(entry)}
         if not written:
             last = releases[n - 1] if n else None
-            files = _apply(step, pin, releases[n], last, earlier | step.files)
+            files = _apply(task, pin, releases[n], last, earlier | task.files)
             written = {f"{name}/{entry}": blob for name, blob in files.items()}
-        step.files |= written
-        summary = json.loads(step.objects.path(written[f"summary/{entry}"]).read_bytes())
-        step.figures = {name: n for name, n in summary.items() if name.startswith("n_")}
+        task.files |= written
+        summary = json.loads(task.objects.path(written[f"summary/{entry}"]).read_bytes())
+        task.figures = {name: n for name, n in summary.items() if name.startswith("n_")}
 
 
-def _apply(step: Step, pin: Pin, release: Release, last: Release | None, log: Files) -> Files:
+def _apply(task: Task, pin: Pin, release: ChainedPin, last: ChainedPin | None, log: Files) -> Files:
     source, files = release.source, {}
-    _verify(step.workspace, pin)
-    with step.workspace.connect() as con:
-        n_rows = reading.parse(con, source, pin.paths(step.workspace), step.folder, pin.part)
+    _verify(task.workspace, pin)
+    with task.workspace.connect() as con:
+        n_rows = reading.parse(con, source, pin.paths(task.workspace), task.folder, pin.part)
         for fact in source.facts:
-            paths = [step.objects.path(b) for k, b in log.items() if k.startswith(f"{fact.name}/")]
-            files[fact.name] = step.objects.write(con, log_entry(con, fact, release, last, paths))
+            paths = [task.objects.path(b) for k, b in log.items() if k.startswith(f"{fact.name}/")]
+            files[fact.name] = task.objects.write(con, log_entry(con, fact, release, last, paths))
         skips = dict(con.execute("SELECT rule, count(*) FROM skipped GROUP BY rule").fetchall())
         if skips:
             origin = f"{literal(source.name)} AS source, {literal(release.id)} AS release_id"
-            files["skipped"] = step.objects.write(
+            files["skipped"] = task.objects.write(
                 con, f"SELECT {origin}, * FROM skipped ORDER BY ALL"
             )
         summary = {
@@ -104,11 +104,11 @@ def _apply(step: Step, pin: Pin, release: Release, last: Release | None, log: Fi
             "n_skipped": sum(skips.values()),
             "n_malformed": skips.get(reading.MALFORMED, 0),
             "filled": records(con, FILLED)[0],
-            **_changes(con, step.objects.path(files[source.facts[0].name])),
+            **_changes(con, task.objects.path(files[source.facts[0].name])),
         }
-    (step.folder / "summary.json").write_text(json.dumps(summary), encoding="utf-8")
+    (task.folder / "summary.json").write_text(json.dumps(summary), encoding="utf-8")
     files = {name: blob for name, blob in files.items() if blob.rows}
-    return files | {"summary": step.objects.keep(step.folder / "summary.json")}
+    return files | {"summary": task.objects.keep(task.folder / "summary.json")}
 
 
 def _changes(con: Connection, entry: Path) -> dict[str, int]:

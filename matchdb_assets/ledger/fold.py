@@ -14,7 +14,7 @@ from matchdb_assets.store.table import Column
 
 
 @dataclass(frozen=True)
-class Release:
+class ChainedPin:
     """A pin in its chain: the pins of one source and part, in order."""
 
     source: Source
@@ -32,7 +32,7 @@ class Release:
 
 
 def log_entry(
-    con: Connection, fact: Fact, release: Release, last: Release | None, log: Sequence[Path]
+    con: Connection, fact: Fact, release: ChainedPin, last: ChainedPin | None, log: Sequence[Path]
 ) -> str:
     """The sorted rows that `release` adds to `log`, given the parser's view of `fact`."""
     is_snapshot = release.source.kind == "snapshot"
@@ -105,7 +105,7 @@ def _compare(con: Connection, fact: Fact, key: list[str], incoming: str, known: 
     """)
 
 
-def _opened(release: Release, rows: str) -> str:
+def _opened(release: ChainedPin, rows: str) -> str:
     source = release.source
     constants = {
         "source": source.name,
@@ -129,7 +129,7 @@ def _opened(release: Release, rows: str) -> str:
     """
 
 
-def _rewritten(fact: Fact, release: Release, last: Release) -> str:
+def _rewritten(fact: Fact, release: ChainedPin, last: ChainedPin) -> str:
     """A row that is now absent is closed. One that is back, or has new bounds, is live."""
     bounds = "".join(f"if(is_absent, {n}, new.{n}) AS {n}, " for n in _names(fact.bounds))
     return f"""

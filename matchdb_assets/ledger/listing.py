@@ -11,8 +11,8 @@ from matchdb_assets.sources import source_named
 from matchdb_assets.sources.reading import MALFORMED
 from matchdb_assets.sources.source import Source
 from matchdb_assets.store.checks import offending_rows
-from matchdb_assets.store.step import Step
-from matchdb_assets.store.table import Verdict
+from matchdb_assets.store.table import Finding
+from matchdb_assets.store.task import Task
 from matchdb_assets.workspace import Workspace
 
 MAX_MALFORMED_SHARE = 0.001
@@ -24,16 +24,16 @@ def _pins(workspace: Workspace, source: Source, partition: str) -> list[Pin]:
     return [pin for pin in chain(workspace, source, partition) if partition_of(pin) == partition]
 
 
-def list_pins(step: Step) -> None:
-    pins = _pins(step.workspace, source_named(str(step.settings["source"])), step.partition)
+def list_pins(task: Task) -> None:
+    pins = _pins(task.workspace, source_named(str(task.settings["source"])), task.partition)
     files = [
         {"version": pin.version, "part": pin.part, **asdict(file)}
         for pin in pins
         for file in pin.files
     ]
-    (step.folder / "pins.json").write_text(json.dumps(files), encoding="utf-8")
-    step.keep("files", step.folder / "pins.json", rows=len(files))
-    step.figures["pinned_bytes"] = sum(file.size for pin in pins for file in pin.files)
+    (task.folder / "pins.json").write_text(json.dumps(files), encoding="utf-8")
+    task.keep("files", task.folder / "pins.json", rows=len(files))
+    task.figures["pinned_bytes"] = sum(file.size for pin in pins for file in pin.files)
 
 
 def lost_files(workspace: Workspace, source: Source, partition: str) -> list[dict[str, str]]:
@@ -45,27 +45,27 @@ def lost_files(workspace: Workspace, source: Source, partition: str) -> list[dic
     ]
 
 
-def files_are_present(step: Step) -> Verdict:
+def files_are_present(task: Task) -> Finding:
     """The lost files are the check's settings, so that a loss after a pass makes it due again."""
-    lost = cast("list[dict[str, str]]", step.settings["lost"])
-    return Verdict(not lost, "Pin these files again to restore them." if lost else "", rows=lost)
+    lost = cast("list[dict[str, str]]", task.settings["lost"])
+    return Finding(not lost, "Pin these files again to restore them." if lost else "", rows=lost)
 
 
-def few_rows_are_malformed(step: Step) -> Verdict:
-    files = step.files_of(step.table.name)
+def few_rows_are_malformed(task: Task) -> Finding:
+    files = task.files_of(task.table.name)
     newest = max(label for label in files if "/summary/" in label)
-    summary = json.loads(step.objects.path(files[newest]).read_bytes())
+    summary = json.loads(task.objects.path(files[newest]).read_bytes())
     n_rows, n_malformed = summary["n_rows"], summary["n_malformed"]
     figures = {"malformed_rows": n_malformed}
     if n_malformed <= max(MAX_MALFORMED_ANYWAY, MAX_MALFORMED_SHARE * n_rows):
-        return Verdict(True, figures=figures)
-    skipped = step.objects.path(files[newest.replace("/summary/", "/skipped/")])
+        return Finding(True, figures=figures)
+    skipped = task.objects.path(files[newest.replace("/summary/", "/skipped/")])
     shown = offending_rows(
-        step.con,
+        task.con,
         f"SELECT file, line, detail FROM {read_parquet([skipped])} WHERE rule = '{MALFORMED}'",
     )
     note = (
         f"{n_malformed:,} of {n_rows:,} rows are malformed. If the file is damaged, run "
         f"`matchdb unpin {summary['source']} {summary['version']}` and pin a whole one."
     )
-    return Verdict(False, note, figures, shown.rows)
+    return Finding(False, note, figures, shown.rows)

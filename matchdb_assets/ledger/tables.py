@@ -8,7 +8,7 @@ from typing import Literal
 from matchdb_assets.ledger import applying, listing
 from matchdb_assets.ledger.log import FactInput, log_columns
 from matchdb_assets.pins.index import applied_pins
-from matchdb_assets.sources import all_sources, reading
+from matchdb_assets.sources import all_sources
 from matchdb_assets.sources.facts import Fact
 from matchdb_assets.sources.source import Source
 from matchdb_assets.store.partitioning import Partitioning
@@ -80,7 +80,6 @@ def ledger_table(source: Source) -> Table:
         partitioning=source_partitioning(source),
         inputs=(Input("pins", (pin_table(source),), columns=()),),
         write=applying.apply_pins,
-        code=(*source.parser_files, *reading.CODE, HERE / "fold.py", HERE / "log.py"),
         settings=lambda workspace, partition: applying.parsing_rules(source),
         checks=(
             Check(

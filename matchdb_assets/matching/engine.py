@@ -16,7 +16,7 @@ from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.matching.arrays import Ints, distinct, rows_of, run_starts
 from matchdb_assets.matching.decision import SHOWN, decide
 from matchdb_assets.matching.evidence import Evidence, Nearness
-from matchdb_assets.matching.index import Index
+from matchdb_assets.matching.index import MatchIndex
 from matchdb_assets.matching.model import Model
 from matchdb_assets.matching.shortlist import EIN_BITS, TERM_KINDS, shortlist
 from matchdb_assets.matching.words import install, render, state_names
@@ -54,7 +54,7 @@ class Matcher:
         self.build, self.signature = build, signature
         self.model = model or Model.shipped()
         self._threads = threads or min(os.cpu_count() or 1, MOST_THREADS)
-        self._index = Index(files)
+        self._index = MatchIndex(files)
         self._word_counts = self._index.whole("words")
         if not len(self._word_counts):
             raise MatchdbError(f"This reference of build {build} holds no names. Use another one.")

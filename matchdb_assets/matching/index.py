@@ -19,7 +19,7 @@ PLACE_BITS = 24
 AGAIN = "Get a newer release with `matchdb fetch`, or build one with `matchdb release`."
 
 
-class Index:
+class MatchIndex:
     """Reads the rows that a batch of queries needs, and no others."""
 
     def __init__(self, files: Mapping[str, Path]) -> None:

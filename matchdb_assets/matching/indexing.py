@@ -13,7 +13,7 @@ from matchdb_assets.core.engine import (
     write_parquet,
 )
 from matchdb_assets.matching.words import install, render
-from matchdb_assets.references.spec import TIER_BITS
+from matchdb_assets.references.spec import EDITION_BITS
 
 FORMAT = "matchdb-match-index/2"
 
@@ -37,7 +37,7 @@ def write_shared(con: Connection, folder: Path) -> dict[str, Path]:
 def write_own(con: Connection, folder: Path, tier: str) -> dict[str, Path]:
     """Count a tier's rows of the views index_names and index_addresses."""
     install(con)
-    bit = TIER_BITS[tier]
+    bit = EDITION_BITS[tier]
     con.execute(f"""
         CREATE OR REPLACE TEMP VIEW tier_names AS FROM index_names WHERE tiers & {bit} > 0;
         CREATE OR REPLACE TEMP VIEW tier_addresses AS FROM index_addresses WHERE tiers & {bit} > 0

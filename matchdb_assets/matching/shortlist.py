@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from matchdb_assets.matching.arrays import Ints, over_run, rank_in_run, rows_of, run_starts, spread
-from matchdb_assets.matching.index import PLACE_BITS, Index
+from matchdb_assets.matching.index import PLACE_BITS, MatchIndex
 
 SHORTLIST = 12
 # An EIN with less than this share of the points of the first is not worth comparing.
@@ -48,7 +48,9 @@ TERM_KINDS = {
 PLACE_POINTS = np.array([0, 3, 5, 7])
 
 
-def shortlist(index: Index, probes: pa.Table, areas: pa.Table, n_eins: int, pool: Executor) -> Ints:
+def shortlist(
+    index: MatchIndex, probes: pa.Table, areas: pa.Table, n_eins: int, pool: Executor
+) -> Ints:
     """The pairs of query and EIN that are worth comparing."""
     query, term, kind = (column.to_numpy().astype(np.int64) for column in probes.columns)
     keys, eins = index.postings(term)

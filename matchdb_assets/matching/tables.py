@@ -5,12 +5,12 @@ from pathlib import Path
 from matchdb_assets.core.engine import Connection, scalar, script, set_variables
 from matchdb_assets.matching import indexing, words
 from matchdb_assets.references import compiling
-from matchdb_assets.references.spec import BY_TIER, TIERS, WIDEST_TIER, Spec
+from matchdb_assets.references.spec import BY_EDITION, EDITIONS, WIDEST_EDITION, Spec
 from matchdb_assets.references.tables import widest_settings
 from matchdb_assets.store.objects import origin_of
 from matchdb_assets.store.partitioning import BY_EIN, WHOLE
-from matchdb_assets.store.step import Step
 from matchdb_assets.store.table import Column, Table
+from matchdb_assets.store.task import Task
 from matchdb_assets.tables.compact import (
     NAME_COMPACT,
     USABLE_ADDRESS,
@@ -22,7 +22,6 @@ from matchdb_assets.tables.families.clusters import FAMILY
 
 HERE = Path(__file__).parent
 FILES = HERE / "index_files"
-_CODE = tuple(HERE / name for name in ("indexing.py", "macros.sql", "words.py", "words.toml"))
 
 _EIN = Column("ein", "INTEGER", "The EIN, as a number.")
 _TIERS = Column("tiers", "UTINYINT", "A bit for each tier that holds the row.")
@@ -46,12 +45,12 @@ def _choose_addresses(con: Connection, spec: Spec) -> None:
     con.execute(script([USABLE_ADDRESS, FILES / "address_inputs.sql"]))
 
 
-def _rows(step: Step) -> str:
-    name, spec = step.table.name.removeprefix("index_"), TIERS[WIDEST_TIER]
-    words.install(step.con)
+def _rows(task: Task) -> str:
+    name, spec = task.table.name.removeprefix("index_"), EDITIONS[WIDEST_EDITION]
+    words.install(task.con)
     if choose := {"names": _choose_names, "addresses": _choose_addresses}.get(name):
-        compiling.choose_entities(step.con, spec)
-        choose(step.con, spec)
+        compiling.choose_entities(task.con, spec)
+        choose(task.con, spec)
     return indexing.rows_of(name)
 
 
@@ -76,7 +75,6 @@ INDEX_NAMES = Table(
     partitioning=BY_EIN,
     inputs=(ENTITY, NAME_COMPACT, *USABLE_NAME_INPUTS),
     query=_rows,
-    code=(*_CODE, *compiling.SELECTION_CODE, FILES / "name_inputs.sql", FILES / "names.sql"),
     settings=widest_settings,
     signatures=("name",),
     local=("ein",),
@@ -101,7 +99,6 @@ INDEX_ADDRESSES = Table(
     partitioning=BY_EIN,
     inputs=(ENTITY, *USABLE_ADDRESS_INPUTS),
     query=_rows,
-    code=(*_CODE, *compiling.SELECTION_CODE, FILES / "address_inputs.sql", FILES / "addresses.sql"),
     settings=widest_settings,
     signatures=("name", "address"),
     local=("ein",),
@@ -119,7 +116,6 @@ INDEX_POSTINGS = Table(
     partitioning=WHOLE,
     inputs=(INDEX_NAMES, INDEX_ADDRESSES),
     query=_rows,
-    code=(*_CODE, FILES / "postings.sql"),
     local=("ein",),
     group_rows=indexing.GROUP_ROWS["postings"],
     is_published=False,
@@ -140,20 +136,19 @@ INDEX_FAMILIES = Table(
     partitioning=WHOLE,
     inputs=(FAMILY.input(name="match_cluster"),),
     query=_rows,
-    code=(*_CODE, FILES / "families.sql"),
     group_rows=indexing.GROUP_ROWS["families"],
     is_published=False,
 )
 
 
-def _write_index(step: Step) -> None:
-    step.bind()
-    for name, path in indexing.write_own(step.con, step.folder, step.partition).items():
-        step.keep(name, path, scalar(step.con, f"SELECT count(*) FROM index_{name}"))
-    for files in step.inputs.values():
+def _write_index(task: Task) -> None:
+    task.bind()
+    for name, path in indexing.write_own(task.con, task.folder, task.partition).items():
+        task.keep(name, path, scalar(task.con, f"SELECT count(*) FROM index_{name}"))
+    for files in task.inputs.values():
         for listed, blob in files.items():
             table, partition, _ = origin_of(listed)
-            step.files[f"{table.removeprefix('index_')}.{partition}"] = blob
+            task.files[f"{table.removeprefix('index_')}.{partition}"] = blob
 
 
 MATCH_INDEX = Table(
@@ -163,8 +158,7 @@ MATCH_INDEX = Table(
     "that the tiers share, and the tier's own counts of words, towns and namesakes.",
     key=(),
     columns=(),
-    partitioning=BY_TIER,
+    partitioning=BY_EDITION,
     inputs=(INDEX_NAMES, INDEX_ADDRESSES, INDEX_POSTINGS, INDEX_FAMILIES),
     write=_write_index,
-    code=(*_CODE, *(FILES / f"{name}.sql" for name in indexing.OWN_FILES)),
 )

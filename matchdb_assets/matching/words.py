@@ -9,7 +9,7 @@ from string import Template
 from matchdb_assets import normalizer
 from matchdb_assets.core.engine import Connection, literal, sql_beside
 from matchdb_assets.normalizer.rulebook import read_rules, rules_folder
-from matchdb_assets.references.spec import TIER_BITS, TIERS, Spec
+from matchdb_assets.references.spec import EDITION_BITS, EDITIONS, Spec
 
 MOST_WORDS = 16
 EIN_NUMBER = "replace(ein[5:], '-', '')::INTEGER"
@@ -75,4 +75,4 @@ def _constants() -> dict[str, str]:
 
 
 def _tier_mask(is_meant: Callable[[Spec], bool]) -> str:
-    return str(sum(TIER_BITS[label] for label, spec in TIERS.items() if is_meant(spec)))
+    return str(sum(EDITION_BITS[label] for label, spec in EDITIONS.items() if is_meant(spec)))

@@ -2,7 +2,6 @@
 
 from matchdb_assets.normalizer.queries import (
     ADDRESS_COLUMNS,
-    CODE,
     NAME_COLUMNS,
     addresses_sql,
     install,
@@ -14,7 +13,6 @@ from matchdb_assets.normalizer.values import normalize_addresses, normalize_name
 
 __all__ = [
     "ADDRESS_COLUMNS",
-    "CODE",
     "NAME_COLUMNS",
     "RULES",
     "Signatures",

@@ -1,20 +1,10 @@
 """The normalizer's SQL, for any DuckDB connection."""
 
 import re
-from pathlib import Path
 
 from matchdb_assets.core.engine import Connection, identifier, sql_beside
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.normalizer.rulebook import RULES, read_rules, rules_folder
-
-_HERE = Path(__file__).parent
-_SHARED_CODE = (Path(__file__), _HERE / "rulebook.py", _HERE / "macros.sql")
-# The code behind each signature. A signature shows an edit to it only if a probe does.
-CODE = {
-    "name": (*_SHARED_CODE, _HERE / "names.sql"),
-    "address": (*_SHARED_CODE, _HERE / "addresses.sql"),
-    "statistics": _SHARED_CODE,
-}
 
 NAME_COLUMNS = {
     "name_full": ("VARCHAR", "The name in plain capitals, with abbreviations spelled out."),

@@ -6,10 +6,10 @@ from functools import cache
 
 import dagster as dg
 
-from matchdb_assets.catalog import all_tables
 from matchdb_assets.orchestration import events
-from matchdb_assets.orchestration.resources import Store, plain_failures
+from matchdb_assets.orchestration.resources import WorkspaceResource, plain_failures
 from matchdb_assets.release.assembly import make_current
+from matchdb_assets.release.catalog import all_tables
 from matchdb_assets.store.builder import all_inputs, is_aligned, table_code
 from matchdb_assets.store.checks import checks_of
 from matchdb_assets.store.partitioning import Partitioning
@@ -64,9 +64,9 @@ def table_asset(table: Table) -> dg.AssetsDefinition:
         kinds={"duckdb"},
         metadata={"dagster/column_schema": dg.TableSchema(columns)},
     )
-    def materialize(context: dg.AssetExecutionContext, store: Store) -> events.Result:
+    def materialize(context: dg.AssetExecutionContext, store: WorkspaceResource) -> events.Result:
         with plain_failures():
-            record = store.builder(context.run.run_id).settle(table, context.partition_key).record
+            record = store.builder(context.run.run_id).build(table, context.partition_key).record
         return dg.MaterializeResult(
             metadata=events.figures(record),
             data_version=dg.DataVersion(digest(record.files)),
@@ -86,7 +86,7 @@ def all_assets() -> list[dg.AssetsDefinition]:
         deps=events.last_tables(),
         freshness_policy=MONTHLY,
     )
-    def current_release(store: Store) -> events.Result:
+    def current_release(store: WorkspaceResource) -> events.Result:
         with plain_failures():
             manifest = make_current(store.workspace)
         return dg.MaterializeResult(

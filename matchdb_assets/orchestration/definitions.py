@@ -6,7 +6,7 @@ from matchdb_assets.orchestration.assets import all_assets
 from matchdb_assets.orchestration.job import release_job
 from matchdb_assets.orchestration.publishing import publishing_definitions
 from matchdb_assets.orchestration.recovery import recovery_sensor
-from matchdb_assets.orchestration.resources import Store
+from matchdb_assets.orchestration.resources import WorkspaceResource
 from matchdb_assets.orchestration.watching import watching_definitions
 from matchdb_assets.workspace import Workspace
 
@@ -17,7 +17,7 @@ def definitions_for(workspace: Workspace) -> dg.Definitions:
         assets=all_assets(),
         jobs=[release],
         sensors=[recovery_sensor(workspace, release)],
-        resources={"store": Store(root=str(workspace.root))},
+        resources={"store": WorkspaceResource(root=str(workspace.root))},
         executor=dg.in_process_executor,
     )
     return dg.Definitions.merge(

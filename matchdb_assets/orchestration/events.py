@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import dagster as dg
 
-from matchdb_assets.catalog import all_tables
 from matchdb_assets.ledger.tables import PINS
+from matchdb_assets.release.catalog import all_tables
 from matchdb_assets.release.manifest import Manifest
 from matchdb_assets.store.graph import parents_of
 from matchdb_assets.store.records import CheckResult, Record

@@ -1,7 +1,7 @@
-"""The release job: for each stage, find the stale partitions and settle them.
+"""The release job: for each stage, find the stale partitions and build them.
 
 Dagster's own staleness cannot drive this: it is not transitive and ignores wide edges. Nor can one
-asset job span several partitionings. So the job's steps settle partitions by the same call as the
+asset job span several partitionings. So the job's steps build partitions by the same call as the
 assets do, and report each as a materialization: one run, in place of one for every partition.
 """
 
@@ -13,20 +13,24 @@ from typing import Any
 
 import dagster as dg
 
-from matchdb_assets.catalog import all_tables
-from matchdb_assets.client.journal import logged
-from matchdb_assets.client.reading import Release
 from matchdb_assets.core.progress import say
-from matchdb_assets.orchestration import desk, events
+from matchdb_assets.orchestration import events, review_page
 from matchdb_assets.orchestration.instance import celery_workers
-from matchdb_assets.orchestration.resources import SharedStore, Store, plain_failures
-from matchdb_assets.publish.documents import DOCUMENTS
-from matchdb_assets.publish.review import review
+from matchdb_assets.orchestration.resources import (
+    SharedWorkspaceResource,
+    WorkspaceResource,
+    plain_failures,
+)
 from matchdb_assets.release.assembly import make_current, require_pins
+from matchdb_assets.release.catalog import all_tables
+from matchdb_assets.release.documents import DOCUMENTS
+from matchdb_assets.release.log import logged
+from matchdb_assets.release.reading import Release
+from matchdb_assets.release.review import review
 from matchdb_assets.store import graph
 from matchdb_assets.store.builder import Builder, Outcome, table_code
+from matchdb_assets.store.parallel import build_units
 from matchdb_assets.store.records import Record, digest
-from matchdb_assets.store.settling import settle_units
 from matchdb_assets.store.table import Table
 from matchdb_assets.workspace import Workspace
 
@@ -43,12 +47,12 @@ def _listener(context: dg.OpExecutionContext) -> str:
 
 
 def _needs_work(builder: Builder, unit: graph.Unit, listener: str) -> bool:
-    """In order, so that a partition is judged only once its parents in the unit are settled."""
+    """In order, so that a partition is judged only once its parents in the unit are built."""
     for table, partition in unit:
         record = builder.record(table, partition)
         if not record or record.reported_to != listener:
             return True
-        if graph.why_unsettled(builder, table, partition):
+        if graph.why_due(builder, table, partition):
             return True
     return False
 
@@ -86,8 +90,12 @@ def _reports(
 
 def _review(workspace: Workspace, is_released: bool) -> Iterator[Any]:
     found = review(workspace, is_released)
-    yield dg.AssetMaterialization(desk.REVIEW, found.verdict, desk.review_metadata(found))
-    yield dg.AssetCheckEvaluation(dg.AssetKey(desk.REVIEW), **desk.clearance(found))
+    yield dg.AssetMaterialization(
+        review_page.REVIEW, found.verdict, review_page.review_metadata(found)
+    )
+    yield dg.AssetCheckEvaluation(
+        dg.AssetKey(review_page.REVIEW), **review_page.publishable_check(found)
+    )
 
 
 def _announced(
@@ -98,7 +106,7 @@ def _announced(
     partition: str,
     outcome: Outcome,
 ) -> Iterator[Any]:
-    """Tell the user and Dagster of a settled partition."""
+    """Tell the user and Dagster of a built partition."""
     record = outcome.record
     if outcome.is_computed:
         cost = f"{record.rows:,} rows, {record.cost['seconds']:.1f} s"
@@ -111,12 +119,14 @@ def _announced(
 def _stage_ops(
     number: int, stage: Sequence[Table], is_on_workers: bool
 ) -> tuple[dg.OpDefinition, dg.OpDefinition]:
-    """Workers take a unit each. Without them one step takes all, to settle them side by side."""
+    """Workers take a unit each. Without them one step takes all, to build them side by side."""
     [(group, _)] = Counter(table.group for table in stage).most_common(1)
     description = ", ".join(table.name for table in stage)
 
     @dg.op(name=f"plan_{number}_{group}", out=dg.DynamicOut(list), description=description)
-    def plan(context: dg.OpExecutionContext, store: Store, after: list[Any]) -> Iterator[Any]:
+    def plan(
+        context: dg.OpExecutionContext, store: WorkspaceResource, after: list[Any]
+    ) -> Iterator[Any]:
         builder, listener = store.builder(context.run_id), _listener(context)
         with plain_failures():
             units = graph.units(builder, stage)
@@ -127,13 +137,15 @@ def _stage_ops(
             yield dg.DynamicOutput(due, "all")
 
     @dg.op(name=f"build_{number}_{group}", out=dg.Out(list), description=description)
-    def build(context: dg.OpExecutionContext, store: Store, names: list[str]) -> Iterator[Any]:
+    def build(
+        context: dg.OpExecutionContext, store: WorkspaceResource, names: list[str]
+    ) -> Iterator[Any]:
         builder, listener = store.builder(context.run_id), _listener(context)
         faults: list[str] = []
         with plain_failures():
             units = graph.units(builder, stage)
-            with closing(settle_units(builder, map(units.__getitem__, names))) as settled:
-                for table, partition, outcome in settled:
+            with closing(build_units(builder, map(units.__getitem__, names))) as built:
+                for table, partition, outcome in built:
                     yield from _announced(context, builder, listener, table, partition, outcome)
                     faults += events.faults(table, partition, outcome.blockers)
             # Only once the stage is over, so that every failure which `accept` could take is shown.
@@ -146,7 +158,7 @@ def _stage_ops(
 
 
 @dg.op(out=dg.Out(list[Any]))
-def read_pins(context: dg.OpExecutionContext, store: Store) -> list[Any]:
+def read_pins(context: dg.OpExecutionContext, store: WorkspaceResource) -> list[Any]:
     with plain_failures():
         require_pins(store.workspace)
         _sync_partitions(context.instance, store.builder(context.run_id))
@@ -154,7 +166,9 @@ def read_pins(context: dg.OpExecutionContext, store: Store) -> list[Any]:
 
 
 @dg.op(out=dg.Out(str))
-def write_release(context: dg.OpExecutionContext, store: Store, after: list[Any]) -> Iterator[Any]:
+def write_release(
+    context: dg.OpExecutionContext, store: WorkspaceResource, after: list[Any]
+) -> Iterator[Any]:
     """Confirm that nothing is left stale or unchecked, then move the pointer."""
     workspace = store.workspace
     with plain_failures(), logged(workspace, "release") as row:
@@ -185,7 +199,7 @@ def release_job(root: str) -> dg.JobDefinition:
             celery_workers().executor(workspace) if is_on_workers else dg.in_process_executor
         ),
         resource_defs={
-            "store": (SharedStore if is_on_workers else Store)(root=root),
+            "store": (SharedWorkspaceResource if is_on_workers else WorkspaceResource)(root=root),
             "io_manager": dg.fs_io_manager if is_on_workers else dg.mem_io_manager,
         },
     )

@@ -4,15 +4,15 @@ import dagster as dg
 from pydantic import Field
 
 from matchdb_assets import api
-from matchdb_assets.client import databases
-from matchdb_assets.client.reading import Release
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.orchestration import desk, events
+from matchdb_assets.orchestration import events, review_page
 from matchdb_assets.orchestration.events import Result
-from matchdb_assets.orchestration.resources import Store, plain_failures
-from matchdb_assets.publish.documents import DOCUMENTS
-from matchdb_assets.publish.review import review
+from matchdb_assets.orchestration.resources import WorkspaceResource, plain_failures
+from matchdb_assets.release import databases
+from matchdb_assets.release.documents import DOCUMENTS
 from matchdb_assets.release.manifest import current_build
+from matchdb_assets.release.reading import Release
+from matchdb_assets.release.review import review
 from matchdb_assets.workspace import Workspace
 
 PUBLISHED = "published_release"
@@ -20,22 +20,24 @@ FETCHED_BACK = "fetched_back"
 
 
 @dg.asset(
-    name=desk.REVIEW,
+    name=review_page.REVIEW,
     group_name="release",
     deps=[events.CURRENT_RELEASE],
     description="Read this before publishing: every gate and check, and what the release changes.",
     check_specs=[
         dg.AssetCheckSpec(
-            desk.CLEARED, asset=desk.REVIEW, description="No check stops the release."
+            review_page.PUBLISHABLE,
+            asset=review_page.REVIEW,
+            description="No check stops the release.",
         )
     ],
 )
-def review_asset(store: Store) -> Result:
+def review_asset(store: WorkspaceResource) -> Result:
     with plain_failures():
         found = review(store.workspace)
     return dg.MaterializeResult(
-        metadata=desk.review_metadata(found),
-        check_results=[dg.AssetCheckResult(**desk.clearance(found))],
+        metadata=review_page.review_metadata(found),
+        check_results=[dg.AssetCheckResult(**review_page.publishable_check(found))],
     )
 
 
@@ -46,7 +48,7 @@ def _document_asset(name: str) -> dg.AssetsDefinition:
         deps=[events.CURRENT_RELEASE],
         description=DOCUMENTS[name].__doc__,
     )
-    def document(store: Store) -> Result:
+    def document(store: WorkspaceResource) -> Result:
         with plain_failures():
             path = DOCUMENTS[name](Release(store.workspace))
         return dg.MaterializeResult(metadata=events.document_fields(path))
@@ -62,7 +64,7 @@ def _database_asset(kind: str) -> dg.AssetsDefinition:
         description=f"{databases.stem(kind)}.duckdb, which is written only on request.",
         kinds={"duckdb"},
     )
-    def database(store: Store) -> Result:
+    def database(store: WorkspaceResource) -> Result:
         with plain_failures():
             built = databases.build_database(Release(store.workspace), kind)
         path = databases.path_of(store.workspace, built.build, kind)
@@ -86,7 +88,9 @@ class Upload(dg.Config):
     deps=[events.CURRENT_RELEASE],
     description="What users fetch. Materializing it uploads, if every check has passed.",
 )
-def published_release(context: dg.AssetExecutionContext, store: Store, config: Upload) -> Result:
+def published_release(
+    context: dg.AssetExecutionContext, store: WorkspaceResource, config: Upload
+) -> Result:
     selected = list(context.job_def.asset_layer.executable_asset_keys)
     if len(selected) > 1 or "dagster/backfill" in context.run.tags:
         raise dg.Failure("Publishing is not part of materializing all. Launch the upload job.")
@@ -101,7 +105,7 @@ def published_release(context: dg.AssetExecutionContext, store: Store, config: U
 
 
 @dg.asset_check(asset=PUBLISHED, name=FETCHED_BACK)
-def fetched_back(store: Store) -> dg.AssetCheckResult:
+def fetched_back(store: WorkspaceResource) -> dg.AssetCheckResult:
     """With no credentials, every file has its checksum and each tier compiles to its bundle."""
     try:
         found = api.fetch_back(data=store.root)
@@ -116,7 +120,9 @@ class Acceptance(dg.Config):
 
 
 @dg.op
-def accept_check(context: dg.OpExecutionContext, store: Store, config: Acceptance) -> None:
+def accept_check(
+    context: dg.OpExecutionContext, store: WorkspaceResource, config: Acceptance
+) -> None:
     with plain_failures():
         accepted = api.accept(config.check, config.reason, data=store.root)
     context.log.info(f"Accepted {', '.join(accepted)}. Next: launch the release job.")
@@ -133,7 +139,9 @@ class Rollback(dg.Config):
 
 
 @dg.op
-def move_pointer(context: dg.OpExecutionContext, store: Store, config: Rollback) -> None:
+def move_pointer(
+    context: dg.OpExecutionContext, store: WorkspaceResource, config: Rollback
+) -> None:
     with plain_failures():
         done = api.rollback(config.build, config.remote, data=store.root)
     context.log_event(

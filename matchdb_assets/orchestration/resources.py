@@ -11,7 +11,7 @@ from matchdb_assets.store.builder import Builder
 from matchdb_assets.workspace import Workspace
 
 
-class Store(dg.ConfigurableResource["Store"]):
+class WorkspaceResource(dg.ConfigurableResource["WorkspaceResource"]):
     """A workspace, of which the run is the only writer."""
 
     root: str
@@ -24,16 +24,16 @@ class Store(dg.ConfigurableResource["Store"]):
         return Builder(self.workspace, run_id)
 
     @contextmanager
-    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator["Store"]:
+    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator["WorkspaceResource"]:
         with self.workspace.locked():
             yield self
 
 
-class SharedStore(Store):
+class SharedWorkspaceResource(WorkspaceResource):
     """The workspace on a worker. The process that hands out the steps holds the lock for it."""
 
     @contextmanager
-    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Store]:
+    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[WorkspaceResource]:
         yield self
 
 

@@ -7,9 +7,9 @@ from typing import Any
 import dagster as dg
 
 from matchdb_assets.core.fingerprint import fingerprint
-from matchdb_assets.orchestration import desk
+from matchdb_assets.orchestration import review_page
 from matchdb_assets.orchestration.events import UPSTREAM
-from matchdb_assets.orchestration.resources import Store
+from matchdb_assets.orchestration.resources import WorkspaceResource
 from matchdb_assets.pins.index import applied_pins, enabled_sources, read_index
 from matchdb_assets.pins.updating import Update, update
 from matchdb_assets.release.changes import pin_labels
@@ -35,7 +35,7 @@ def watching_definitions(workspace: Workspace, release: dg.JobDefinition) -> dg.
     )
 
     @dg.asset_check(asset=upstream.key, name=ANSWERED)
-    def answered(store: Store) -> dg.AssetCheckResult:
+    def answered(store: WorkspaceResource) -> dg.AssetCheckResult:
         """Every enabled source answers. At a poll, what has moved must also be fit to pin."""
         return dg.AssetCheckResult(**_answers(list(update(store.workspace, check_only=True))))
 
@@ -82,7 +82,7 @@ def _answers(updates: Sequence[Update]) -> dict[str, Any]:
         "passed": not failed,
         "severity": dg.AssetCheckSeverity.WARN,
         "metadata": {"sources failed": len(failed)}
-        | ({"why": desk.table(failed)} if failed else {}),
+        | ({"why": review_page.table(failed)} if failed else {}),
     }
 
 
@@ -100,4 +100,4 @@ def _ages(workspace: Workspace, updates: Sequence[Update]) -> dg.TableMetadataVa
                 "pinned": pins[-1].pinned_at[:10] if pins else "",
             }
         )
-    return desk.table(rows)
+    return review_page.table(rows)

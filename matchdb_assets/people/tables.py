@@ -9,18 +9,11 @@ from matchdb_assets.people.settings import library_versions
 from matchdb_assets.sources.facts import EIN
 from matchdb_assets.sources.registry.efile_officers import EFILE_OFFICERS, OFFICER_FILED
 from matchdb_assets.store.partitioning import BY_EIN
-from matchdb_assets.store.step import Step
 from matchdb_assets.store.table import Check, Column, Table
+from matchdb_assets.store.task import Task
 from matchdb_assets.workspace import Workspace
 
 HERE = Path(__file__).parent
-
-
-def _files(names: str) -> tuple[Path, ...]:
-    return tuple(HERE / name for name in names.split())
-
-
-_SHARED_CODE = _files("batches.py ids.py names.py settings.py steps.py vocabulary.py words.toml")
 
 
 def _is_enabled(workspace: Workspace) -> bool:
@@ -31,16 +24,16 @@ def _libraries(workspace: Workspace, partition: str) -> Mapping[str, object]:
     return library_versions()
 
 
-def _prepared(step: Step) -> str:
+def _prepared(task: Task) -> str:
     from matchdb_assets.people.steps import prepared_year
 
-    return prepared_year(step)
+    return prepared_year(task)
 
 
-def _linked(step: Step) -> str:
+def _linked(task: Task) -> str:
     from matchdb_assets.people.steps import linked_bucket
 
-    return linked_bucket(step)
+    return linked_bucket(task)
 
 
 _LINE = (
@@ -77,11 +70,6 @@ OFFICER_LINE = Table(
     partitioning=source_partitioning(EFILE_OFFICERS),
     inputs=(facts(OFFICER_FILED),),
     query=_prepared,
-    code=(
-        *_SHARED_CODE,
-        *_files("columns.py prepare.py titles.py"),
-        *_files("sql/ledger_lines.sql sql/lines.sql sql/macros.sql sql/prepare.sql"),
-    ),
     settings=_libraries,
     local=("ein",),
     checks=(
@@ -114,11 +102,6 @@ OFFICER = Table(
     partitioning=BY_EIN,
     inputs=(OFFICER_LINE,),
     query=_linked,
-    code=(
-        *_SHARED_CODE,
-        *_files("closure.py compare.py judge.py link.py pairs.py ../core/components.py"),
-        *_files("sql/persons.sql sql/spellings.sql"),
-    ),
     settings=_libraries,
     local=("ein",),
     checks=tuple(

@@ -58,7 +58,7 @@ class Pin:
 
 
 @dataclass(frozen=True)
-class Index:
+class PinIndex:
     # In the order they were pinned, with the years that a version left unchanged.
     pins: tuple[Pin, ...]
     # No build reads them, and their versions are never given to another content.
@@ -85,18 +85,18 @@ def originals(pins: Iterable[Pin]) -> tuple[Pin, ...]:
     return tuple(pin for pin, original in with_originals(pins) if pin is original)
 
 
-def read_index(workspace: Workspace, source: str) -> Index:
+def read_index(workspace: Workspace, source: str) -> PinIndex:
     path = workspace.pins / source / "index.json"
-    return _parse(path.read_bytes(), path) if path.exists() else Index((), (), {})
+    return _parse(path.read_bytes(), path) if path.exists() else PinIndex((), (), {})
 
 
 @lru_cache(maxsize=128)
-def _parse(content: bytes, path: Path) -> Index:
+def _parse(content: bytes, path: Path) -> PinIndex:
     advice = "Mend or restore it. Or delete it, and pin the folders beside it again, oldest first."
-    return parse_stamped(content, FORMAT, path, Index, advice)
+    return parse_stamped(content, FORMAT, path, PinIndex, advice)
 
 
-def write_index(workspace: Workspace, source: str, index: Index) -> None:
+def write_index(workspace: Workspace, source: str, index: PinIndex) -> None:
     write_stamped(workspace.pins / source / "index.json", FORMAT, asdict(index))
 
 

@@ -18,8 +18,8 @@ from matchdb_assets.core.files import file_digest, written_aside
 from matchdb_assets.core.transfer import Validators, download, local_path
 from matchdb_assets.core.unpacking import GZIP, write_unpacked
 from matchdb_assets.pins.index import (
-    Index,
     Pin,
+    PinIndex,
     PinnedFile,
     base_version,
     originals,
@@ -154,14 +154,14 @@ def _unzip(name: str, packed: Path, target: Path) -> None:
         raise MatchdbError(f"{name} is cut off or damaged ({error}). Download it again.") from error
 
 
-def _same_content(index: Index, pin: Pin) -> Pin | None:
+def _same_content(index: PinIndex, pin: Pin) -> Pin | None:
     """The pin that makes this one needless. A return to an older content (A, B, A) is news."""
     chain = [each for each in index.pins if each.part == pin.part]
     same_version = [each for each in chain if base_version(each.version) == pin.version]
     return next((each for each in same_version[-1:] + chain[-1:] if each.md5 == pin.md5), None)
 
 
-def _restore(workspace: Workspace, index: Index, same: Pin, copies: Mapping[str, Path]) -> Pin:
+def _restore(workspace: Workspace, index: PinIndex, same: Pin, copies: Mapping[str, Path]) -> Pin:
     """Move in `copies`, by md5, which mends any lost or damaged file. Return the pin applied."""
     applied = dict(with_originals(index.pins))
     original = applied[same]
@@ -181,7 +181,7 @@ def _link(existing: Path, path: Path) -> None:
             shutil.copy(existing, aside)
 
 
-def _without_repeat_of(index: Index, pin: Pin) -> Index:
+def _without_repeat_of(index: PinIndex, pin: Pin) -> PinIndex:
     """A version that had left the year unchanged now changes it, and needs no revision for that."""
     pins = (
         each
@@ -191,7 +191,7 @@ def _without_repeat_of(index: Index, pin: Pin) -> Index:
     return replace(index, pins=tuple(pins))
 
 
-def _last_month(source: Source, index: Index, pin: Pin) -> Pin | None:
+def _last_month(source: Source, index: PinIndex, pin: Pin) -> Pin | None:
     if source.kind != "snapshot" or not index.pins:
         return None
     last = index.pins[-1]
@@ -204,7 +204,7 @@ def _last_month(source: Source, index: Index, pin: Pin) -> Pin | None:
     return last
 
 
-def _revision(index: Index, pin: Pin) -> str:
+def _revision(index: PinIndex, pin: Pin) -> str:
     """One version never names two contents: a second content becomes `<version>+2`."""
     for earlier in index.withdrawn:
         is_free = all((p.version, p.part) != (earlier.version, pin.part) for p in index.pins)

@@ -11,7 +11,7 @@ from matchdb_assets.core.fingerprint import code_fingerprint
 from matchdb_assets.plans.models import Deduper, add_model_class
 from matchdb_assets.plans.run import Run
 from matchdb_assets.plans.sizes import counted
-from matchdb_assets.references.spec import DEFAULT_TIER, tier
+from matchdb_assets.references.spec import DEFAULT_EDITION, edition
 from matchdb_assets.workspace import Workspace
 
 AS_NODE = "regexp_replace(ein, '[^0-9]', '', 'g')::UBIGINT AS right_id"
@@ -58,7 +58,7 @@ class EinLinker(EinModel):
     zip: str | None = None
     ein: str | None = None
     tiers: list[Literal["YES", "MAYBE"]] = Field(default=["YES"], min_length=1)
-    reference: str = DEFAULT_TIER
+    reference: str = DEFAULT_EDITION
     build: str | None = None
     data: Path | None = None
 
@@ -66,9 +66,9 @@ class EinLinker(EinModel):
 
     def signature(self) -> object:
         # Imported here because it declares every table, which most plans never need.
-        from matchdb_assets.client.reading import Release
+        from matchdb_assets.release.reading import Release
 
-        tier(self.reference)
+        edition(self.reference)
         # Kept for query(), so that a release made in between cannot change the answers.
         self._release = Release(Workspace(self.data), self.build)
         self._release.require_installed_normalizer()

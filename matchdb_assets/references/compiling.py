@@ -27,11 +27,6 @@ INPUTS = tuple(
 )
 # With what its report reads.
 NEEDED = (*INPUTS, FAMILY)
-SELECTION_CODE = (
-    *(Path(__file__), USABLE_NAME, USABLE_ADDRESS, COMPACT_NAMES),
-    *(HERE / "chosen_entity.sql", HERE / "chosen_name.sql"),
-)
-CODE = (*SELECTION_CODE, HERE / "chosen_address.sql", HERE / "pairs.sql", HERE / "reference.sql")
 
 
 def needs(spec: Spec, table: str, label: str) -> bool:

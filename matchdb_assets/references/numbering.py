@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 from matchdb_assets.core.engine import GROUP_ROWS, Connection
 from matchdb_assets.core.files import written_aside
 from matchdb_assets.references.tables import REFERENCE_FIELDS
-from matchdb_assets.store.step import column_list
+from matchdb_assets.store.task import column_list
 
 DICTIONARY_BYTES = 32_768
 

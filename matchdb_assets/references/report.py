@@ -5,8 +5,8 @@ from dataclasses import asdict
 from typing import Any
 
 from matchdb_assets.core.engine import Connection, records, scalar, sql_beside
-from matchdb_assets.references.spec import TIERS, Spec
-from matchdb_assets.store.step import Step
+from matchdb_assets.references.spec import EDITIONS, Spec
+from matchdb_assets.store.task import Task
 
 
 def report(con: Connection, spec: Spec) -> dict[str, Any]:
@@ -37,8 +37,8 @@ def report(con: Connection, spec: Spec) -> dict[str, Any]:
     }
 
 
-def write_report(step: Step) -> None:
-    step.bind()
-    text = json.dumps(report(step.con, TIERS[step.partition]), indent=1)
-    (step.folder / "report.json").write_text(text, encoding="utf-8")
-    step.keep("report", step.folder / "report.json")
+def write_report(task: Task) -> None:
+    task.bind()
+    text = json.dumps(report(task.con, EDITIONS[task.partition]), indent=1)
+    (task.folder / "report.json").write_text(text, encoding="utf-8")
+    task.keep("report", task.folder / "report.json")

@@ -1,25 +1,25 @@
-"""The places and clusters of a tier's organizations, as files of its bundle."""
+"""The places and clusters of an edition's organizations, as files of its bundle."""
 
 from matchdb_assets.core.engine import script
-from matchdb_assets.store.step import Step
+from matchdb_assets.store.task import Task
 from matchdb_assets.tables.families.places import PLACE_LAYER, PLACE_UNIT
 
 VIEWS = {PLACE_LAYER: "place_key, layer", PLACE_UNIT: "place_key, unit_id"}
 
 
-def write_side_tables(step: Step) -> None:
-    step.bind()
-    step.con.execute("""
+def write_side_tables(task: Task) -> None:
+    task.bind()
+    task.con.execute("""
         CREATE SCHEMA stored;
         CREATE TABLE stored.place AS
         FROM place SEMI JOIN (SELECT key AS place_key FROM addr_freq) USING (place_key)
     """)
-    step.write(
+    task.write(
         "place", "SELECT * EXCLUDE (eins, layers, units) FROM stored.place ORDER BY place_key"
     )
     for view, order in VIEWS.items():
-        step.write(view.name, f"FROM ({script(view.view)}) ORDER BY {order}")
-    step.write(
+        task.write(view.name, f"FROM ({script(view.view)}) ORDER BY {order}")
+    task.write(
         "clusters",
         """SELECT cluster_id, cluster_type, ein, role, size, brand_tokens
            FROM family

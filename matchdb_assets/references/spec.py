@@ -75,7 +75,7 @@ _OBSERVED = Spec(
     names=("legal", "dba", "observed"), addresses=("mailing", "observed"), min_corroborators=2
 )
 _UNIFIED = ("bmf_active", "bmf_inactive")
-TIERS = {
+EDITIONS = {
     label: replace(spec, label=label)
     for label, spec in {
         "active-legal": Spec(),
@@ -84,11 +84,11 @@ TIERS = {
         "unified-observed": replace(_OBSERVED, layers=_UNIFIED),
     }.items()
 }
-DEFAULT_TIER = WIDEST_TIER = "unified-observed"
-TIER_BITS = {label: 1 << n for n, label in enumerate(TIERS)}
-BY_TIER = Partitioning("tier", tuple(TIERS))
+DEFAULT_EDITION = WIDEST_EDITION = "unified-observed"
+EDITION_BITS = {label: 1 << n for n, label in enumerate(EDITIONS)}
+BY_EDITION = Partitioning("edition", tuple(EDITIONS))
 
 
-def tier(label: str) -> Spec:
-    _require("the reference", [label], TIERS)
-    return TIERS[label]
+def edition(label: str) -> Spec:
+    _require("the reference", [label], EDITIONS)
+    return EDITIONS[label]

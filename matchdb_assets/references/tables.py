@@ -1,13 +1,12 @@
-"""The tables of a bundle. Each is partitioned by tier."""
+"""The tables of a bundle. Each is partitioned by edition."""
 
 from collections.abc import Mapping
 from pathlib import Path
 
-from matchdb_assets import normalizer
-from matchdb_assets.references import compiling, tiers
+from matchdb_assets.references import compiling, editions
 from matchdb_assets.references.report import write_report
-from matchdb_assets.references.side_tables import VIEWS, write_side_tables
-from matchdb_assets.references.spec import BY_TIER, TIERS
+from matchdb_assets.references.side_tables import write_side_tables
+from matchdb_assets.references.spec import BY_EDITION, EDITIONS
 from matchdb_assets.sources.facts import EIN
 from matchdb_assets.store.partitioning import BY_EIN
 from matchdb_assets.store.table import Check, Column, Table, supplied
@@ -21,13 +20,13 @@ from matchdb_assets.workspace import Workspace
 HERE = Path(__file__).parent
 
 
-def tier_settings(workspace: Workspace, partition: str) -> Mapping[str, object]:
-    return {"spec_hash": TIERS[partition].hash, **tag_bits()}
+def edition_settings(workspace: Workspace, partition: str) -> Mapping[str, object]:
+    return {"spec_hash": EDITIONS[partition].hash, **tag_bits()}
 
 
 def widest_settings(workspace: Workspace, partition: str) -> Mapping[str, object]:
-    """For what all the tiers share."""
-    return {"spec_hashes": [spec.hash for spec in TIERS.values()], **tag_bits()}
+    """For what all the editions share."""
+    return {"spec_hashes": [spec.hash for spec in EDITIONS.values()], **tag_bits()}
 
 
 REFERENCE_FIELDS = (
@@ -53,29 +52,27 @@ REFERENCE_FIELDS = (
 REFERENCE_ROW = Table(
     name="reference_row",
     group="references",
-    grain="One row per name and address of an EIN that any tier has.",
+    grain="One row per name and address of an EIN that any edition has.",
     key=("ein", "position"),
     columns=(
         EIN,
         Column("position", "INTEGER", "The row's place among the EIN's."),
-        Column("audience", "VARCHAR", "The tiers that have it: legal, observed or both."),
+        Column("audience", "VARCHAR", "The editions that have it: legal, observed or both."),
         *REFERENCE_FIELDS,
     ),
     partitioning=BY_EIN,
     inputs=compiling.INPUTS,
-    query=tiers.compile_widest,
-    code=compiling.CODE,
+    query=editions.compile_widest,
     settings=widest_settings,
     # For the keys of a blank address.
     signatures=("address",),
     local=("ein",),
-    cut=("layer", "audience"),
+    split_by=("layer", "audience"),
     checks=(
         Check(
             "keys_reproduced",
             "Rows normalized afresh, as queries are, get the keys that are stored.",
-            tiers.keys_are_reproduced,
-            code=(*normalizer.CODE["name"], *normalizer.CODE["address"]),
+            editions.keys_are_reproduced,
             is_local=True,
         ),
     ),
@@ -85,7 +82,7 @@ REFERENCE_ROW = Table(
 REFERENCE = Table(
     name="reference",
     group="references",
-    grain="One row per name and address of each EIN in the tier. `bundle` and `compile` write "
+    grain="One row per name and address of each EIN in the edition. `bundle` and `compile` write "
     "`.id` and `.ein` in place of `ein`, `position` and `audience`.",
     key=("ein", "position"),
     columns=(
@@ -93,16 +90,16 @@ REFERENCE = Table(
         supplied(".ein", "VARCHAR", "The organization."),
         *REFERENCE_ROW.columns,
     ),
-    partitioning=BY_TIER,
+    partitioning=BY_EDITION,
     inputs=(REFERENCE_ROW,),
-    write=tiers.choose_files,
-    settings=tier_settings,
+    write=editions.choose_files,
+    settings=edition_settings,
     checks=(
         Check(
             "fits_spec",
-            "Each row is of a layer, a name class and an address class that the tier's spec has.",
-            tiers.rows_fit_the_spec,
-            settings=tier_settings,
+            "Each row is of a layer, a name class and an address class that the spec has.",
+            editions.rows_fit_the_spec,
+            settings=edition_settings,
         ),
     ),
 )
@@ -110,13 +107,13 @@ REFERENCE = Table(
 NAME_FREQ = Table(
     name="name_freq",
     group="references",
-    grain="One row per name key of the tier.",
+    grain="One row per name key of the edition.",
     key=("name_key",),
     columns=(
         Column("name_key", "VARCHAR", "The normalizer's blocking key."),
         Column("n", "INTEGER", "The reference's rows that have it."),
     ),
-    partitioning=BY_TIER,
+    partitioning=BY_EDITION,
     inputs=(REFERENCE,),
     query=HERE / "name_freq.sql",
 )
@@ -124,13 +121,13 @@ NAME_FREQ = Table(
 TOKEN_IDF = Table(
     name="token_idf",
     group="references",
-    grain="One row per word of the tier's names.",
+    grain="One row per word of the edition's names.",
     key=("token",),
     columns=(
         Column("token", "VARCHAR", "A word of a name key, other than a stop word."),
         Column("idf", "DOUBLE", "ln(rows / rows that hold it)."),
     ),
-    partitioning=BY_TIER,
+    partitioning=BY_EDITION,
     inputs=(NAME_FREQ,),
     query=HERE / "token_idf.sql",
     signatures=("statistics",),
@@ -139,7 +136,7 @@ TOKEN_IDF = Table(
 ADDR_FREQ = Table(
     name="addr_freq",
     group="references",
-    grain="One row per street address of the tier, and per unit of one.",
+    grain="One row per street address of the edition, and per unit of one.",
     key=("kind", "key"),
     columns=(
         Column("kind", "VARCHAR", "addr or addr_unit."),
@@ -151,7 +148,7 @@ ADDR_FREQ = Table(
         Column("top_name_share", "DOUBLE", "The share that has the commonest."),
         Column("class", "VARCHAR", "single, cluster, federated, building or shared."),
     ),
-    partitioning=BY_TIER,
+    partitioning=BY_EDITION,
     inputs=(REFERENCE,),
     query=HERE / "addr_freq.sql",
     signatures=("statistics",),
@@ -160,48 +157,44 @@ ADDR_FREQ = Table(
 SIDE_TABLES = Table(
     name="side_tables",
     group="references",
-    grain="Four files per tier: `place`, `place_layer` and `place_unit` for its addresses, and "
+    grain="Four files per edition: `place`, `place_layer` and `place_unit` for its addresses, and "
     "`clusters`, with a row per cluster and member that it holds.",
     key=(),
     columns=(),
-    partitioning=BY_TIER,
+    partitioning=BY_EDITION,
     inputs=(REFERENCE, ADDR_FREQ, PLACE, FAMILY),
     write=write_side_tables,
-    code=tuple(view.view for view in VIEWS),
 )
 
 REPORT = Table(
     name="report",
     group="references",
-    grain="One JSON document per tier: its spec, and its rows by class and per EIN.",
+    grain="One JSON document per edition: its spec, and its rows by class and per EIN.",
     key=(),
     columns=(),
-    partitioning=BY_TIER,
+    partitioning=BY_EDITION,
     inputs=(REFERENCE, ENTITY, FAMILY),
     write=write_report,
-    code=(HERE / "absence.sql",),
-    settings=tier_settings,
+    settings=edition_settings,
 )
 
 TRANCHES = Table(
     name="tranches",
     group="references",
-    grain="One JSON document per tier: the database's files from which it can be compiled.",
+    grain="One JSON document per edition: the database's files from which it can be compiled.",
     key=(),
     columns=(),
-    partitioning=BY_TIER,
+    partitioning=BY_EDITION,
     inputs=compiling.NEEDED,
-    write=tiers.list_tranches,
-    code=(Path(compiling.__file__),),
-    settings=tier_settings,
+    write=editions.list_tranches,
+    settings=edition_settings,
     checks=(
         Check(
             "equal_bundle",
-            "The tier compiled from only these files equals its bundle; a large one, in a range "
+            "The edition compiled from only these files equals its bundle; a large one, in a range "
             "of EINs.",
-            tiers.tranches_give_the_bundle,
+            editions.tranches_give_the_bundle,
             inputs=(REFERENCE, *compiling.INPUTS),
-            code=compiling.CODE,
         ),
     ),
     is_published=False,

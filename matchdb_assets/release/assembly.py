@@ -8,12 +8,12 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from matchdb_assets import normalizer
-from matchdb_assets.catalog import all_tables
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.pins.index import Pin, applied_pins, enabled_sources
-from matchdb_assets.references.spec import TIERS
+from matchdb_assets.references.spec import EDITIONS
 from matchdb_assets.release import manifest as manifests
 from matchdb_assets.release.adoption import require_adopted
+from matchdb_assets.release.catalog import all_tables
 from matchdb_assets.release.manifest import Entry, Manifest
 from matchdb_assets.sources import source_named
 from matchdb_assets.store import graph
@@ -120,7 +120,7 @@ def candidate(builder: Builder) -> Manifest:
         is_sample=is_sample,
         versions=manifests.installed_versions(),
         signatures=signatures,
-        references={label: spec.hash for label, spec in TIERS.items()},
+        references={label: spec.hash for label, spec in EDITIONS.items()},
         pins=[_public(pin) for pin in pins],
         checks=check_results(builder),
         files=files,

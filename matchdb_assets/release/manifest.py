@@ -13,7 +13,6 @@ from matchdb_assets.store.objects import Blob
 from matchdb_assets.store.records import CheckResult
 from matchdb_assets.workspace import Workspace
 
-# In version 1 a tier has a reference and an index of its own. Since then the tiers share files.
 MANIFEST_FORMAT = "matchdb-release/2"
 POINTER_FORMAT = "matchdb-pointer/1"
 LOCAL_FORMAT = "matchdb-local-files/1"
@@ -66,7 +65,7 @@ class Manifest:
     is_sample: bool
     versions: dict[str, str]
     signatures: dict[str, str]
-    # Each tier's spec hash.
+    # Each edition's spec hash.
     references: dict[str, str]
     pins: list[Annotated[dict[str, Any], ListedPin]]
     checks: list[Annotated[dict[str, Any], ListedCheck]]

@@ -26,14 +26,14 @@ from matchdb_assets.store.records import (
     record_path,
     write_record,
 )
-from matchdb_assets.store.step import Step
 from matchdb_assets.store.table import Check, Input, Table, as_inputs
+from matchdb_assets.store.task import Task
 from matchdb_assets.workspace import Workspace
 
 # The code that has a hand in every table.
 _COMMON_CODE = (
     text.MACROS,
-    *(Path(inspect.getfile(each)) for each in (text, engine, compute, Step, KeyRange)),
+    *(Path(inspect.getfile(each)) for each in (text, engine, compute, Task, KeyRange)),
 )
 
 
@@ -104,7 +104,7 @@ class Builder:
             [judged, *map(digest, inputs.values())],
         )
 
-    def settle(self, table: Table, partition: str) -> Outcome:
+    def build(self, table: Table, partition: str) -> Outcome:
         """Compute the partition if it is stale, then run the checks that it has yet to pass."""
         is_stale = self.why_stale(table, partition) is not None
         checked = []
@@ -114,8 +114,8 @@ class Builder:
         record = self._built(table, partition)
         if due := self.due_checks(table, partition):
             with ExitStack() as resources, measured() as cost:
-                step = Step(self.workspace, table, partition, resources)
-                checked = [self._check(step, check, identity) for check, identity in due.items()]
+                task = Task(self.workspace, table, partition, resources)
+                checked = [self._check(task, check, identity) for check, identity in due.items()]
             record.cost["check_seconds"] = cost["seconds"]
             record.checks |= {result.name: result for result in checked}
             record.reported_to = ""
@@ -132,43 +132,43 @@ class Builder:
         recipe, last = self._recipe(table, partition), self.record(table, partition)
         settings = table.settings(self.workspace, partition)
         inputs = self._inputs(own_inputs(table), table, partition)
-        step = Step(self.workspace, table, partition, resources, settings, inputs)
+        task = Task(self.workspace, table, partition, resources, settings, inputs)
         if last and _same_code(last.recipe, recipe) and self._are_intact(last.files):
-            step.previous = last
+            task.previous = last
         record = Record(recipe, {item.name: files for item, files in inputs.items()}, {})
         with measured() as record.cost:
-            if last and (changes := self._changes(step, recipe)):
-                record.changed = compute.update(step, last, changes)
+            if last and (changes := self._changes(task, recipe)):
+                record.changed = compute.update(task, last, changes)
                 record.replaced = digest(last.files)
             else:
-                compute.compute(step)
-        record.files, record.figures = dict(sorted(step.files.items())), step.figures
+                compute.compute(task)
+        record.files, record.figures = dict(sorted(task.files.items())), task.figures
         record.run, record.checks = self._run, last.checks if last else {}
         return record
 
-    def _changes(self, step: Step, recipe: dict[str, str]) -> dict[Input, list[str]] | None:
+    def _changes(self, task: Task, recipe: dict[str, str]) -> dict[Input, list[str]] | None:
         """Per changed input, queries that give the touched keys; None if all must be computed."""
-        last = step.previous
-        if not (last and step.table.query and last.recipe == recipe):
+        last = task.previous
+        if not (last and task.table.query and last.recipe == recipe):
             return None
         changes = {}
-        for item, files in step.inputs.items():
+        for item, files in task.inputs.items():
             old = last.inputs.get(item.name, {})
             if old == files:
                 continue
-            queries = self._changed_keys(step, item, old) if step.is_sliced(item) else None
+            queries = self._changed_keys(task, item, old) if task.is_sliced(item) else None
             if queries is None:
                 return None
             changes[item] = queries
         return changes
 
-    def _changed_keys(self, step: Step, item: Input, old: Files) -> list[str] | None:
-        gone, come, queries = dict(old), dict(step.inputs[item]), []
-        for table, partition in self._sources(item, step.table, step.partition):
+    def _changed_keys(self, task: Task, item: Input, old: Files) -> list[str] | None:
+        gone, come, queries = dict(old), dict(task.inputs[item]), []
+        for table, partition in self._sources(item, task.table, task.partition):
             # A parent that was itself updated from the files we last read has listed its changes.
             record, folder = self._built(table, partition), f"{table.name}/{partition}/"
             was = {k.removeprefix(folder): blob for k, blob in old.items() if k.startswith(folder)}
-            is_listed = table.local == step.table.local and record.replaced == digest(was)
+            is_listed = table.local == task.table.local and record.replaced == digest(was)
             if is_listed and record.changed and self.objects.is_intact(record.changed):
                 queries.append(compute.keys_in(self.objects.path(record.changed)))
                 gone, come = (
@@ -183,22 +183,22 @@ class Builder:
             queries.append(item.changed_rows(*paths))
         return queries
 
-    def _check(self, step: Step, check: Check, identity: str) -> CheckResult:
-        table, partition = step.table, step.partition
-        step.only = self._unjudged(check, table, partition)
-        step.settings = check.settings(self.workspace, partition)
-        step.inputs = self._inputs([table, *check.inputs], table, partition)
-        verdict = run_check(check, step)
-        may_accept = check.can_be_accepted and not verdict.passed
+    def _check(self, task: Task, check: Check, identity: str) -> CheckResult:
+        table, partition = task.table, task.partition
+        task.only = self._unjudged(check, table, partition)
+        task.settings = check.settings(self.workspace, partition)
+        task.inputs = self._inputs([table, *check.inputs], table, partition)
+        finding = run_check(check, task)
+        may_accept = check.can_be_accepted and not finding.passed
         reason = accepted_reason(self.workspace, identity) if may_accept else None
         return CheckResult(
             name=check.name,
             fingerprint=identity,
-            passed=verdict.passed or reason is not None,
+            passed=finding.passed or reason is not None,
             is_blocking=check.is_blocking,
-            note=verdict.note,
-            figures=dict(verdict.figures),
-            rows=[dict(row) for row in verdict.rows],
+            note=finding.note,
+            figures=dict(finding.figures),
+            rows=[dict(row) for row in finding.rows],
             accepted=reason,
         )
 
@@ -287,10 +287,9 @@ def table_code(table: Table) -> str:
     return fingerprint(
         _code(table.query or table.write, *table.code),
         code_fingerprint(*_COMMON_CODE),
-        [code_fingerprint(*normalizer.CODE[part]) for part in table.signatures],
         [(column.name, column.type) for column in table.stored_columns],
         [(item.name, item.reach, item.prefix, _code(item.select)) for item in own_inputs(table)],
-        [table.key, table.cut, table.local, table.local_as_stored, table.group_rows],
+        [table.key, table.split_by, table.local, table.local_as_stored, table.group_rows],
         table.partitioning.bucket,
     )
 

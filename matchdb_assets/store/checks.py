@@ -7,8 +7,8 @@ from pathlib import Path
 
 from matchdb_assets.core.engine import Connection, final_select, identifier, records, scalar, script
 from matchdb_assets.core.formats import read_stamped, write_stamped
-from matchdb_assets.store.step import Step, column_list
-from matchdb_assets.store.table import Check, Table, Verdict
+from matchdb_assets.store.table import Check, Finding, Table
+from matchdb_assets.store.task import Task, column_list
 from matchdb_assets.workspace import Workspace
 
 ACCEPTED_FORMAT = "matchdb-accepted/1"
@@ -34,22 +34,22 @@ def checks_of(table: Table) -> Iterator[Check]:
     yield from table.checks
 
 
-def offending_rows(con: Connection, query: str) -> Verdict:
+def offending_rows(con: Connection, query: str) -> Finding:
     """Pass if `query` selects nothing; else count its rows and show the first few."""
     n_offending = scalar(con, f"CREATE OR REPLACE TEMP TABLE offending AS {query}")
     if not n_offending:
-        return Verdict(passed=True, figures={"offending_rows": 0})
+        return Finding(passed=True, figures={"offending_rows": 0})
     shown = f"SELECT COLUMNS(*)::VARCHAR FROM (FROM offending ORDER BY ALL LIMIT {N_ROWS_SHOWN})"
     figures = {"offending_rows": n_offending}
-    return Verdict(False, f"Offending rows: {n_offending:,}.", figures, records(con, shown))
+    return Finding(False, f"Offending rows: {n_offending:,}.", figures, records(con, shown))
 
 
-def run_check(check: Check, step: Step) -> Verdict:
+def run_check(check: Check, task: Task) -> Finding:
     if callable(check.test):
-        return check.test(step)
-    step.bind()
+        return check.test(task)
+    task.bind()
     sql = script(check.test) if isinstance(check.test, Path) else check.test
-    return offending_rows(step.con, final_select(step.con, sql))
+    return offending_rows(task.con, final_select(task.con, sql))
 
 
 @dataclass(frozen=True)

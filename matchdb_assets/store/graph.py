@@ -7,7 +7,7 @@ from functools import cache
 from matchdb_assets.store.builder import Builder, all_inputs, is_aligned
 from matchdb_assets.store.table import Table
 
-# Partitions to settle in order, in one process.
+# Partitions to build in order, in one process.
 Unit = list[tuple[Table, str]]
 
 
@@ -70,7 +70,7 @@ def units(builder: Builder, stage: Sequence[Table]) -> dict[str, Unit]:
     return found
 
 
-def why_unsettled(builder: Builder, table: Table, partition: str) -> str | None:
+def why_due(builder: Builder, table: Table, partition: str) -> str | None:
     if reason := builder.why_stale(table, partition):
         return reason
     due = [check.name for check in builder.due_checks(table, partition)]
@@ -88,7 +88,7 @@ def stale(builder: Builder, tables: Sequence[Table]) -> Iterator[Stale]:
             elif blocked:
                 reason = f"waits on {blocked[0][0].name} [{blocked[0][1]}]"
             else:
-                reason = why_unsettled(builder, table, partition)
+                reason = why_due(builder, table, partition)
             if reason:
                 waiting.add((table, partition))
                 yield Stale(table.name, partition, reason)

@@ -10,7 +10,7 @@ from matchdb_assets.store.partitioning import Partitioning
 from matchdb_assets.workspace import Workspace
 
 if TYPE_CHECKING:
-    from matchdb_assets.store.step import Step
+    from matchdb_assets.store.task import Task
 
 Signature = Literal["name", "address", "statistics"]
 Settings = Callable[[Workspace, str], Mapping[str, object]]
@@ -44,7 +44,7 @@ def no_rows(columns: Iterable[Column]) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Input:
-    """Stored files that a step reads as one view, called `name`.
+    """Stored files that a task reads as one view, called `name`.
 
     `reach` says how much of it one output row may depend on:
 
@@ -72,7 +72,7 @@ class Input:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Finding:
     passed: bool
     note: str = ""
     figures: Mapping[str, int | float] = field(default_factory=dict)
@@ -90,7 +90,7 @@ class Check:
 
     name: str
     description: str
-    test: str | Path | Callable[["Step"], Verdict]
+    test: str | Path | Callable[["Task"], Finding]
     inputs: tuple["Table | Input", ...] = ()
     settings: Settings = no_settings
     code: tuple[Path, ...] = ()
@@ -112,9 +112,9 @@ class Table:
     partitioning: Partitioning
     inputs: tuple["Table | Input", ...] = ()
     # The rows: SQL files that, run in turn, end in a SELECT, or a function that returns such SQL.
-    query: Path | tuple[Path, ...] | Callable[["Step"], str] | None = None
+    query: Path | tuple[Path, ...] | Callable[["Task"], str] | None = None
     # Or else a function that writes the partition's files itself.
-    write: Callable[["Step"], None] | None = None
+    write: Callable[["Task"], None] | None = None
     # Further files and folders whose edits make the table stale.
     code: tuple[Path, ...] = ()
     # JSON values, which SQL reads with getvariable(). `partition` is always set.
@@ -125,7 +125,7 @@ class Table:
     # SQL that gives those columns as they are stored, where the inputs spell them otherwise.
     local_as_stored: str = "*"
     # Columns whose values get a file each, so that an update leaves most files alone.
-    cut: tuple[str, ...] = ()
+    split_by: tuple[str, ...] = ()
     group_rows: int = GROUP_ROWS
     checks: tuple[Check, ...] = ()
     # What users query: a SELECT over `stored.<table>` that adds the supplied columns.

@@ -5,7 +5,7 @@ import pytest
 from matchdb_assets import api
 from matchdb_assets.tables.compact import ADDRESS_COMPACT, NAME_COMPACT
 from matchdb_assets.tables.entity import ENTITY
-from matchdb_assets_tests.builders import rows_of, settle
+from matchdb_assets_tests.builders import build_tables, rows_of
 
 
 def pin(workspace, month):
@@ -34,8 +34,8 @@ def test_months_built_one_at_a_time_equal_one_clean_build(tmp_path, shared_data)
     for month in months:
         pin(stepwise, month)
         pin(clean, month)
-        updated = settle(stepwise, NAME_COMPACT, ADDRESS_COMPACT)
-    built = settle(clean, NAME_COMPACT, ADDRESS_COMPACT)
+        updated = build_tables(stepwise, NAME_COMPACT, ADDRESS_COMPACT)
+    built = build_tables(clean, NAME_COMPACT, ADDRESS_COMPACT)
     assert updated["name_compact", "0"].record.replaced
     for key, outcome in built.items():
         assert outcome.record.files == updated[key].record.files, key

@@ -12,9 +12,9 @@ import dagster as dg
 import pytest
 
 from matchdb_assets import api
-from matchdb_assets.catalog import all_tables
 from matchdb_assets.orchestration import instance as instances
 from matchdb_assets.orchestration.definitions import definitions_for
+from matchdb_assets.release.catalog import all_tables
 from matchdb_assets.workspace import Workspace
 from matchdb_assets_tests.builders import matchdb, matchdb_json, pin_bmf, write_bmf
 

@@ -10,7 +10,7 @@ from werkzeug.wrappers import Response
 
 from matchdb_assets.api import MatchdbError
 from matchdb_assets.core import transfer
-from matchdb_assets_tests.publish.servers import files_in, serving
+from matchdb_assets_tests.remote.servers import files_in, serving
 
 CONTENT = bytes(range(200))
 PAGE = "\n<!DOCTYPE html><title>Page not found</title>"

@@ -5,8 +5,8 @@ import csv
 import pytest
 
 from matchdb_assets import api
-from matchdb_assets.client.querying import queried
-from matchdb_assets.client.reading import Release
+from matchdb_assets.query.sql import queried
+from matchdb_assets.release.reading import Release
 from matchdb_assets_tests.builders import pin_bmf, release_directly
 
 

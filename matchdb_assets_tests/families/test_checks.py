@@ -2,8 +2,8 @@
 
 import pytest
 
-from matchdb_assets.catalog import all_tables
 from matchdb_assets.core.engine import final_select, script, set_variables
+from matchdb_assets.release.catalog import all_tables
 from matchdb_assets.store.checks import offending_rows
 from matchdb_assets.store.table import as_inputs
 from matchdb_assets_tests.builders import stored_views

@@ -4,7 +4,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from matchdb_assets import api
-from matchdb_assets.client.reading import Release
+from matchdb_assets.release.reading import Release
 from matchdb_assets_tests.builders import matchdb, matchdb_json
 
 

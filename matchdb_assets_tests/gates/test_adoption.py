@@ -3,13 +3,13 @@
 import pytest
 
 from matchdb_assets import api, normalizer
-from matchdb_assets.catalog import all_tables
-from matchdb_assets.client import rekeying
-from matchdb_assets.client.reading import Release
-from matchdb_assets.gates.phase1 import PHASE1_BENCHMARK
 from matchdb_assets.orchestration.launching import run_release
+from matchdb_assets.release import rekeying
 from matchdb_assets.release.adoption import record_adoption
 from matchdb_assets.release.assembly import make_current
+from matchdb_assets.release.catalog import all_tables
+from matchdb_assets.release.gates.phase1 import PHASE1_BENCHMARK
+from matchdb_assets.release.reading import Release
 from matchdb_assets.store.graph import lineage
 from matchdb_assets.workspace import Workspace
 from matchdb_assets_tests.builders import matchdb, release_directly
@@ -108,7 +108,7 @@ def test_a_rekeyed_copy_of_every_source_equals_the_adopted_release(
 ):
     maintainer, user = copy_of(full_sample), tmp_path / "user"
     api.upload(tmp_path / "remote", check=False, data=maintainer.root)
-    api.fetch(tmp_path / "remote", reference=list(api.TIERS), tranches=True, data=user)
+    api.fetch(tmp_path / "remote", reference=list(api.EDITIONS), tranches=True, data=user)
     change_rule(monkeypatch, tmp_path, "names.toml", "tables.abbreviations", 'FUND = "TRUST"')
     change_rule(monkeypatch, tmp_path, "addresses.toml", "tables.street_words", 'MN = "MAIN"')
     record_adoption(maintainer)

@@ -4,7 +4,7 @@ import pytest
 
 from matchdb_assets import api
 from matchdb_assets.tables.rollups import ADDRESS, NAME
-from matchdb_assets_tests.builders import matchdb, pin_bmf, settle
+from matchdb_assets_tests.builders import build_tables, matchdb, pin_bmf
 from matchdb_assets_tests.gates.tools import TOWN, call_it_released, pin_grants, town_grants
 
 NEXT_MONTH = [
@@ -18,7 +18,7 @@ ONE_OF_EACH = {"added": 1, "gone": 1, "renamed": 1, "moved": 1}
 
 def build(workspace, month, rows):
     pin_bmf(workspace, month, rows)
-    settle(workspace, NAME, ADDRESS)
+    build_tables(workspace, NAME, ADDRESS)
 
 
 def test_from_nothing_to_a_candidate_to_a_release(workspace, tmp_path):
@@ -32,7 +32,7 @@ def test_from_nothing_to_a_candidate_to_a_release(workspace, tmp_path):
     build(workspace, "2026-02", NEXT_MONTH)
     found = api.diff(data=data)
     assert (found.old, found.new, found.organizations) == (first, "candidate", ONE_OF_EACH)
-    assert "yet to settle" in found.notes[0]
+    assert "yet to build_tables" in found.notes[0]
     assert [(e["was"], e["now"]) for e in found.examples[2:]] == [
         ("ALDER BAPTIST CHURCH", "ALDER FELLOWSHIP"),
         ("3 MN ST, DOVER, DE 19901", "9 ELM ST, DOVER, DE 19901"),
@@ -66,7 +66,7 @@ def test_a_further_source_renames_and_moves_nobody(workspace):
     build(workspace, "2026-01", TOWN)
     call_it_released(workspace)
     pin_grants(workspace, "v1", 2020, town_grants())
-    settle(workspace, NAME, ADDRESS)
+    build_tables(workspace, NAME, ADDRESS)
     found = api.diff(data=workspace.root)
     assert found.organizations == {"added": 8, "gone": 0, "renamed": 0, "moved": 0}
     shares = {m.source: (m.share_old, m.share_new) for m in found.matched if m.table == "name"}
@@ -79,7 +79,7 @@ def test_the_real_months(workspace, shared_data):
         api.pin(
             "irs_bmf", month, list((shared_data / "bmf" / month).iterdir()), data=workspace.root
         )
-        settle(workspace, NAME, ADDRESS)
+        build_tables(workspace, NAME, ADDRESS)
         call_it_released(workspace)
     found = api.diff(data=workspace.root).organizations
     assert (found["added"], found["gone"]) == (3102, 893)

@@ -9,7 +9,7 @@ from matchdb_assets.release import assembly
 from matchdb_assets.release import manifest as manifests
 from matchdb_assets.store.builder import Builder
 from matchdb_assets.store.compute import ordered
-from matchdb_assets_tests.builders import settle
+from matchdb_assets_tests.builders import build_tables
 
 PLACES = ["ALDER", "BIRCH", "CEDAR", "DOGWOOD", "ELMHURST", "FOXGLOVE", "GARNET", "HAWTHORN"]
 CAUSES = ["FOOD PANTRY", "BAPTIST CHURCH", "ROWING CLUB", "CHAMBER ORCHESTRA", "LAND TRUST"]
@@ -84,7 +84,7 @@ def tamper(workspace, table, query, only=""):
 
 def verdicts(workspace, table):
     """Settle a table that has one partition, and return its checks' results by name."""
-    return settle(workspace, table)[table.name, "all"].record.checks
+    return build_tables(workspace, table)[table.name, "all"].record.checks
 
 
 def failed(workspace, table):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from matchdb_assets.matching.index import Index
-from matchdb_assets.references.spec import TIERS
+from matchdb_assets.matching.index import MatchIndex
+from matchdb_assets.references.spec import EDITIONS
 from matchdb_assets_tests.matching.reference import (
     CLINIC,
     HALL,
@@ -22,11 +22,11 @@ FEW = {
 }
 
 
-@pytest.mark.parametrize("tier", TIERS)
+@pytest.mark.parametrize("tier", EDITIONS)
 def test_a_tier_finds_its_own_names_and_no_others(tmp_path, tier):
     files = write_index(tmp_path, organizations=FEW, tier=tier)
     found = open_index(files).match(as_table([{"name": name} for name in (OWN, CLOSED, WRITTEN)]))
     is_unified, is_observed = tier.startswith("unified"), tier.endswith("observed")
     assert [ein is not None for ein in found["ein"].to_pylist()] == [True, is_unified, is_observed]
-    counts = {row["word"]: row["n_eins"] for row in Index(files).whole("words").to_pylist()}
+    counts = {row["word"]: row["n_eins"] for row in MatchIndex(files).whole("words").to_pylist()}
     assert (counts[""], "HARBORSIDE" in counts) == (2 + is_unified, is_observed)

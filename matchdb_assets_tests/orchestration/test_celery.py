@@ -15,7 +15,7 @@ from matchdb_assets.orchestration.instance import dagster_home
 from matchdb_assets.orchestration.workers import Workers
 from matchdb_assets.release.manifest import current_build
 from matchdb_assets_tests.builders import matchdb
-from matchdb_assets_tests.publish.servers import free_port
+from matchdb_assets_tests.remote.servers import free_port
 
 
 def steps_by_worker(instance):

@@ -25,11 +25,11 @@ from matchdb_assets import api, sample
 from matchdb_assets.orchestration.instance import dagster_home
 from matchdb_assets.release.assembly import built
 from matchdb_assets.release.manifest import current_build
-from matchdb_assets.release.remote import Remote
+from matchdb_assets.remote.reading import Remote
 from matchdb_assets.store.builder import Builder
 from matchdb_assets.workspace import Workspace
 from matchdb_assets_tests.builders import matchdb, matchdb_json
-from matchdb_assets_tests.publish.servers import files_in, free_port, new_bucket, s3_app, serving
+from matchdb_assets_tests.remote.servers import files_in, free_port, new_bucket, s3_app, serving
 
 PATIENCE_SECONDS = 400
 PAGE_MILLISECONDS = 60_000

@@ -13,7 +13,7 @@ from matchdb_assets.orchestration.definitions import definitions_for
 from matchdb_assets.orchestration.event_log import open_instance
 from matchdb_assets.orchestration.instance import dagster_home
 from matchdb_assets.pins.index import read_index
-from matchdb_assets_tests.publish.servers import files_in, serving
+from matchdb_assets_tests.remote.servers import files_in, serving
 
 
 def tick(workspace):

@@ -8,12 +8,12 @@ from matchdb_assets.people.tables import OFFICER, OFFICER_LINE, PERSON_KEY
 from matchdb_assets.store.checks import offending_rows
 from matchdb_assets.workspace import Workspace
 from matchdb_assets_tests.builders import (
+    build_tables,
     computed,
     matchdb,
     pin_bmf,
     release_directly,
     rows_of,
-    settle,
 )
 
 HEADER = (
@@ -65,7 +65,7 @@ def test_an_update_keeps_ids_and_equals_a_clean_build(workspace, tmp_path):
     pin(workspace, "v3_9", 2019, Y2019)
     before = ids(workspace)
     pin(workspace, "v3_9", 2020, Y2020)
-    assert ("officer_line", "2019") not in computed(settle(workspace, PERSON_KEY))
+    assert ("officer_line", "2019") not in computed(build_tables(workspace, PERSON_KEY))
 
     # The next version renumbers lines, replaces a return by its amendment, and adds an older one.
     amended = [
@@ -75,25 +75,25 @@ def test_an_update_keeps_ids_and_equals_a_clean_build(workspace, tmp_path):
     ]
     pin(workspace, "v3_10", 2019, amended)
     pin(workspace, "v3_10", 2018, ["510000002,2018,OID-E,TID-1,2019-05-01T10:00:00Z,Ann Roe,Chair"])
-    updated = settle(workspace, PERSON_KEY)
+    updated = build_tables(workspace, PERSON_KEY)
     assert not any(outcome.blockers for outcome in updated.values())
     assert ids(workspace).items() > before.items()
     assert "OID-A" not in {row["object_id"] for row in rows_of(workspace, OFFICER)}
 
     clean = Workspace(shutil.copytree(workspace.root, tmp_path / "clean"))
     shutil.rmtree(clean.records)
-    assert files(settle(clean, PERSON_KEY)) == files(updated)
+    assert files(build_tables(clean, PERSON_KEY)) == files(updated)
 
 
 def test_a_return_in_another_years_file_breaks_no_invariant(workspace):
     pin(workspace, "v3_1", 2019, Y2019)
     pin(workspace, "v3_1", 2020, [*Y2020, "510000002,2019,OID-F,TID-00001,,Ann Roe,Chair"])
-    assert not any(outcome.blockers for outcome in settle(workspace, OFFICER).values())
+    assert not any(outcome.blockers for outcome in build_tables(workspace, OFFICER).values())
 
 
 def test_a_return_under_two_eins_fails_its_check(workspace):
     pin(workspace, "v3_1", 2019, [*Y2019, Y2019[0].replace("510000001", "510000003")])
-    outcome = settle(workspace, OFFICER_LINE)["officer_line", "2019"]
+    outcome = build_tables(workspace, OFFICER_LINE)["officer_line", "2019"]
     assert [check.name for check in outcome.blockers] == ["one_filer_per_return"]
 
 

@@ -12,7 +12,7 @@ from matchdb_assets.sources import source_named
 from matchdb_assets.tables.entity import ENTITY
 from matchdb_assets.tables.orgtext import ORGTEXT
 from matchdb_assets.tables.rollups import NAME
-from matchdb_assets_tests.builders import pin_bmf, rows_of, settle, write_bmf
+from matchdb_assets_tests.builders import build_tables, pin_bmf, rows_of, write_bmf
 from matchdb_assets_tests.sources.files import GRANTEE, filed, pin_rows, write_table
 
 IRS_BMF = source_named("irs_bmf")
@@ -159,16 +159,16 @@ def test_files_pinned_again_under_other_names_are_read_again(workspace):
 
 
 def test_a_pinned_file_that_is_lost_after_a_build_is_noticed(pinned):
-    settle(pinned, pin_table(IRS_BMF))
+    build_tables(pinned, pin_table(IRS_BMF))
     applied_pins(pinned, IRS_BMF)[0].paths(pinned)["eo1.csv"].unlink()
-    [outcome] = settle(pinned, pin_table(IRS_BMF)).values()
+    [outcome] = build_tables(pinned, pin_table(IRS_BMF)).values()
     assert [c.rows for c in outcome.blockers] == [[{"pin": "irs_bmf 2026-03", "file": "eo1.csv"}]]
 
 
 def test_an_ein_in_two_files_counts_once(workspace, tmp_path):
     files = [write_bmf(tmp_path / "eo1.csv", MONTH), write_bmf(tmp_path / "eo_ri.csv", MONTH[100:])]
     api.pin("irs_bmf", "2026-03", files, data=workspace.root)
-    [*_, outcome] = settle(workspace, ledger_table(IRS_BMF)).values()
+    [*_, outcome] = build_tables(workspace, ledger_table(IRS_BMF)).values()
     assert outcome.record.figures["n_new"] == 2 * len(MONTH)
 
 
@@ -176,10 +176,10 @@ def test_a_damaged_pin_is_noticed_and_mended_by_pinning_again(pinned):
     path = applied_pins(pinned, IRS_BMF)[0].paths(pinned)["eo1.csv"]
     path.chmod(0o644)
     path.write_bytes(path.read_bytes()[:-100])
-    [outcome] = settle(pinned, pin_table(IRS_BMF)).values()
+    [outcome] = build_tables(pinned, pin_table(IRS_BMF)).values()
     assert [check.name for check in outcome.blockers] == ["files_present"]
     with pytest.raises(MatchdbError, match="is not the file that was pinned"):
-        settle(pinned, ENTITY)
+        build_tables(pinned, ENTITY)
     pin_bmf(pinned, "2026-03", MONTH)
     assert len(rows_of(pinned, ENTITY)) == len(MONTH)
 
@@ -188,7 +188,7 @@ def test_too_many_malformed_rows_stop_the_release_and_are_shown(workspace, tmp_p
     path = write_bmf(tmp_path / "eo1.csv", MONTH)
     path.write_bytes(path.read_bytes().replace(b"CLUB 1", b"CLUB, 1").replace(b",\r", b",X\r"))
     api.pin("irs_bmf", "2026-03", [path], data=workspace.root)
-    [*_, outcome] = settle(workspace, ledger_table(IRS_BMF)).values()
+    [*_, outcome] = build_tables(workspace, ledger_table(IRS_BMF)).values()
     [blocker] = outcome.blockers
     assert blocker.figures == {"malformed_rows": 22}
     assert (blocker.rows[0]["file"], blocker.rows[0]["line"]) == ("eo1.csv", "3")

@@ -1,8 +1,8 @@
 from pathlib import Path
 
 from matchdb_assets import api
-from matchdb_assets.client.reading import queryable
 from matchdb_assets.dictionary import dictionary
+from matchdb_assets.release.reading import queryable
 
 
 def test_the_dictionary_is_up_to_date():

@@ -13,7 +13,7 @@ import pytest
 import requests
 
 from matchdb_assets import sample
-from matchdb_assets_tests.publish.servers import free_port
+from matchdb_assets_tests.remote.servers import free_port
 
 ROOT = Path(__file__).parents[2]
 UV = ROOT / ".tools" / "bin" / "uv"

@@ -19,7 +19,7 @@ from matchdb_assets.tables.relations import FILED_RELATION
 from matchdb_assets.tables.rollups import NAME
 from matchdb_assets.tables.websites import WEBSITE
 from matchdb_assets.workspace import Workspace
-from matchdb_assets_tests.builders import computed, settle
+from matchdb_assets_tests.builders import build_tables, computed
 from matchdb_assets_tests.sources.files import use_mirror, write_zip
 
 
@@ -72,7 +72,7 @@ def test_both_ledger_laws_hold(nation, workspace, tmp_path, name):
         [pinned] = api.pin(
             name, version, [given], part=part, allow_shrink=True, data=workspace.root
         )
-        outcomes = settle(workspace, ledger_table(source))
+        outcomes = build_tables(workspace, ledger_table(source))
         return pinned.status, outcomes, outcomes[f"{name}_ledger", part or version].record
 
     apply("2026-01", lambda n: range(n * 2 // 3))
@@ -86,7 +86,9 @@ def test_both_ledger_laws_hold(nation, workspace, tmp_path, name):
     status, outcomes, again = apply("2026-03", lambda n: range(n - 1, n // 2 - 1, -1))
     written = {label.split("/")[0] for label in again.files.keys() - changed.files.keys()}
     assert (status, written - {"skipped"}) == ("pinned", {"summary"})
-    assert stored(outcomes) == stored(settle(rebuilt(workspace, tmp_path), ledger_table(source)))
+    assert stored(outcomes) == stored(
+        build_tables(rebuilt(workspace, tmp_path), ledger_table(source))
+    )
 
 
 def test_a_new_efile_version_computes_only_the_years_that_changed(nation, workspace, tmp_path):
@@ -97,14 +99,14 @@ def test_a_new_efile_version_computes_only_the_years_that_changed(nation, worksp
         for year in (2023, 2024, 2025):
             api.pin(source, "v3_1", part=year, data=workspace.root)
     tables = (NAME, WEBSITE, FILED_RELATION, ORGTEXT)
-    settle(workspace, *tables)
+    build_tables(workspace, *tables)
 
     sample.next_year(upstream)
     updates = api.update(data=workspace.root)
     assert {each.status for each in updates if each.part == "2023"} == {"unchanged"}
-    outcomes = settle(workspace, *tables)
+    outcomes = build_tables(workspace, *tables)
     assert {key for _, key in computed(outcomes) if key.startswith("20")} == {"2024", "2025"}
-    assert stored(outcomes) == stored(settle(rebuilt(workspace, tmp_path), *tables))
+    assert stored(outcomes) == stored(build_tables(rebuilt(workspace, tmp_path), *tables))
 
     log = outcomes["efile_header_ledger", "2024"].record.files
     paths = [path for label, path in Objects(workspace).paths(log).items() if "obs/" in label]

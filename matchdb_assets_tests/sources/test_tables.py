@@ -15,7 +15,7 @@ from matchdb_assets.tables.geocodes import GEOCODE
 from matchdb_assets.tables.orgtext import ORGTEXT
 from matchdb_assets.tables.relations import FILED_RELATION, GROUP_RELATION
 from matchdb_assets.tables.websites import WEBSITE
-from matchdb_assets_tests.builders import computed, pin_bmf, release_directly, rows_of, settle
+from matchdb_assets_tests.builders import build_tables, computed, pin_bmf, release_directly, rows_of
 from matchdb_assets_tests.sources.files import (
     FILER,
     GRANTEE,
@@ -160,9 +160,9 @@ def test_a_group_number_from_elsewhere_counts_only_where_the_bmf_has_none(worksp
         (ein(4), ein(5), "efile_group_exemption_number"),
     ]
     apart = (FILED_RELATION, WEBSITE, ENTITY_EVENT, ORGTEXT)
-    settle(workspace, *apart)
+    build_tables(workspace, *apart)
     pin_bmf(workspace, "2026-02", [*GROUP, {"EIN": ein(3), "NAME": "C"}])
-    assert computed(settle(workspace, *apart)) == set()
+    assert computed(build_tables(workspace, *apart)) == set()
 
 
 def test_orgtext_is_the_latest_return_as_filed(workspace, tmp_path):

@@ -12,7 +12,7 @@ from matchdb_assets.pins.updating import mirrored
 from matchdb_assets.sources import source_named
 from matchdb_assets.sources.efile import FOLDER
 from matchdb_assets.sources.upstream import NCCS
-from matchdb_assets_tests.publish.servers import files_in, serving
+from matchdb_assets_tests.remote.servers import files_in, serving
 from matchdb_assets_tests.sources.files import GRANTEE, filed, irs_zip, use_mirror, write_table
 
 

@@ -6,14 +6,14 @@ import shutil
 import pytest
 
 from matchdb_assets import api, sample
-from matchdb_assets.client import bundles
 from matchdb_assets.core.engine import connect, parquet_options, read_parquet, write_parquet
-from matchdb_assets.gates.phase1 import PHASE1_BASELINE, baseline
 from matchdb_assets.matching.tables import MATCH_INDEX
+from matchdb_assets.query import bundles
 from matchdb_assets.references.tables import TRANCHES
+from matchdb_assets.release.gates.phase1 import PHASE1_BASELINE, baseline
 from matchdb_assets.store import ranges
 from matchdb_assets.store.builder import Builder
-from matchdb_assets_tests.builders import settle
+from matchdb_assets_tests.builders import build_tables
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -49,9 +49,9 @@ def test_a_build_and_an_update_in_ranges_give_the_same_files(bmf_sample, copy_of
     sample.next_month(workspace.root / "upstream")
     api.update(data=workspace.root)
     small_ranges()
-    updated = settle(workspace, *tables)
+    updated = build_tables(workspace, *tables)
     shutil.rmtree(workspace.records)
-    built = settle(workspace, *tables)
+    built = build_tables(workspace, *tables)
     assert updated["index_postings", "all"].record.replaced
     assert not [blocker for outcome in built.values() for blocker in outcome.blockers]
     assert {key: outcome.record.files for key, outcome in updated.items()} == {
@@ -63,7 +63,7 @@ def test_ranges_do_not_change_a_build(bmf_sample, copy_of, small_ranges):
     workspace, whole = copy_of(bmf_sample), Builder(bmf_sample)
     shutil.rmtree(workspace.records)
     small_ranges()
-    in_ranges = settle(workspace, MATCH_INDEX, TRANCHES)
+    in_ranges = build_tables(workspace, MATCH_INDEX, TRANCHES)
     for table in (MATCH_INDEX, TRANCHES):
         for tier in whole.partitions(table):
             assert in_ranges[table.name, tier].record.files == whole.record(table, tier).files

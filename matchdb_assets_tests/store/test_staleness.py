@@ -13,7 +13,7 @@ from matchdb_assets.store.checks import offending_rows, record_acceptance
 from matchdb_assets.store.partitioning import BY_EIN, WHOLE
 from matchdb_assets.store.table import Check, Column, Table
 from matchdb_assets.workspace import Workspace
-from matchdb_assets_tests.builders import computed, rows_of, settle
+from matchdb_assets_tests.builders import build_tables, computed, rows_of
 
 COLUMNS = (Column("ein", "VARCHAR", ""), Column("kind", "VARCHAR", ""), Column("n", "INTEGER", ""))
 TOTALS = "SELECT ein, kind, sum(n) AS n FROM numbers GROUP BY ALL"
@@ -37,11 +37,11 @@ def pipeline(tmp_path):
         totals = Table(
             name="totals", group="toy", grain="", key=("ein", "kind"), columns=COLUMNS,
             partitioning=BY_EIN, inputs=(numbers,), query=sql("totals", totals_sql),
-            local=("ein",), cut=("kind",),
+            local=("ein",), split_by=("kind",),
         )  # fmt: skip
         totals = replace(totals, **changes)
         largest = replace(
-            totals, name="largest", inputs=(totals,), key=("ein",), cut=(), checks=(),
+            totals, name="largest", inputs=(totals,), key=("ein",), split_by=(), checks=(),
             query=sql("largest", "SELECT ein, max(COLUMNS(['kind', 'n'])) FROM totals GROUP BY 1"),
         )  # fmt: skip
         return numbers, totals, largest
@@ -54,18 +54,18 @@ def files(outcomes):
 
 
 def test_a_second_build_computes_nothing_even_if_descriptions_changed(workspace, pipeline):
-    assert len(computed(settle(workspace, *pipeline()))) == 9
-    assert computed(settle(workspace, *pipeline(grain="Reworded."))) == set()
+    assert len(computed(build_tables(workspace, *pipeline()))) == 9
+    assert computed(build_tables(workspace, *pipeline(grain="Reworded."))) == set()
 
 
 def test_an_edit_rebuilds_its_table_and_only_the_children_whose_inputs_changed(workspace, pipeline):
-    settle(workspace, *pipeline())
+    build_tables(workspace, *pipeline())
     edited = pipeline(totals_sql=TOTALS.replace("sum(n)", "max(n)"))
     reasons = {
         (s.asset, s.reason.partition(" [")[0]) for s in graph.stale(Builder(workspace), edited)
     }
     assert reasons == {("totals", "its code changed"), ("largest", "waits on totals")}
-    assert computed(settle(workspace, *edited)) == {("totals", k) for k in "0123"} | {
+    assert computed(build_tables(workspace, *edited)) == {("totals", k) for k in "0123"} | {
         ("largest", "1")
     }
 
@@ -76,9 +76,9 @@ def test_an_edit_to_the_normalizer_that_no_probe_shows_rebuilds_its_users(
     def rebuilt_after_editing(part):
         (path := tmp_path / f"{part}.sql").write_text("-- Edited.")
         monkeypatch.setitem(normalizer.CODE, part, (*normalizer.CODE[part], path))
-        return computed(settle(workspace, pipeline(signatures=("name",))[1]))
+        return computed(build_tables(workspace, pipeline(signatures=("name",))[1]))
 
-    settle(workspace, pipeline(signatures=("name",))[1])
+    build_tables(workspace, pipeline(signatures=("name",))[1])
     assert rebuilt_after_editing("address") == set()
     assert rebuilt_after_editing("name") == {("totals", key) for key in "0123"}
 
@@ -86,17 +86,17 @@ def test_an_edit_to_the_normalizer_that_no_probe_shows_rebuilds_its_users(
 @pytest.mark.parametrize("harm", ["delete", "flip a byte"])
 def test_a_lost_or_damaged_file_is_rebuilt_alone(workspace, pipeline, harm):
     path = Builder(workspace).objects.path(
-        settle(workspace, *pipeline())["totals", "2"].record.files["b"]
+        build_tables(workspace, *pipeline())["totals", "2"].record.files["b"]
     )
     content = path.read_bytes()
     path.unlink() if harm == "delete" else path.write_bytes(b"X" + content[1:])
-    assert ("totals", "2") in computed(settle(workspace, *pipeline()))
+    assert ("totals", "2") in computed(build_tables(workspace, *pipeline()))
     assert path.read_bytes() == content
 
 
 def test_an_update_rewrites_only_the_files_whose_rows_changed(workspace, pipeline):
-    before = settle(workspace, *pipeline([*ROWS, (9, "b", 3)]))["totals", "1"].record
-    outcomes = settle(workspace, *pipeline([*ROWS, (9, "b", 4)]))
+    before = build_tables(workspace, *pipeline([*ROWS, (9, "b", 3)]))["totals", "1"].record
+    outcomes = build_tables(workspace, *pipeline([*ROWS, (9, "b", 4)]))
     after = outcomes["totals", "1"].record
     assert after.changed.rows == 1
     assert (after.files["a"] == before.files["a"], after.files["b"] == before.files["b"]) == (
@@ -114,18 +114,20 @@ def test_updates_give_the_bytes_of_a_clean_build(workspace, pipeline, tmp_path, 
         rows = rng.sample(rows, len(rows) - 3) + added
         _, totals, largest = pipeline(rows)
         # Leaving a child behind makes it compare files, with no list of changes to go by.
-        updated = settle(workspace, totals if step == 1 else largest)
+        updated = build_tables(workspace, totals if step == 1 else largest)
     clean = Workspace(tmp_path / "clean")
     clean.root.mkdir()
     clean.config_path.write_text(
         workspace.config_path.read_text().replace("# threads = 2", "threads = 1")
     )
     assert any(outcome.record.replaced for outcome in updated.values())
-    assert files(updated) == files(settle(clean, largest))
+    assert files(updated) == files(build_tables(clean, largest))
 
 
 def test_the_key_check_shows_repeated_keys(workspace, pipeline):
-    [blocker] = settle(workspace, *pipeline(totals_sql="FROM numbers"))["totals", "1"].blockers
+    [blocker] = build_tables(workspace, *pipeline(totals_sql="FROM numbers"))[
+        "totals", "1"
+    ].blockers
     assert blocker.rows == [{"ein": "EIN-10-0000001", "kind": "a", "n_rows": "2"}]
 
 
@@ -133,8 +135,8 @@ SMALL = Check("small", "", "FROM totals WHERE n > 6", can_be_accepted=True)
 
 
 def test_a_failed_check_fails_again_and_a_passed_one_is_not_run_again(workspace, pipeline):
-    settle(workspace, *pipeline(checks=(SMALL,)))
-    again = settle(workspace, *pipeline(checks=(SMALL,)))
+    build_tables(workspace, *pipeline(checks=(SMALL,)))
+    again = build_tables(workspace, *pipeline(checks=(SMALL,)))
     assert {key: [c.name for c in o.checked] for key, o in again.items() if o.checked} == {
         ("totals", "1"): ["small"]
     }
@@ -142,23 +144,25 @@ def test_a_failed_check_fails_again_and_a_passed_one_is_not_run_again(workspace,
 
 
 def test_a_warning_that_is_made_blocking_blocks(workspace, pipeline):
-    warned = settle(workspace, *pipeline(checks=(replace(SMALL, is_blocking=False),)))
+    warned = build_tables(workspace, *pipeline(checks=(replace(SMALL, is_blocking=False),)))
     assert warned["totals", "1"].blockers == []
-    assert settle(workspace, *pipeline(checks=(SMALL,)))["totals", "1"].blockers
+    assert build_tables(workspace, *pipeline(checks=(SMALL,)))["totals", "1"].blockers
 
 
 def test_an_acceptance_holds_for_the_same_inputs_only(workspace, pipeline):
-    [blocker] = settle(workspace, *pipeline(checks=(SMALL,)))["totals", "1"].blockers
+    [blocker] = build_tables(workspace, *pipeline(checks=(SMALL,)))["totals", "1"].blockers
     record_acceptance(workspace, "totals.small", blocker.fingerprint, "A merger.")
-    accepted = settle(workspace, *pipeline(checks=(SMALL,)))["totals", "1"]
+    accepted = build_tables(workspace, *pipeline(checks=(SMALL,)))["totals", "1"]
     assert (accepted.blockers, accepted.record.checks["small"].accepted) == ([], "A merger.")
-    assert settle(workspace, *pipeline([(1, "a", 8)], checks=(SMALL,)))["totals", "1"].blockers
+    assert build_tables(workspace, *pipeline([(1, "a", 8)], checks=(SMALL,)))[
+        "totals", "1"
+    ].blockers
 
 
 def test_a_step_that_fails_leaves_the_last_output(workspace, pipeline):
     before = rows_of(workspace, pipeline()[1])
     with pytest.raises(Exception, match="halfway"):
-        settle(
+        build_tables(
             workspace, *pipeline(totals_sql="SELECT ein, kind, error('halfway') AS n FROM numbers")
         )
     assert rows_of(workspace, pipeline()[1]) == before
@@ -174,7 +178,7 @@ def test_after_an_update_a_local_check_judges_only_the_changed_rows(workspace, p
 
     def blockers(rows):
         check = Check("positive", "", is_positive, is_local=True)
-        outcomes = settle(workspace, pipeline(rows, checks=(check,))[1])
+        outcomes = build_tables(workspace, pipeline(rows, checks=(check,))[1])
         return [blocker.name for blocker in outcomes["totals", "0"].blockers], seen[-1]
 
     rows = [(ein, "a", 1) for ein in (4, 8, 12)]

@@ -10,8 +10,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from matchdb_assets import api, plans
-from matchdb_assets.client.reading import Release, queryable
 from matchdb_assets.release.manifest import write_manifest
+from matchdb_assets.release.reading import Release, queryable
 from matchdb_assets.tables.rollups import NAME
 from matchdb_assets.workspace import Workspace
 from matchdb_assets_tests.builders import pin_bmf, release_directly, rows_of

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from matchdb_assets.catalog import all_tables
 from matchdb_assets.core.engine import final_select, script
+from matchdb_assets.release.catalog import all_tables
 from matchdb_assets.store.builder import Builder
-from matchdb_assets_tests.builders import pin_bmf, settle
+from matchdb_assets_tests.builders import build_tables, pin_bmf
 
 
 def broken(table, change):
@@ -42,18 +42,18 @@ def broken(table, change):
 )
 def test_a_broken_table_fails_its_check(workspace, name, partition, change, check):
     pin_bmf(workspace, "2026-01", [{"EIN": "100000001", "NAME": "ALPHA"}])
-    outcome = settle(workspace, broken(all_tables()[name], change))[name, partition]
+    outcome = build_tables(workspace, broken(all_tables()[name], change))[name, partition]
     assert check in [blocker.name for blocker in outcome.blockers if blocker.rows]
 
 
 def test_a_bundle_that_its_tranches_do_not_give_is_stopped(workspace):
     pin_bmf(workspace, "2026-01", [{"EIN": "100000001", "NAME": "ALPHA"}])
     reference, tranches = all_tables()["reference_row"], all_tables()["tranches"]
-    settle(workspace, tranches)
+    build_tables(workspace, tranches)
     wrong = broken(reference, "SELECT * REPLACE ('ELSEWHERE' AS city) FROM {}")
-    Builder(workspace).settle(wrong, "1")
-    Builder(workspace).settle(all_tables()["reference"], "active-legal")
-    [blocker] = Builder(workspace).settle(tranches, "active-legal").blockers
+    Builder(workspace).build(wrong, "1")
+    Builder(workspace).build(all_tables()["reference"], "active-legal")
+    [blocker] = Builder(workspace).build(tranches, "active-legal").blockers
     assert [(row["only_in"], row["city"]) for row in blocker.rows] == [
         ("bundle", "ELSEWHERE"),
         ("tranches", "DOVER"),
@@ -63,10 +63,10 @@ def test_a_bundle_that_its_tranches_do_not_give_is_stopped(workspace):
 def test_a_row_of_a_class_that_the_tier_lacks_is_stopped(workspace):
     pin_bmf(workspace, "2026-01", [{"EIN": "100000001", "NAME": "ALPHA"}])
     rows, reference = all_tables()["reference_row"], all_tables()["reference"]
-    settle(workspace, reference)
-    Builder(workspace).settle(
+    build_tables(workspace, reference)
+    Builder(workspace).build(
         broken(rows, "SELECT * REPLACE ('observed' AS variant_class) FROM {}"), "1"
     )
-    assert not Builder(workspace).settle(reference, "active-observed").blockers
-    [blocker] = Builder(workspace).settle(reference, "active-legal").blockers
+    assert not Builder(workspace).build(reference, "active-observed").blockers
+    [blocker] = Builder(workspace).build(reference, "active-legal").blockers
     assert (blocker.name, blocker.rows[0]["variant_class"]) == ("fits_spec", "observed")

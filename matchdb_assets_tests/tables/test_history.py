@@ -5,7 +5,7 @@ import pytest
 from matchdb_assets import api
 from matchdb_assets.core.text import make_id
 from matchdb_assets.tables.derived import NAME_DERIVED
-from matchdb_assets_tests.builders import pin_bmf, release_directly, settle
+from matchdb_assets_tests.builders import build_tables, pin_bmf, release_directly
 
 RENAMED, LEFT, BACK, RESPELLED = (f"EIN-10-000000{n}" for n in range(1, 5))
 
@@ -145,7 +145,7 @@ def test_an_update_normalizes_only_the_distinct_strings_of_the_touched_eins(work
     counts = []
     for version, first in {"2026-01": rows[0], "2026-02": rows[0] | {"NAME": "NEW"}}.items():
         pin_bmf(workspace, version, [first, *rows[1:]])
-        outcome = settle(workspace, NAME_DERIVED)["name_derived", "0"]
+        outcome = build_tables(workspace, NAME_DERIVED)["name_derived", "0"]
         counts.append(outcome.record.figures["n_normalized"])
     assert counts == [5, 2]
 

@@ -1,7 +1,7 @@
 """A year's file has a few returns of its neighbours."""
 
 from matchdb_assets.tables.orgtext import ORGTEXT
-from matchdb_assets_tests.builders import computed, rows_of, settle
+from matchdb_assets_tests.builders import build_tables, computed, rows_of
 from matchdb_assets_tests.sources.files import filed, pin_rows
 
 
@@ -27,5 +27,5 @@ def test_a_tax_year_in_two_files_is_told_once_by_its_latest_return(workspace):
     assert [row["text"] for row in rows] == ["In both", "Amendment", "Stands", "Only here"]
 
     pin_rows(workspace, "efile_orgtext", [mission("Later", 1, year=2022)], part=2022)
-    again = computed(settle(workspace, ORGTEXT))
+    again = computed(build_tables(workspace, ORGTEXT))
     assert [year for table, year in again if table == "orgtext"] == ["2022"]

@@ -8,7 +8,7 @@ from matchdb_assets import api, sample
 from matchdb_assets.core.discovery import declared_in
 from matchdb_assets.store.table import Table
 from matchdb_assets.workspace import Workspace
-from matchdb_assets_tests.builders import settle
+from matchdb_assets_tests.builders import build_tables
 from matchdb_assets_tests.sources.files import use_mirror
 
 TABLES = list(declared_in("matchdb_assets.tables", Table))
@@ -24,19 +24,19 @@ def test_new_versions_withdrawn_pins_and_disabled_sources(workspace, tmp_path):
     for source, version in versions.items():
         for year in (2024, 2025) if source in BY_YEAR else [None]:
             api.pin(source, version, part=year, data=workspace.root)
-    settle(workspace, *TABLES)
+    build_tables(workspace, *TABLES)
 
     sample.next_month(upstream)
     sample.next_year(upstream)
     pinned = {
         (u.source, u.version) for u in api.update(data=workspace.root) if u.status == "pinned"
     }
-    settle(workspace, *TABLES)
+    build_tables(workspace, *TABLES)
 
     api.unpin("schedi", dict(pinned)["schedi"], part=2024, data=workspace.root)
     api.unpin("irs_bmf", dict(pinned)["irs_bmf"], data=workspace.root)
     workspace.record_version("efile_header", None)
-    updated = settle(workspace, *TABLES)
+    updated = build_tables(workspace, *TABLES)
 
     clean = Workspace(tmp_path / "clean")
     shutil.copytree(workspace.pins, clean.pins)
@@ -45,5 +45,5 @@ def test_new_versions_withdrawn_pins_and_disabled_sources(workspace, tmp_path):
     )
     assert updated["name_compact", "0"].record.replaced
     assert {key: outcome.record.files for key, outcome in updated.items()} == {
-        key: outcome.record.files for key, outcome in settle(clean, *TABLES).items()
+        key: outcome.record.files for key, outcome in build_tables(clean, *TABLES).items()
     }

@@ -85,7 +85,7 @@ def compare_rules(workspace: Workspace) -> NormalizerDiff:
 def _compare(builder: Builder, manifest: Manifest, part: _Part) -> TableChange:
     old, rollup = (_released(builder, manifest, table) for table in (part.derived, part.rollup))
     say(f"Normalizing each distinct {part.rollup.name} by the installed rules")
-    new, new_rollup = (_settled(builder, table) for table in (part.derived, part.rollup))
+    new, new_rollup = (_built(builder, table) for table in (part.derived, part.rollup))
     text = _listed([f"rollup.{name}" for name in part.text])
     with builder.workspace.connect() as con:
         # An upgrade may have added or dropped a column.
@@ -128,10 +128,10 @@ def _released(builder: Builder, manifest: Manifest, table: Table) -> list[Path]:
     return [builder.objects.path(blob) for blob in blobs]
 
 
-def _settled(builder: Builder, table: Table) -> list[Path]:
+def _built(builder: Builder, table: Table) -> list[Path]:
     for stage in graph.stages(graph.lineage([table])):
         for each in stage:
             for partition in builder.partitions(each):
-                builder.settle(each, partition)
-    built = [builder.settle(table, partition).record for partition in builder.partitions(table)]
+                builder.build(each, partition)
+    built = [builder.build(table, partition).record for partition in builder.partitions(table)]
     return [builder.objects.path(blob) for record in built for blob in record.files.values()]

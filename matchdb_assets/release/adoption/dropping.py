@@ -55,6 +55,6 @@ def _objects(records: Iterable[Path]) -> set[str]:
 
 def _named_by(manifest: Manifest, which: str, cure: str) -> MatchdbError:
     return MatchdbError(
-        f"The tiers of {manifest.build}, {which}, still name the normalizer "
+        f"The editions of {manifest.build}, {which}, still name the normalizer "
         f"{spelled(manifest.signatures)}. {cure} first."
     )

@@ -13,8 +13,6 @@ from matchdb_assets.sources.reading.intake import Intake
 from matchdb_assets.sources.source import Source
 
 FOLDER = Path(__file__).parent
-# The code that decides what a file's rows are.
-CODE = (FOLDER, *(FOLDER.parents[1] / "lists" / f"{n}.py" for n in ("headers", "text", "workbook")))
 MALFORMED = "malformed"
 
 

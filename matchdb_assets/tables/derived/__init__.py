@@ -37,7 +37,7 @@ NAME_DERIVED = Table(
     query=normalizing.normalized_names,
     signatures=("name",),
     local=("ein",),
-    cut=NAME.cut,
+    split_by=NAME.split_by,
     checks=(_is_complete(NAME),),
 )
 
@@ -58,6 +58,6 @@ ADDRESS_DERIVED = Table(
     query=normalizing.normalized_addresses,
     signatures=("address",),
     local=("ein",),
-    cut=ADDRESS.cut,
+    split_by=ADDRESS.split_by,
     checks=(_is_complete(ADDRESS),),
 )

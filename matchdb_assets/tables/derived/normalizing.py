@@ -5,8 +5,8 @@ from collections.abc import Callable
 from matchdb_assets import normalizer
 from matchdb_assets.core.engine import scalar
 from matchdb_assets.store.checks import offending_rows
-from matchdb_assets.store.step import Step
-from matchdb_assets.store.table import Verdict
+from matchdb_assets.store.table import Finding
+from matchdb_assets.store.task import Task
 
 # What the normalizer reads of each rollup, under its own names.
 TEXT = {
@@ -21,33 +21,33 @@ TEXT = {
 }
 
 
-def normalized_names(step: Step) -> str:
-    return _normalized(step, "name", normalizer.names_sql)
+def normalized_names(task: Task) -> str:
+    return _normalized(task, "name", normalizer.names_sql)
 
 
-def normalized_addresses(step: Step) -> str:
-    return _normalized(step, "address", normalizer.addresses_sql)
+def normalized_addresses(task: Task) -> str:
+    return _normalized(task, "address", normalizer.addresses_sql)
 
 
-def _normalized(step: Step, rollup: str, normalize: Callable[[str], str]) -> str:
+def _normalized(task: Task, rollup: str, normalize: Callable[[str], str]) -> str:
     """Each distinct string is normalized once, however many rows have it."""
     text = ", ".join(f"{stored} AS {raw}" for stored, raw in TEXT[rollup].items())
     count = scalar(
-        step.con,
+        task.con,
         f"""CREATE TEMP TABLE to_normalize AS SELECT DISTINCT {text} FROM {rollup}""",
     )
-    step.figures["n_normalized"] = step.figures.get("n_normalized", 0) + count
+    task.figures["n_normalized"] = task.figures.get("n_normalized", 0) + count
     return f"""
         SELECT * FROM (SELECT ein, {rollup}_id, source, variant_class, {text} FROM {rollup})
         JOIN ({normalize("to_normalize")}) USING ({", ".join(TEXT[rollup].values())})
     """
 
 
-def has_no_gap(step: Step) -> Verdict:
+def has_no_gap(task: Task) -> Finding:
     """Derived rows come from a join and have a key, so equal counts leave none out."""
-    derived, rollup = (item.name for item in step.inputs)
-    if len({sum(blob.rows for blob in files.values()) for files in step.inputs.values()}) == 1:
-        return Verdict(passed=True)
-    step.bind()
+    derived, rollup = (item.name for item in task.inputs)
+    if len({sum(blob.rows for blob in files.values()) for files in task.inputs.values()}) == 1:
+        return Finding(passed=True)
+    task.bind()
     gaps = f"SELECT ein, {rollup}_id FROM {rollup} ANTI JOIN {derived} USING ({rollup}_id)"
-    return offending_rows(step.con, gaps)
+    return offending_rows(task.con, gaps)

@@ -73,7 +73,7 @@ ENTITY = Table(
     query=(SPELL_ENDS, HERE / "ntee.sql", HERE / "entity.sql"),
     settings=_layers,
     local=("ein",),
-    cut=("layer",),
+    split_by=("layer",),
     checks=(
         in_vocabulary("entity", "layer", LAYERS),
         Check(

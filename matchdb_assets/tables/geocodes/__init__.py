@@ -25,7 +25,7 @@ GEOCODE = Table(
     inputs=(ADDRESS, facts(LOCATION)),
     query=Path(__file__).with_name("geocode.sql"),
     local=("ein",),
-    cut=("source",),
+    split_by=("source",),
     checks=(
         Check(
             "on_the_globe",

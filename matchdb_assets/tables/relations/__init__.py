@@ -50,7 +50,7 @@ FILED_RELATION = Table(
     partitioning=WHOLE,
     inputs=(facts(DISCLOSURE),),
     query=HERE / "filed_relation.sql",
-    cut=("evidence",),
+    split_by=("evidence",),
     checks=_checks("filed_relation"),
 )
 
@@ -63,7 +63,7 @@ GROUP_RELATION = Table(
     partitioning=WHOLE,
     inputs=(ENTITY, facts(GROUP_CLAIM)),
     query=HERE / "group_relation.sql",
-    cut=("evidence",),
+    split_by=("evidence",),
     checks=_checks("group_relation"),
 )
 

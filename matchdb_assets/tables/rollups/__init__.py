@@ -80,7 +80,7 @@ NAME = Table(
     inputs=_INPUTS,
     query=(SPELL_ENDS, HERE / "statement.sql", HERE / "name.sql"),
     local=("ein",),
-    cut=("source", "variant_class"),
+    split_by=("source", "variant_class"),
     checks=(in_vocabulary("name", "variant_class", NAME_CLASSES),),
     view=HERE / "name.view.sql",
 )
@@ -116,7 +116,7 @@ ADDRESS = Table(
     inputs=_INPUTS,
     query=(SPELL_ENDS, HERE / "statement.sql", HERE / "address.sql"),
     local=("ein",),
-    cut=("source", "variant_class"),
+    split_by=("source", "variant_class"),
     checks=(in_vocabulary("address", "variant_class", ADDRESS_CLASSES),),
     view=HERE / "address.view.sql",
 )

@@ -1,14 +1,14 @@
 """The ledger's summary of each pin, as rows."""
 
 from matchdb_assets.core.engine import path_literal
-from matchdb_assets.store.step import Step
 from matchdb_assets.store.table import no_rows
+from matchdb_assets.store.task import Task
 
 
-def from_summaries(step: Step) -> str:
-    paths = step.objects.paths(step.files_of("summary")).values()
+def from_summaries(task: Task) -> str:
+    paths = task.objects.paths(task.files_of("summary")).values()
     if not paths:
-        return no_rows(step.table.columns)
+        return no_rows(task.table.columns)
     texts = ["release_id", "source", "tag", "kind", "version", "part", "vintage", "md5"]
     counts = ["seq", "n_rows", "n_skipped", "n_new", "n_ended"]
     columns = dict.fromkeys(texts, "VARCHAR") | dict.fromkeys(counts, "BIGINT")

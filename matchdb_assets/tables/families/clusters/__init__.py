@@ -9,7 +9,7 @@ from matchdb_assets.store.table import Check, Column, Table, View
 from matchdb_assets.tables.compact import NAME_COMPACT
 from matchdb_assets.tables.derived import NAME_DERIVED
 from matchdb_assets.tables.entity import ENTITY
-from matchdb_assets.tables.families.clusters.finding import CODE, find_clusters
+from matchdb_assets.tables.families.clusters.finding import find_clusters
 from matchdb_assets.tables.families.common import word_patterns
 from matchdb_assets.tables.families.groups import ENTITY_GROUP, MAX_SIZE
 from matchdb_assets.tables.families.places import PLACE
@@ -72,7 +72,6 @@ FAMILY = Table(
         *(EIN_RELATION, ENTITY_GROUP, PLACE, WEBSITE),
     ),
     query=find_clusters,
-    code=CODE,
     settings=_settings,
     checks=(
         Check(

@@ -3,20 +3,19 @@
 from pathlib import Path
 
 from matchdb_assets.core.engine import script
-from matchdb_assets.store.step import Step
+from matchdb_assets.store.task import Task
 from matchdb_assets.tables.families.common import LEGAL_NAMES, PLACEHOLDERS
 
 HERE = Path(__file__).parent
 _BEFORE = (PLACEHOLDERS, LEGAL_NAMES, HERE / "own_name.sql")
-CODE = (*_BEFORE, HERE / "types", HERE / "family.sql")
 
 
-def find_clusters(step: Step) -> str:
-    if step.partition == "care_of_network":
+def find_clusters(task: Task) -> str:
+    if task.partition == "care_of_network":
         from faker.providers.person.en import Provider
 
-        step.con.execute(
+        task.con.execute(
             "CREATE TEMP TABLE given_name AS SELECT unnest(string_split(upper(?), ' '))",
             [" ".join(Provider.first_names)],
         )
-    return script([*_BEFORE, HERE / "types" / f"{step.partition}.sql", HERE / "family.sql"])
+    return script([*_BEFORE, HERE / "types" / f"{task.partition}.sql", HERE / "family.sql"])

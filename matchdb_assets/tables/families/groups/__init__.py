@@ -5,8 +5,8 @@ from pathlib import Path
 from matchdb_assets.core.engine import script
 from matchdb_assets.sources.facts import EIN
 from matchdb_assets.store.partitioning import WHOLE
-from matchdb_assets.store.step import Step
 from matchdb_assets.store.table import Check, Column, Table
+from matchdb_assets.store.task import Task
 from matchdb_assets.tables.compact import NAME_COMPACT
 from matchdb_assets.tables.families.common import PLACEHOLDERS
 from matchdb_assets.tables.relations import EIN_RELATION
@@ -16,12 +16,12 @@ HERE = Path(__file__).parent
 MAX_SIZE = 50_000
 
 
-def _connect(step: Step) -> str:
+def _connect(task: Task) -> str:
     from matchdb_assets.core.components import connected_components
 
-    step.con.execute(script([PLACEHOLDERS, HERE / "edges.sql"]))
-    edges = step.con.sql("FROM edge").to_arrow_table()
-    step.con.register("component", connected_components(edges))
+    task.con.execute(script([PLACEHOLDERS, HERE / "edges.sql"]))
+    edges = task.con.sql("FROM edge").to_arrow_table()
+    task.con.register("component", connected_components(edges))
     return script(HERE / "entity_group.sql")
 
 
@@ -41,7 +41,6 @@ ENTITY_GROUP = Table(
     partitioning=WHOLE,
     inputs=(EIN_RELATION, NAME_COMPACT),
     query=_connect,
-    code=(PLACEHOLDERS, HERE, HERE.parents[2] / "core" / "components.py"),
     checks=(
         Check(
             "size_plausible",

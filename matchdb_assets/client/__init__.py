@@ -1,1 +1,0 @@
-"""Reading a release, built here or fetched. Nothing here imports Dagster."""

@@ -1,1 +1,0 @@
-"""Sending a checked release to a remote, and proving that users can read it."""

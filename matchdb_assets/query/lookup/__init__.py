@@ -1,0 +1,59 @@
+"""All that a release has on some EINs. Each section is a SQL file here."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import date
+from pathlib import Path
+
+from matchdb_assets.core.engine import script, set_variables
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.core.text import to_ein
+from matchdb_assets.release.reading import Session
+from matchdb_assets.store.partitioning import bucket_of
+
+HERE = Path(__file__).parent
+SECTIONS = (
+    "entity",
+    "names",
+    "addresses",
+    "deductibility",
+    "events",
+    "websites",
+    "relations",
+    "clusters",
+    "keys",
+)
+
+
+def parse_eins(values: Sequence[object]) -> list[str]:
+    for value in values:
+        if not to_ein(value) or re.search("[A-Za-z]", re.sub("(?i)^ *ein", "", str(value))):
+            raise MatchdbError(
+                f"{value!r} is not an EIN, which has nine digits, as in 53-0196605. "
+                "To find an organization by name, use `matchdb match`."
+            )
+    return list(dict.fromkeys(filter(None, map(to_ein, values))))
+
+
+def parse_month(value: str | date) -> str:
+    """A year means its end."""
+    found = re.fullmatch(r"(\d{4})(?:[-/.](1[0-2]|0?[1-9])(?:[-/.]\d\d?(?:[ T].*)?)?)?", str(value))
+    if not found:
+        raise MatchdbError(f"Write the date {value!r} as YYYY-MM-DD, YYYY-MM or YYYY.")
+    return f"{found[1]}-{int(found[2] or 12):02}"
+
+
+def sections(
+    session: Session, eins: Sequence[str], as_of: str | date | None = None, people: bool = False
+) -> Iterator[tuple[str, str]]:
+    """Each section's name, and a query for its rows."""
+    session.buckets = set(map(bucket_of, eins))
+    set_variables(session.con, {"eins": list(eins), "as_of": as_of and parse_month(as_of)})
+    session.con.execute(session.prepare(script(HERE / "as_of.sql")))
+    if people and not session.release.entries("officer"):
+        raise MatchdbError(
+            f"{session.release.build} has no people: it was built without the source "
+            "efile_officers. To link your own files, use `matchdb people`."
+        )
+    for name in (*SECTIONS, "people") if people else SECTIONS:
+        yield name, session.prepare(script(HERE / f"{name}.sql"))

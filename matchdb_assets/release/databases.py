@@ -1,0 +1,131 @@
+"""A release as one DuckDB file, which needs nothing of matchdb's and opens in DuckDB 1.x.
+
+Two builds of it differ in their bytes, so it is no part of the build hash: its inputs identify it.
+"""
+
+import os
+import time
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from matchdb_assets.core.engine import database_literal, identifier, literal, scalar
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.core.files import file_digest
+from matchdb_assets.core.fingerprint import code_fingerprint, fingerprint
+from matchdb_assets.core.formats import read_stamped, write_stamped
+from matchdb_assets.core.progress import say
+from matchdb_assets.release.catalog import all_tables
+from matchdb_assets.release.manifest import manifest_path
+from matchdb_assets.release.reading import Release, Session, queryable, stored_tables_of
+from matchdb_assets.store.objects import Blob
+from matchdb_assets.store.table import Table, View
+from matchdb_assets.workspace import Workspace
+
+FORMAT = "matchdb-database/1"
+STORAGE_VERSION = "v1.0.0"
+# The slim file has the published tables; the full one adds the ledger.
+STEMS = {"slim": "MATCHDB", "full": "MATCHDB-full"}
+
+
+@dataclass(frozen=True)
+class Database:
+    build: str
+    kind: str
+    # The hash of the files and the SQL that it was made from.
+    inputs: str
+    # On a remote it is `objects/<name>`.
+    name: str
+    bytes: int
+    tables: dict[str, int]
+
+    @property
+    def blob(self) -> Blob:
+        return Blob(self.name, sum(self.tables.values()), self.bytes)
+
+
+def stem(kind: str) -> str:
+    if kind not in STEMS:
+        raise MatchdbError(f"There is no {kind!r} database. Choose from: {', '.join(STEMS)}.")
+    return STEMS[kind]
+
+
+def path_of(workspace: Workspace, build: str, kind: str) -> Path:
+    return manifest_path(workspace, build).with_name(f"{stem(kind)}.duckdb")
+
+
+def described(path: Path) -> Database | None:
+    advice = "Delete it, and run this again."
+    return read_stamped(path.with_suffix(".json"), FORMAT, Database, advice)
+
+
+def is_intact(path: Path, database: Database | None) -> bool:
+    """Intact includes having no write-ahead log: that would hold somebody's own changes."""
+    if not (database and path.exists()) or Path(f"{path}.wal").exists():
+        return False
+    return path.stat().st_size == database.bytes and file_digest(path) == database.blob.sha256
+
+
+def install(file: Path, path: Path, database: Database) -> None:
+    """People write their own tables into these files, so a changed one is renamed, not replaced."""
+    if path.exists() and not is_intact(path, described(path)):
+        kept = path.with_stem(f"{path.stem}-changed-{time.time_ns()}")
+        if (log := Path(f"{path}.wal")).exists():
+            log.rename(f"{kept}.wal")
+        say(f"{path.name} had been changed here. That copy is now {path.rename(kept)}")
+    path.unlink(missing_ok=True)
+    write_stamped(path.with_suffix(".json"), FORMAT, asdict(database))
+    file.replace(path)
+
+
+def build_database(release: Release, kind: str) -> Database:
+    """Write the file, unless it is there from the same inputs. The caller holds the lock."""
+    path, contents = path_of(release.workspace, release.build, kind), _contents(kind)
+    stored = sorted({table for each in contents for table in stored_tables_of(each.name)})
+    inputs = fingerprint(
+        release.build,
+        [(entry.path, entry.name) for table in stored for entry in release.entries(table)],
+        code_fingerprint(Path(__file__), *(each.view for each in contents if each.view)),
+    )
+    if (last := described(path)) and last.inputs == inputs and is_intact(path, last):
+        return last
+    say(f"Writing {path}")
+    with release.workspace.scratch_folder() as folder:
+        aside = folder / path.name
+        with release.connect(*(each.name for each in contents)) as session:
+            tables = _write(session, aside, contents)
+        name = file_digest(aside) + aside.suffix
+        database = Database(release.build, kind, inputs, name, aside.stat().st_size, tables)
+        with aside.open("rb+") as file:
+            os.fsync(file.fileno())
+        install(aside, path, database)
+    return database
+
+
+def _contents(kind: str) -> list[Table | View]:
+    """An unpublished table with no view is a working table, which neither file has."""
+    return [
+        each
+        for _, each in sorted(queryable().items())
+        if all(all_tables()[table].is_published for table in stored_tables_of(each.name))
+        or (kind == "full" and each.view)
+    ]
+
+
+def _write(session: Session, path: Path, contents: list[Table | View]) -> dict[str, int]:
+    """Views become tables, since they lean on macros and variables that a plain client lacks."""
+    con, manifest, rows = session.con, session.release.manifest, {}
+    options = f"STORAGE_VERSION {literal(STORAGE_VERSION)}"
+    con.execute(f"ATTACH {database_literal(path)} AS file ({options})")
+    for each in contents:
+        name = identifier(each.name)
+        rows[each.name] = scalar(con, f"CREATE TABLE file.{name} AS FROM main.{name}")
+        comments = [f"TABLE file.{name} IS {literal(each.grain)}"] + [
+            f"COLUMN file.{name}.{identifier(c.name)} IS {literal(c.meaning)}" for c in each.columns
+        ]
+        con.execute(";".join(f"COMMENT ON {comment}" for comment in comments))
+    con.execute(
+        "CREATE TABLE file.matchdb_build AS SELECT ? AS build, ? AS is_sample, ? AS signatures",
+        [manifest.build, manifest.is_sample, " ".join(manifest.signatures.values())],
+    )
+    con.execute("DETACH file")
+    return rows

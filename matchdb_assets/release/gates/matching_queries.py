@@ -1,0 +1,69 @@
+"""Matching a gate's queries against a small index of its own."""
+
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from matchdb_assets import matching, normalizer
+from matchdb_assets.core.engine import Connection, identifier, read_parquet, scalar
+from matchdb_assets.matching.indexing import write_own, write_shared
+from matchdb_assets.sources.registry.labelled_list import LABEL
+from matchdb_assets.store.table import Column, no_rows
+from matchdb_assets.store.task import Task
+from matchdb_assets.tables.compact import USABLE_ADDRESS_INPUTS, USABLE_NAME_INPUTS
+from matchdb_assets.tables.entity import ENTITY
+from matchdb_assets.tables.families.clusters import FAMILY
+
+# A spec that names its sources merges names afresh, and leaves name_compact unread.
+INDEX_INPUTS = tuple(dict.fromkeys([ENTITY, *USABLE_NAME_INPUTS, *USABLE_ADDRESS_INPUTS]))
+
+QUERY_COLUMNS = (
+    Column("query_id", "VARCHAR", "A hash of the query and its true EIN."),
+    *LABEL.value,
+)
+VERDICT_COLUMNS = (
+    Column("ein", "VARCHAR", "The matcher's answer."),
+    Column("tier", "VARCHAR", "YES, MAYBE or NO."),
+    Column("score", "DOUBLE", "Its score."),
+)
+# Defines `labelled`, the pinned list as queries, and query_id().
+LABELLED = Path(__file__).with_name("labelled.sql")
+
+
+def narrow(con: Connection, eins: str) -> None:
+    """Replace each of the index's input views by a table of its rows for the EINs of `eins`."""
+    for name in (identifier(table.name) for table in INDEX_INPUTS):
+        con.execute(f"""
+            CREATE TEMP TABLE narrowed AS FROM {name} SEMI JOIN {eins} USING (ein);
+            DROP VIEW {name};
+            ALTER TABLE narrowed RENAME TO {name}
+        """)
+
+
+def try_queries(task: Task, con: Connection, tiers: Mapping[str, str]) -> None:
+    """Index the match_* views of `con`, and match the task's table `queries` against them.
+
+    For each name and tier of `tiers`, the task's table of that name then has the verdicts.
+    """
+    # A family is named beside a verdict, and does not decide it.
+    con.execute(f"CREATE TEMP VIEW match_cluster AS {no_rows(FAMILY.stored_columns)}")
+    shared = write_shared(con, Path(tempfile.mkdtemp(dir=task.folder)))
+    for into, tier in tiers.items():
+        own = write_own(con, Path(tempfile.mkdtemp(dir=task.folder)), tier)
+        _match(task, shared | own, into)
+
+
+def _match(task: Task, files: Mapping[str, Path], into: str) -> None:
+    import pyarrow as pa
+
+    if not scalar(task.con, f"SELECT count(*) FROM {read_parquet([files['words']])}"):
+        unmatched = "NULL::VARCHAR AS ein, 'NO' AS tier, NULL::DOUBLE AS score"
+        task.con.execute(f"CREATE TEMP TABLE {into} AS SELECT *, {unmatched} FROM queries")
+        return
+    threads = task.workspace.config.engine.threads
+    matcher = matching.Matcher(files, "candidate", str(normalizer.signatures()), threads=threads)
+    queries = task.con.sql("FROM queries").to_arrow_table()
+    results = matcher.match(queries).select([column.name for column in VERDICT_COLUMNS])
+    names = [*queries.column_names, *results.column_names]
+    task.con.register("tried", pa.Table.from_arrays([*queries.columns, *results.columns], names))
+    task.con.execute(f"CREATE TEMP TABLE {into} AS FROM tried")

@@ -1,0 +1,56 @@
+"""Matching what held-out filers wrote, against references that lack their statements."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from matchdb_assets import normalizer
+from matchdb_assets.core.engine import identifier, scalar, script, set_variables
+from matchdb_assets.matching.tables import choose_for_index
+from matchdb_assets.references.spec import DEFAULT_EDITION, EDITIONS, Spec
+from matchdb_assets.release.gates.matching_queries import (
+    INDEX_INPUTS,
+    LABELLED,
+    narrow,
+    try_queries,
+)
+from matchdb_assets.sources import all_sources
+from matchdb_assets.store.table import no_rows
+from matchdb_assets.store.task import Task
+
+HERE = Path(__file__).parent
+LIMITS = {"n_queries": 2000, "n_organizations": 40_000, "n_namesakes": 10}
+
+
+def indexes() -> list[tuple[Spec, dict[str, str]]]:
+    """Each spec to index, with the arms that it serves and the tier of each.
+
+    A spec names every source, so that names are merged afresh from the rows that are left.
+    """
+    tags = [source.tag.name for source in all_sources().values()]
+    published = replace(EDITIONS[DEFAULT_EDITION], sources=tags)
+    return [
+        (published, {"legal": "unified-legal", "observed": DEFAULT_EDITION}),
+        (replace(published, min_corroborators=1), {"observed_1": DEFAULT_EDITION}),
+    ]
+
+
+def measure(task: Task) -> str:
+    con = task.con
+    set_variables(con, LIMITS)
+    con.execute(script([LABELLED, HERE / "queries.sql"]))
+    if not scalar(con, "SELECT count(*) FROM queries"):
+        return no_rows(task.table.stored_columns)
+    keys = normalizer.names_sql("(SELECT name AS name_raw FROM queries)")
+    con.execute(f"CREATE TEMP TABLE asked_key AS SELECT DISTINCT name_key FROM ({keys})")
+    con.execute(script(HERE / "nearby.sql"))
+    narrow(con, "nearby")
+    con.execute(script(HERE / "holding_out.sql"))
+    inputs = {i.name: con.sql(f"FROM {identifier(i.name)}").to_arrow_table() for i in INDEX_INPUTS}
+    for spec, arms in indexes():
+        with task.workspace.connect() as reference:
+            for name, rows in inputs.items():
+                reference.register(name, rows)
+            choose_for_index(reference, spec)
+            try_queries(task, reference, arms)
+    verdicts = [f"SELECT '{arm}' AS arm, * FROM {arm}" for _, arms in indexes() for arm in arms]
+    return " UNION ALL ".join(verdicts)

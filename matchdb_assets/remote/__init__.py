@@ -1,0 +1,1 @@
+"""Releases that are kept elsewhere: fetching them, and uploading them."""

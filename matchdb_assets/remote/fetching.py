@@ -1,0 +1,163 @@
+"""Fetching all or part of a published release: files, then the manifest, then the pointer."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from matchdb_assets.core import engine
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.core.progress import say
+from matchdb_assets.references.compiling import needs
+from matchdb_assets.references.spec import DEFAULT_EDITION, Spec
+from matchdb_assets.release import databases
+from matchdb_assets.release import manifest as manifests
+from matchdb_assets.release.catalog import all_tables
+from matchdb_assets.release.manifest import Entry, Manifest
+from matchdb_assets.release.reading import stored_tables_of
+from matchdb_assets.remote import patches
+from matchdb_assets.remote.downloading import download
+from matchdb_assets.remote.reading import Remote, release_key, require_safe_names
+from matchdb_assets.store.objects import Blob, Objects
+from matchdb_assets.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The parts of a release. With none named: every tranche, and the default reference."""
+
+    references: Collection[str] = ()
+    all_tranches: bool = False
+    # Only the tranches that these specs are compiled from, or that these tables are read from.
+    specs: Collection[Spec] = ()
+    tables: Collection[str] = ()
+    database: str | None = None
+
+    def entries(self, manifest: Manifest) -> list[Entry]:
+        if not any(vars(self).values()):
+            return Wanted([DEFAULT_EDITION], all_tranches=True).entries(manifest)
+        if unknown := set(self.references) - manifest.references.keys():
+            raise MatchdbError(
+                f"{manifest.build} has no reference {min(unknown)!r}. "
+                f"Choose from: {', '.join(manifest.references)}."
+            )
+        tables = {stored for name in self.tables for stored in stored_tables_of(name)}
+        if any(not all_tables()[name].is_published for name in tables):
+            raise MatchdbError("The ledger is not published as tranches. Try `--database full`.")
+
+        def is_wanted(entry: Entry) -> bool:
+            if entry.partition in manifest.references:
+                return entry.partition in self.references
+            is_needed = any(needs(spec, entry.table, entry.label) for spec in self.specs)
+            return self.all_tranches or entry.table in tables or is_needed
+
+        return list(filter(is_wanted, manifest.files))
+
+
+@dataclass(frozen=True)
+class Fetched:
+    build: str
+    remote: str
+    is_sample: bool
+    # Distinct files: those that were missing, those of them that a patch gave, and the rest.
+    downloaded: int
+    patched: int
+    reused: int
+    bytes_downloaded: int
+    bytes_reused: int
+    database: str | None
+
+
+def fetch(
+    workspace: Workspace,
+    remote: Remote,
+    manifest: Manifest,
+    wanted: Wanted,
+    *,
+    may_patch: bool = True,
+    dry_run: bool = False,
+) -> Fetched:
+    """The caller holds the workspace's lock, unless this is a dry run."""
+    objects, blobs = Objects(workspace), manifests.distinct(wanted.entries(manifest))
+    missing = [blob for blob in blobs if not objects.is_intact(blob)]
+    database = _published_database(remote, manifest, wanted.database) if wanted.database else None
+    path = database and databases.path_of(workspace, manifest.build, database.kind)
+    if database and path:
+        blobs.append(database.blob)
+        if not databases.is_intact(path, database):
+            missing.append(database.blob)
+
+    def keep(file: Path) -> None:
+        if database and path and file.name == database.name:
+            databases.install(file, path, database)
+        else:
+            objects.keep(file)
+
+    usable = _usable_patches(objects, remote, manifest, missing) if may_patch else {}
+    if not dry_run:
+        usable = _applied(workspace, remote, usable)
+        download(workspace, remote, [blob for blob in missing if blob not in usable], keep)
+        if manifest.build not in manifests.builds(workspace):
+            manifests.write_manifest(workspace, manifest)
+        manifests.point_at(workspace, manifest.build, remote.address)
+    n_bytes = sum((usable[blob].file if blob in usable else blob).bytes for blob in missing)
+    return Fetched(
+        build=manifest.build,
+        remote=remote.address,
+        is_sample=manifest.is_sample,
+        downloaded=len(missing),
+        patched=len(usable),
+        reused=len(blobs) - len(missing),
+        bytes_downloaded=n_bytes,
+        bytes_reused=sum(blob.bytes for blob in blobs) - n_bytes,
+        database=str(path) if path else None,
+    )
+
+
+def _usable_patches(
+    objects: Objects, remote: Remote, manifest: Manifest, missing: list[Blob]
+) -> dict[Blob, patches.Patch]:
+    """Another DuckDB would write other bytes."""
+    if not missing or manifest.versions.get("duckdb") != manifests.installed_versions()["duckdb"]:
+        return {}
+    # Patches only save bytes, so nothing that is wrong with them stops a fetch.
+    with suppress(MatchdbError):
+        key = release_key(manifest.build, patches.DOCUMENT)
+        if found := remote.document(key, patches.FORMAT, patches.Patches):
+            offered = {b: found.patches[b.name] for b in missing if b.name in found.patches}
+            require_safe_names(b for patch in offered.values() for b in (patch.base, patch.file))
+            return {blob: p for blob, p in offered.items() if objects.is_intact(p.base)}
+    return {}
+
+
+def _applied(
+    workspace: Workspace, remote: Remote, usable: dict[Blob, patches.Patch]
+) -> dict[Blob, patches.Patch]:
+    """Store the files that these patches give. Return the patches that worked."""
+    if not usable:
+        return {}
+    objects, worked = Objects(workspace), {}
+    needed = {patch.file for patch in usable.values() if not objects.is_intact(patch.file)}
+    with suppress(MatchdbError):
+        download(workspace, remote, list(needed), objects.keep)
+    say(f"Applying {len(usable):,} patches to the files that are here")
+    with engine.connect(spill=workspace.scratch) as con, workspace.scratch_folder() as folder:
+        for blob, patch in usable.items():
+            base, rows = objects.path(patch.base), objects.path(patch.file)
+            if patches.gives(con, base, rows, blob, folder / blob.name):
+                objects.keep(folder / blob.name)
+                worked[blob] = patch
+    return worked
+
+
+def _published_database(remote: Remote, manifest: Manifest, kind: str) -> databases.Database:
+    key = release_key(manifest.build, f"{databases.stem(kind)}.json")
+    database = remote.document(key, databases.FORMAT, databases.Database)
+    if not database:
+        raise MatchdbError(
+            f"{manifest.build} was published without the {kind} database. To make the slim one "
+            "from the tranches, run `matchdb fetch --tranches`, then `matchdb database`."
+        )
+    if (database.build, database.kind) != (manifest.build, kind):
+        raise MatchdbError(f"{remote}/{key} describes another database. Tell its publisher.")
+    return database

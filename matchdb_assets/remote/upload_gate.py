@@ -1,0 +1,63 @@
+"""What a release must show before it may leave: passing records for the very files it ships."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.release.assembly import check_results
+from matchdb_assets.release.catalog import all_tables
+from matchdb_assets.release.reading import Release
+from matchdb_assets.store.builder import Builder
+from matchdb_assets.store.checks import checks_of
+from matchdb_assets.store.objects import Files
+from matchdb_assets.store.records import digest
+from matchdb_assets.workspace import Workspace
+
+
+def require_no_stopped_release(workspace: Workspace) -> None:
+    """The current release is then the older one, which its maintainer may not mean to publish."""
+    if not workspace.config_path.exists():
+        return
+    results = check_results(Builder(workspace))
+    if failed := [check for check in results if check["is_blocking"] and not check["passed"]]:
+        raise MatchdbError(
+            f"Upload refused: the last release was stopped by {failed[0]['name']} "
+            f"[{failed[0]['partition']}]. Mend or accept that and release again, or name an "
+            "earlier build to upload."
+        )
+
+
+def require_passed_checks(release: Release) -> None:
+    if fault := next(_faults(release), None):
+        raise MatchdbError(f"Upload refused: in {release.build}, {fault}. Run `matchdb release`.")
+    for entry in release.manifest.files:
+        release.path(entry)
+
+
+def _faults(release: Release) -> Iterator[str]:
+    manifest = release.manifest
+    if manifest.rekeyed_from:
+        yield "the keys were derived here, and no gate has judged them"
+    if not manifest.is_consistent:
+        yield "the manifest's files are not those that were checked"
+    results = {(check["name"], check["partition"]): check for check in manifest.checks}
+    for (name, partition), check in results.items():
+        if check["is_blocking"] and not check["passed"]:
+            yield f"the check {name} [{partition}] failed"
+    known = {name for name, _ in results}
+    for (table, partition), files in _partitions(release).items():
+        declared = checks_of(all_tables()[table]) if table in all_tables() else ()
+        names = [f"{table}.{check.name}" for check in declared if check.is_blocking]
+        # An earlier matchdb cannot have run the checks that were added since.
+        for name in (name for name in names if manifest.is_by_this_version or name in known):
+            if results.get((name, partition), {}).get("digest") != digest(files):
+                yield f"the check {name} [{partition}] has no pass for these files"
+
+
+def _partitions(release: Release) -> dict[tuple[str, str], Files]:
+    """The published partitions, and the unpublished ones, such as gates, that they rest on."""
+    found: dict[tuple[str, str], Files] = defaultdict(dict)
+    for table in {entry.table for entry in release.manifest.files} | all_tables().keys():
+        for entry in release.entries(table):
+            found[table, entry.partition][entry.label] = entry.blob
+    return found
