@@ -5,15 +5,12 @@ from pathlib import Path
 
 from matchdb_assets.ledger.tables import facts, pin_table
 from matchdb_assets.references import compiling
-from matchdb_assets.references.tables import NAME_FREQ, TOKEN_IDF
 from matchdb_assets.release.gates.matching_queries import (
     INDEX_INPUTS,
-    LABELLED,
     QUERY_COLUMNS,
     VERDICT_COLUMNS,
 )
 from matchdb_assets.release.gates.phase1 import baseline, benchmark
-from matchdb_assets.sources import reading
 from matchdb_assets.sources.registry.labelled_list import LABEL
 from matchdb_assets.store.partitioning import WHOLE
 from matchdb_assets.store.table import Check, Column, Input, Table

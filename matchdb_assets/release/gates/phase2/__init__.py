@@ -7,7 +7,6 @@ from matchdb_assets.ledger.tables import facts
 from matchdb_assets.references.tables import REFERENCE_ROW
 from matchdb_assets.release.gates.matching_queries import (
     INDEX_INPUTS,
-    LABELLED,
     QUERY_COLUMNS,
     VERDICT_COLUMNS,
 )
