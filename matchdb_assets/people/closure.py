@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from matchdb_assets.core.arrays import Floats, Ints
 from matchdb_assets.core.components import component_labels
-from matchdb_assets.people.compare import Floats, Ints
 
 
 class Closure(NamedTuple):
@@ -24,7 +24,7 @@ def close(
     """Group lines along `edges` (line, line, strength), never across conflicting spellings.
 
     Between equal edges, the lower line numbers win. Most connected groups hold no return twice and
-    no conflict, so that every edge would be taken: only the others are settled edge by edge.
+    no conflict, so that every edge would be taken: only the others are decided edge by edge.
     """
     a, b, strength = edges
     person = component_labels(len(filing), a, b).astype(np.int64)
@@ -44,18 +44,18 @@ def close(
     contested = np.flatnonzero(is_contested[person[a]])
     low, high = np.minimum(a, b)[contested], np.maximum(a, b)[contested]
     best_first = np.lexsort((high, low, -strength[contested]))
-    settled = _settle(
+    taken = _take_in_order(
         filing[lines].tolist(),
         spelling[lines].tolist(),
         np.searchsorted(lines, low[best_first]).tolist(),
         np.searchsorted(lines, high[best_first]).tolist(),
         rivals,
     )
-    person[lines] = lines[settled.person]
-    return Closure(person, len(a) - len(contested) + settled.links, settled.refused)
+    person[lines] = lines[taken.person]
+    return Closure(person, len(a) - len(contested) + taken.links, taken.refused)
 
 
-def _settle(
+def _take_in_order(
     filing: list[int],
     spelling: list[int],
     left: list[int],

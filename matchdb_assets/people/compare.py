@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Jaro
 from rapidfuzz.process import cpdist
 
+from matchdb_assets.core.arrays import Floats, Ints
 from matchdb_assets.people.vocabulary import NICKNAMES
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
 Texts = NDArray[np.object_]
 Comparator = Callable[["Coded", Ints, Ints], Floats]
 

@@ -22,7 +22,7 @@ class Spelling(NamedTuple):
     gender: str
 
 
-class Verdict(IntEnum):
+class Relation(IntEnum):
     CONFLICT = 0  # Two people, even if a third spelling resembles both.
     UNRELATED = 1
     POSSIBLE = 2  # One person if the score reaches the threshold.
@@ -37,25 +37,25 @@ DIFFERENCES = ("nickname_or_spelling", "surname_compound", "order_swap", "review
 FIRST_DIFFERS, COMPOUND, SWAPPED, OTHER = (1 << bit for bit in range(len(DIFFERENCES)))
 
 
-def judge(a: Spelling, b: Spelling, in_family: bool, use_nicknames: bool) -> Verdict:
+def judge(a: Spelling, b: Spelling, in_family: bool, use_nicknames: bool) -> Relation:
     if a.suffix and b.suffix and a.suffix != b.suffix and {a.suffix, b.suffix} != {"JR", "II"}:
-        return Verdict.CONFLICT
+        return Relation.CONFLICT
     if a.last_name != b.last_name and (swap := _swapped(a, b, use_nicknames)):
         return swap
     surnames = _surnames(a, b)
-    if surnames is Verdict.UNRELATED:
+    if surnames is Relation.UNRELATED:
         return surnames
     if _genders_conflict(a, b):
-        return Verdict.CONFLICT if a.salutation and b.salutation else _strangers(a, b)
+        return Relation.CONFLICT if a.salutation and b.salutation else _strangers(a, b)
     given = _given_names(a, b, use_nicknames)
-    if given is Verdict.UNRELATED:
+    if given is Relation.UNRELATED:
         return _strangers(a, b)
     if _middles_conflict(a, b):
         # Relatives differ by a middle initial; anyone else's is more often mistyped.
-        return Verdict.CONFLICT if in_family else Verdict.POSSIBLE
+        return Relation.CONFLICT if in_family else Relation.POSSIBLE
     # One slip of the pen is likelier than a namesake, if the other half of the name is exact.
-    if surnames is Verdict.POSSIBLE and a.first_name == b.first_name and len(a.first_name) > 1:
-        return Verdict.SAME
+    if surnames is Relation.POSSIBLE and a.first_name == b.first_name and len(a.first_name) > 1:
+        return Relation.SAME
     return min(surnames, given)
 
 
@@ -65,39 +65,39 @@ def differences(a: Spelling, b: Spelling) -> int:
     elif a.first_name == b.last_name or a.last_name == b.first_name:
         return SWAPPED
     else:
-        found = COMPOUND if _surnames(a, b) is Verdict.SAME else OTHER
+        found = COMPOUND if _surnames(a, b) is Relation.SAME else OTHER
     return found | (FIRST_DIFFERS if a.first_name != b.first_name else 0)
 
 
-def _swapped(a: Spelling, b: Spelling, use_nicknames: bool) -> Verdict | None:
+def _swapped(a: Spelling, b: Spelling, use_nicknames: bool) -> Relation | None:
     """SMITH JOHN read the wrong way round, also with a middle name or a nickname."""
     for x, y in ((a, b), (b, a)):
         given = [*x.middle_name.split(), x.last_name]
         if x.first_name == y.last_name and y.first_name:
             turned = x._replace(first_name=given[0], middle_name=" ".join(given[1:]))
-            if len(given[0]) > 1 and _given_names(turned, y, use_nicknames) is Verdict.SAME:
-                return Verdict.SAME
+            if len(given[0]) > 1 and _given_names(turned, y, use_nicknames) is Relation.SAME:
+                return Relation.SAME
     return None
 
 
-def _surnames(a: Spelling, b: Spelling) -> Verdict:
+def _surnames(a: Spelling, b: Spelling) -> Relation:
     if a.last_name == b.last_name:
-        return Verdict.SAME
+        return Relation.SAME
     words_a, words_b = WORD_BREAK.split(a.last_name), WORD_BREAK.split(b.last_name)
     x, y = "".join(words_a), "".join(words_b)
     if not (x and y):
-        return Verdict.UNRELATED
+        return Relation.UNRELATED
     if x == y or _is_within(words_a, b) or _is_within(words_b, a):
-        return Verdict.SAME
+        return Relation.SAME
     if x == b.middle_name.replace(" ", "") + y or y == a.middle_name.replace(" ", "") + x:
-        return Verdict.SAME  # O BRIEN and OBRIEN
+        return Relation.SAME  # O BRIEN and OBRIEN
     if x in COMMON_SURNAMES and y in COMMON_SURNAMES and not _sound_alike(x, y):
-        return Verdict.UNRELATED
+        return Relation.UNRELATED
     is_cut_off = min(len(x), len(y)) >= 6 and (x.startswith(y) or y.startswith(x))
     is_slip = _is_slip(x, y) or any(
         len(p) > 4 and OSA.distance(p, q) <= 1 for p in words_a for q in words_b
     )
-    return Verdict.POSSIBLE if is_cut_off or is_slip else Verdict.UNRELATED
+    return Relation.POSSIBLE if is_cut_off or is_slip else Relation.UNRELATED
 
 
 def _is_within(surname: list[str], other: Spelling) -> bool:
@@ -107,19 +107,19 @@ def _is_within(surname: list[str], other: Spelling) -> bool:
     return bool(telling) and all(word in held for word in telling)
 
 
-def _given_names(a: Spelling, b: Spelling, use_nicknames: bool) -> Verdict:
+def _given_names(a: Spelling, b: Spelling, use_nicknames: bool) -> Relation:
     x, y = a.first_name, b.first_name
     if x == y:
-        return Verdict.SAME
+        return Relation.SAME
     if not (x and y):
-        return Verdict.POSSIBLE
+        return Relation.POSSIBLE
     if use_nicknames and (_is_familiar(x, y) or _goes_by_middle(a, b) or _goes_by_middle(b, a)):
-        return Verdict.SAME
+        return Relation.SAME
     if x in GIVEN_NAMES and y in GIVEN_NAMES:
-        return Verdict.POSSIBLE if _is_slip(x, y) or _sound_alike(x, y) else Verdict.UNRELATED
+        return Relation.POSSIBLE if _is_slip(x, y) or _sound_alike(x, y) else Relation.UNRELATED
     if OSA.distance(x, y) == 1 and min(len(x), len(y)) > 1:
-        return Verdict.SAME
-    return Verdict.POSSIBLE if _is_slip(x, y) or _sound_alike(x, y) else Verdict.UNRELATED
+        return Relation.SAME
+    return Relation.POSSIBLE if _is_slip(x, y) or _sound_alike(x, y) else Relation.UNRELATED
 
 
 def _is_familiar(x: str, y: str) -> bool:
@@ -137,16 +137,16 @@ def _goes_by_middle(formal: Spelling, other: Spelling) -> bool:
     return len(middle) > 1 and is_used and other.middle_name[:1] in ("", formal.first_name[0])
 
 
-def _strangers(a: Spelling, b: Spelling) -> Verdict:
+def _strangers(a: Spelling, b: Spelling) -> Relation:
     """JOHN and JANE must not meet through J, while BOB and ROB may through ROBERT."""
     x, y = a.first_name, b.first_name
     if x not in GIVEN_NAMES or y not in GIVEN_NAMES or _is_slip(x, y):
-        return Verdict.UNRELATED
+        return Relation.UNRELATED
     if _genders_conflict(a, b):
-        return Verdict.CONFLICT
+        return Relation.CONFLICT
     is_related = NICKNAMES.get(x, frozenset()) & NICKNAMES.get(y, frozenset())
     is_middle = x in b.middle_name.split() or y in a.middle_name.split()
-    return Verdict.UNRELATED if is_related or is_middle or x[0] != y[0] else Verdict.CONFLICT
+    return Relation.UNRELATED if is_related or is_middle or x[0] != y[0] else Relation.CONFLICT
 
 
 def _genders_conflict(a: Spelling, b: Spelling) -> bool:

@@ -6,13 +6,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from matchdb_assets.core.arrays import Ints, spread
 from matchdb_assets.core.engine import Connection, sql_beside
 from matchdb_assets.people import compare
 from matchdb_assets.people.closure import Closure, close
-from matchdb_assets.people.compare import WEIGHTS, Coded, Ints
+from matchdb_assets.people.compare import WEIGHTS, Coded
 from matchdb_assets.people.ids import emp_ids
-from matchdb_assets.people.judge import Verdict
-from matchdb_assets.people.pairs import expand, score_pairs
+from matchdb_assets.people.judge import Relation
+from matchdb_assets.people.pairs import score_pairs
 from matchdb_assets.people.settings import Rules
 
 CROWD = 24
@@ -84,8 +85,9 @@ def _find_people(con: Connection, candidates: pa.Table, rules: Rules) -> tuple[C
     filing = candidates["filing"].to_numpy()
 
     pairs = score_pairs(spellings, rules)
-    open_pairs = pairs.verdict >= Verdict.POSSIBLE
-    pair, step = expand(sizes[pairs.left] * sizes[pairs.right] * open_pairs)
+    open_pairs = pairs.relation >= Relation.POSSIBLE
+    n_line_pairs = sizes[pairs.left] * sizes[pairs.right] * open_pairs
+    pair, step = spread(np.zeros_like(n_line_pairs), n_line_pairs)
     left, right = pairs.left[pair], pairs.right[pair]
     nth_left, nth_right = np.divmod(step, sizes[right])
     a, b = lines[starts[left] + nth_left], lines[starts[right] + nth_right]
@@ -94,12 +96,12 @@ def _find_people(con: Connection, candidates: pa.Table, rules: Rules) -> tuple[C
 
     titles = Coded(candidates["standard_title"]).compare(a, b, compare.jaro, rules.cache)
     score = np.round(pairs.score[pair] + compare.points(WEIGHTS["standard_title"], titles), 9)
-    links = (score >= rules.threshold) | (pairs.verdict[pair] == Verdict.SAME)
+    links = (score >= rules.threshold) | (pairs.relation[pair] == Relation.SAME)
     a, b, pair, score = a[links], b[links], pair[links], score[links]
     if not rules.plain:
         score += SAME_SPELLING * (spelling[a] == spelling[b])
 
-    conflict = pairs.verdict == Verdict.CONFLICT
+    conflict = pairs.relation == Relation.CONFLICT
     closure = close(filing, spelling, (a, b, score), (pairs.left[conflict], pairs.right[conflict]))
     shown = (closure.person[a] == closure.person[b]) & (pairs.differences[pair] > 0)
     differences = np.zeros(len(lines), np.int64)

@@ -13,12 +13,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from matchdb_assets.core.arrays import Flags, Floats, Ints, spread
 from matchdb_assets.people import compare
-from matchdb_assets.people.compare import WEIGHTS, Coded, Floats, Ints
-from matchdb_assets.people.judge import LONG_NAME, Spelling, Verdict, differences, judge
+from matchdb_assets.people.compare import WEIGHTS, Coded
+from matchdb_assets.people.judge import LONG_NAME, Relation, Spelling, differences, judge
 from matchdb_assets.people.settings import Rules
-
-Mask = NDArray[np.bool_]
 
 PAIRS_AT_ONCE = 3_000_000
 # Surnames less alike than this are unrelated, unless one of them is elsewhere in the other name.
@@ -31,7 +30,7 @@ class Pairs(NamedTuple):
     left: Ints
     right: Ints
     score: Floats
-    verdict: NDArray[np.int8]
+    relation: NDArray[np.int8]
     differences: NDArray[np.int8]
 
 
@@ -68,21 +67,15 @@ def score_pairs(spellings: pa.Table, rules: Rules) -> Pairs:
         near = score + WEIGHTS["standard_title"] >= rules.threshold - 1e-6
         left, right, score = left[near], right[near], score[near]
     is_family = spellings["is_family"].to_numpy()
-    return Pairs(left, right, score, *_verdicts(columns, is_family, left, right, rules))
-
-
-def expand(counts: Ints) -> tuple[Ints, Ints]:
-    """For each i, the pairs (i, 0) to (i, counts[i] - 1)."""
-    owner = np.repeat(np.arange(len(counts)), counts)
-    return owner, np.arange(len(owner)) - np.repeat(np.cumsum(counts) - counts, counts)
+    return Pairs(left, right, score, *_relations(columns, is_family, left, right, rules))
 
 
 def _all_pairs(block: Ints) -> Iterator[tuple[Ints, Ints]]:
     partners = np.searchsorted(block, block, side="right") - np.arange(len(block))
     cuts = np.flatnonzero(np.diff(np.cumsum(partners) // PAIRS_AT_ONCE)) + 1
     for start, stop in zip([0, *cuts], [*cuts, len(block)], strict=True):
-        owner, step = expand(partners[start:stop])
-        yield start + owner, start + owner + step
+        owner, partner = spread(np.arange(start, stop), partners[start:stop])
+        yield start + owner, partner
 
 
 def _most_to_gain(spellings: pa.Table, left: Ints, right: Ints) -> Floats:
@@ -94,7 +87,7 @@ def _most_to_gain(spellings: pa.Table, left: Ints, right: Ints) -> Floats:
     return best
 
 
-def _share_their_letters(surnames: Coded, left: Ints, right: Ints) -> Mask:
+def _share_their_letters(surnames: Coded, left: Ints, right: Ints) -> Flags:
     """Whether one surname has all of the other's letters, but for as many as a slip can lose."""
     letters = np.zeros(len(surnames.words) + 1, np.uint32)
     for bit, letter in enumerate(ascii_uppercase):
@@ -104,11 +97,11 @@ def _share_their_letters(surnames: Coded, left: Ints, right: Ints) -> Mask:
     letters, is_long = letters[surnames.codes], is_long[surnames.codes]
     a, b = letters[left], letters[right]
     lacking = np.minimum(np.bitwise_count(a & ~b), np.bitwise_count(b & ~a))
-    near: Mask = (lacking <= 1) | ((lacking == 2) & is_long[left] & is_long[right])
+    near: Flags = (lacking <= 1) | ((lacking == 2) & is_long[left] & is_long[right])
     return near
 
 
-def _surname_is_elsewhere(spellings: pa.Table, left: Ints, right: Ints) -> Mask:
+def _surname_is_elsewhere(spellings: pa.Table, left: Ints, right: Ints) -> Flags:
     """Whether one's surname is the other's first name, middle name, or middle and last together."""
     middle = pc.replace_substring_regex(spellings["middle_name"], r"^.* ", "")
     run_together = pc.binary_join_element_wise(middle, spellings["last_name"], "")
@@ -124,10 +117,10 @@ def _surname_is_elsewhere(spellings: pa.Table, left: Ints, right: Ints) -> Mask:
     return found
 
 
-def _verdicts(
-    columns: dict[str, Coded], is_family: Mask, left: Ints, right: Ints, rules: Rules
+def _relations(
+    columns: dict[str, Coded], is_family: Flags, left: Ints, right: Ints, rules: Rules
 ) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
-    verdict = np.full(len(left), Verdict.POSSIBLE if rules.plain else Verdict.SAME, np.int8)
+    relation = np.full(len(left), Relation.POSSIBLE if rules.plain else Relation.SAME, np.int8)
     differ = np.zeros(len(left), np.int8)
     # A null's code, -1, picks the empty text appended here.
     parts = [np.append(column.words, "")[column.codes] for column in columns.values()]
@@ -139,10 +132,10 @@ def _verdicts(
 
     unlike = np.flatnonzero(left != right)
     if not rules.plain:
-        verdict[unlike] = [
+        relation[unlike] = [
             judge(a, b, in_family, use_nicknames=not rules.jaro_first_names)
             for (a, b), in_family in zip(each(unlike), is_family[left[unlike]], strict=True)
         ]
-    unlike = unlike[verdict[unlike] >= Verdict.POSSIBLE]
+    unlike = unlike[relation[unlike] >= Relation.POSSIBLE]
     differ[unlike] = [differences(a, b) for a, b in each(unlike)]
-    return verdict, differ
+    return relation, differ

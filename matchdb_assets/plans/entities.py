@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import pyarrow as pa
 
@@ -11,8 +11,14 @@ from matchdb_assets.plans.artifacts import ID_BIT, ROW, Artifact, StoredSource
 from matchdb_assets.plans.errors import NotFoundError, PlanError
 from matchdb_assets.plans.frames import FrameType, from_arrow
 
-if TYPE_CHECKING:
-    from matchdb_assets.plans.stores import DuckDBStore
+
+class ReadableStore(Protocol):
+    @property
+    def location(self) -> str: ...
+
+    def has(self, fingerprint: str) -> bool: ...
+
+    def query(self, sql: str) -> pa.Table: ...
 
 
 def with_roots(source: StoredSource, members: str) -> str:
@@ -59,7 +65,7 @@ def _chosen(artifact: Artifact, names: Iterable[str] | None) -> dict[str, Stored
 
 class EntityReader(ABC):
     @abstractmethod
-    def stored(self) -> tuple["DuckDBStore", Artifact]: ...
+    def stored(self) -> tuple[ReadableStore, Artifact]: ...
 
     def entities(self, sources: list[str] | None = None) -> pa.Table:
         """A row for each source row, in their order: `root`, `leaf`, `key` and `source`."""
@@ -159,7 +165,7 @@ def _leaves(artifact: Artifact, root: int) -> str:
     )
 
 
-def read_records(store: "DuckDBStore", artifact: Artifact, return_type: FrameType) -> Any:
+def read_records(store: ReadableStore, artifact: Artifact, return_type: FrameType) -> Any:
     rows = store.query(f"SELECT * EXCLUDE ({ROW}) FROM ({artifact.query}) ORDER BY {ROW}")
     return from_arrow(rows, return_type)
 
@@ -167,10 +173,10 @@ def read_records(store: "DuckDBStore", artifact: Artifact, return_type: FrameTyp
 class Entities(EntityReader):
     """A resolver's stored output, without its plan."""
 
-    def __init__(self, store: "DuckDBStore", artifact: Artifact) -> None:
+    def __init__(self, store: ReadableStore, artifact: Artifact) -> None:
         self._stored = store, artifact
 
-    def stored(self) -> tuple["DuckDBStore", Artifact]:
+    def stored(self) -> tuple[ReadableStore, Artifact]:
         store, artifact = self._stored
         if not store.has(artifact.fingerprint):
             raise NotFoundError(f"This output is no longer in the store {store.location}.")

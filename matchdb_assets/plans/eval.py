@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, overload
+from typing import NamedTuple, cast, overload
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -51,7 +51,7 @@ def _outputs(
     if not refs:
         raise PlanError("Give at least one resolver.")
     own = (ref.stored()[0] for ref in refs if not isinstance(ref, str))
-    store = store or next(own, None) or default_store()
+    store = store or cast(DuckDBStore | None, next(own, None)) or default_store()
     artifacts = []
     for ref in refs:
         if isinstance(ref, Step) and not (ref.is_collected and ref.stored()[0] is store):
@@ -112,8 +112,8 @@ def get_samples(
     if any(artifact.sources.items() - sources.items() for artifact in artifacts):
         raise PlanError("These resolvers read different rows under one source name.")
     with store.lock, Run(store.conn) as run:
-        settled = run.view(" UNION ALL ".join(f"FROM {a.table}" for a in artifacts))
-        merged = run.table(members(run, "SELECT 0 AS left_id, 0 AS right_id", settled))
+        upstream = run.view(" UNION ALL ".join(f"FROM {a.table}" for a in artifacts))
+        merged = run.table(members(run, "SELECT 0 AS left_id, 0 AS right_id", upstream))
         rows = run.view(
             " UNION ALL BY NAME ".join(
                 f"SELECT coalesce(root, id) AS root, id AS leaf, key, {literal(name)} AS source, "

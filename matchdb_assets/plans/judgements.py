@@ -1,4 +1,4 @@
-"""A verdict on which records belong together."""
+"""A person's judgement of which records belong together."""
 
 from dataclasses import dataclass
 

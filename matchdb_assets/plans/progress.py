@@ -1,15 +1,10 @@
-"""Reporting a collect: as a live tree when someone is watching, and otherwise as log records."""
+"""How far a collect has come."""
 
 import logging
-import sys
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 
-from matchdb_assets.plans.sizes import counted
-from matchdb_assets.plans.stores import DuckDBStore
-from matchdb_assets.plans.tree import Row, State, draw
+from matchdb_assets.plans.tree import Row, State
 
 logger = logging.getLogger("matchdb_assets.plans")
 
@@ -42,54 +37,3 @@ class Progress:
             self.held.append((level, message))
         else:
             logger.log(level, message)
-
-
-@contextmanager
-def reporting(
-    rows: list[Row], steps: int, store: DuckDBStore, interactive: bool | None
-) -> Iterator[Progress]:
-    is_live = (sys.stderr.isatty() or in_notebook()) if interactive is None else interactive
-    progress = Progress(rows, [State.WAITING] * steps, is_live)
-    started, before = time.perf_counter(), store.stats()
-    with _heard():
-        try:
-            with ExitStack() as display:
-                if is_live:
-                    from matchdb_assets.plans.live import live_tree
-
-                    display.enter_context(live_tree(progress, in_notebook()))
-                elif logger.isEnabledFor(logging.INFO):
-                    plan = draw(rows, progress.states)
-                    logger.info("Collecting %s\n%s", counted(steps, "step"), plan)
-                yield progress
-        finally:
-            for level, message in progress.held:
-                logger.log(level, message)
-        count = progress.states.count
-        refreshed = f", {count(State.REFRESHED)} refreshed" if count(State.REFRESHED) else ""
-        logger.info(
-            f"Collected {counted(steps, 'step')} "
-            f"({count(State.RAN)} ran, {count(State.CACHED)} cached{refreshed}) "
-            f"in {time.perf_counter() - started:.3f}s. {store.stats().describe(since=before)}"
-        )
-
-
-def in_notebook() -> bool:
-    ipython = sys.modules.get("IPython")
-    return hasattr(ipython and ipython.get_ipython(), "kernel")
-
-
-@contextmanager
-def _heard() -> Iterator[None]:
-    """Log to stderr for the duration, unless the program has set up logging of its own."""
-    if logger.hasHandlers():
-        yield
-        return
-    handler, level = logging.StreamHandler(), logger.level
-    logger.addHandler(handler)
-    logger.setLevel(level or logging.INFO)
-    try:
-        yield
-    finally:
-        logger.removeHandler(handler)
-        logger.setLevel(level)

@@ -17,10 +17,10 @@ from matchdb_assets.plans.sizes import counted
 class ResolverMethod(Method):
     """Define `query` to work in SQL inside the store, or `compute_clusters` to work on frames."""
 
-    def query(self, run: Run, edges: list[str], settled: str) -> str:
+    def query(self, run: Run, edges: list[str], upstream: str) -> str:
         """A SELECT of the `left_id` and `right_id` pairs that belong together.
 
-        `edges` has a relation for each model. `settled` has the `node` and `root` of the upstream
+        `edges` has a relation for each model. `upstream` has the `node` and `root` of the upstream
         entities, which stay together whatever this returns.
         """
         frames = {i: run.frame_for(self.compute_clusters, name) for i, name in enumerate(edges)}
@@ -41,7 +41,7 @@ class Components(ResolverMethod):
 
     thresholds: dict[int, Score] = {}  # noqa: RUF012 (pydantic copies it)
 
-    def query(self, run: Run, edges: list[str], settled: str) -> str:
+    def query(self, run: Run, edges: list[str], upstream: str) -> str:
         return " UNION ALL ".join(
             f"SELECT left_id, right_id, score FROM {name} "
             f"WHERE score >= {self.thresholds.get(position, 0) - TOLERANCE!r}"
@@ -56,9 +56,11 @@ class OneEinPerEntity(Components):
     best score is shared by two EINs takes neither.
     """
 
-    def query(self, run: Run, edges: list[str], settled: str) -> str:
-        offered = run.view(super().query(run, edges, settled))
-        ranked = run.table(template("ranked_edges", edges=offered, settled=settled, id_bit=ID_BIT))
+    def query(self, run: Run, edges: list[str], upstream: str) -> str:
+        offered = run.view(super().query(run, edges, upstream))
+        ranked = run.table(
+            template("ranked_edges", edges=offered, upstream=upstream, id_bit=ID_BIT)
+        )
         components = _components(run, f"SELECT left_id, right_id FROM {ranked}")
         contested = run.table(
             f"SELECT node FROM {components} WHERE component IN (SELECT component FROM "
@@ -106,14 +108,14 @@ def _components(run: Run, pairs: str) -> str:
     return run.frame(connected_components(run.arrow(pairs)))
 
 
-def members(run: Run, pairs: str, settled: str) -> str:
+def members(run: Run, pairs: str, upstream: str) -> str:
     """A SELECT of `node` and `root`, once the pairs are added to the upstream entities."""
     components = _components(
         run,
         f"SELECT left_id::UBIGINT, right_id::UBIGINT FROM ({pairs}) WHERE left_id <> right_id "
-        f"UNION ALL SELECT root, node FROM {settled}",
+        f"UNION ALL SELECT root, node FROM {upstream}",
     )
-    return template("members", components=components, settled=settled, id_bit=ID_BIT)
+    return template("members", components=components, upstream=upstream, id_bit=ID_BIT)
 
 
 def add_resolver_class(resolver_class: type[ResolverMethod]) -> None:

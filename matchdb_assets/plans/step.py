@@ -12,14 +12,13 @@ import duckdb
 
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.fingerprint import fingerprint
-from matchdb_assets.plans import tree
 from matchdb_assets.plans.artifacts import Artifact
 from matchdb_assets.plans.errors import PlanError, StepError
 from matchdb_assets.plans.methods import Method
-from matchdb_assets.plans.progress import reporting
+from matchdb_assets.plans.reporting import reporting
 from matchdb_assets.plans.run import Run
 from matchdb_assets.plans.stores import DuckDBStore, default_store
-from matchdb_assets.plans.tree import State
+from matchdb_assets.plans.tree import State, draw, tree
 
 
 @dataclass
@@ -78,12 +77,20 @@ class Step(ABC):
 
     def lineage(self) -> list["Step"]:
         """This step and all that feed it, inputs first. A step's index is its position."""
-        return tree.lineage(self)
+        ordered: dict[Step, None] = {}
+        pending: list[Step] = [self]  # A loop, so that a plan may be deeper than Python's stack.
+        while pending:
+            unmet = next((parent for parent in pending[-1].parents if parent not in ordered), None)
+            if unmet is None:
+                ordered[pending.pop()] = None
+            else:
+                pending.append(unmet)
+        return list(ordered)
 
     def draw(self) -> str:
         steps = self.lineage()
         states = [State.RAN if step.is_collected else State.WAITING for step in steps]
-        return tree.draw(tree.tree(steps), states)
+        return draw(tree(steps), states)
 
     def fingerprints(self) -> set[str]:
         """The names of this plan's artifacts, for `store.prune(keep=...)`."""
@@ -153,7 +160,7 @@ def collect_steps(
         step._memory.store, step._memory.artifact = store, artifact
         return state
 
-    with store.lock, reporting(tree.tree(steps), len(steps), store, interactive) as progress:
+    with store.lock, reporting(tree(steps), len(steps), store, interactive) as progress:
         for position, step in enumerate(steps):
             progress.begin(position)
             try:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Self, cast
+from typing import Any, Self, cast
 
 import pyarrow as pa
 
@@ -18,9 +18,6 @@ from matchdb_assets.plans.resolvers import ResolverMethod, members
 from matchdb_assets.plans.run import Run
 from matchdb_assets.plans.step import Step
 from matchdb_assets.plans.transformers import Clean, ColumnAdder, Group, Select, Transformer
-
-if TYPE_CHECKING:
-    from matchdb_assets.plans.sources import Source
 
 Settings = Mapping[str, Any] | None
 
@@ -264,8 +261,8 @@ class Resolver(RecordStep, EntityReader):
         }
 
     @property
-    def sources(self) -> tuple["Source", ...]:
-        return tuple(cast("Source", step) for step in self.lineage() if step.kind == "source")
+    def sources(self) -> tuple[Step, ...]:
+        return tuple(step for step in self.lineage() if step.kind == "source")
 
     def publish(self, label: str, overwrite: bool = False) -> Self:
         """Point a label at this output. It then survives prunes and can be read without a plan."""
@@ -277,10 +274,10 @@ class Resolver(RecordStep, EntityReader):
         combined = _combined(name, self.kind, inputs)
         query = stacked_records(combined.sources, combined.table)
         none = "SELECT 0::UBIGINT AS node, 0::UBIGINT AS root WHERE false"
-        upstream = [f"FROM {table_of(grouping)}" for grouping in combined.groupings]
-        settled = run.view(" UNION ALL ".join(upstream) or none)
+        groupings = [f"FROM {table_of(grouping)}" for grouping in combined.groupings]
+        upstream = run.view(" UNION ALL ".join(groupings) or none)
         edges = [run.view(artifact.query) for artifact in inputs]
-        pairs = self._method.query(run, edges, settled)
+        pairs = self._method.query(run, edges, upstream)
         if not self._method.is_built_in():
             pairs = run.table(pairs)
             ends = (f"SELECT unnest([left_id, right_id]) AS id FROM {table}" for table in edges)
@@ -290,7 +287,7 @@ class Resolver(RecordStep, EntityReader):
             pairs = f"FROM {pairs}"
         needs = [source.fingerprint for source in combined.sources.values()]
         artifact = replace(combined, query=query, needs=needs, groupings=[name])
-        return artifact, members(run, pairs, settled)
+        return artifact, members(run, pairs, upstream)
 
 
 def _require(kind: type, *inputs: object) -> None:

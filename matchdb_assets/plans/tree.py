@@ -1,11 +1,17 @@
-"""A plan's shape: the order of its steps, and the tree that draws them."""
+"""The tree that draws a plan."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
-from typing import TYPE_CHECKING
+from typing import Protocol
 
-if TYPE_CHECKING:
-    from matchdb_assets.plans.step import Step
+
+class Node(Protocol):
+    @property
+    def label(self) -> str: ...
+
+    @property
+    def parents(self) -> Sequence["Node"]: ...
 
 
 class State(Enum):
@@ -15,19 +21,6 @@ class State(Enum):
     CACHED = "◍"
     REFRESHED = "↻"
     FAILED = "✗"
-
-
-def lineage(last: "Step") -> list["Step"]:
-    """Each step once, after its inputs. It loops, so a plan may be deeper than Python's stack."""
-    ordered: dict[Step, None] = {}
-    pending = [last]
-    while pending:
-        unmet = next((parent for parent in pending[-1].parents if parent not in ordered), None)
-        if unmet is None:
-            ordered[pending.pop()] = None
-        else:
-            pending.append(unmet)
-    return list(ordered)
 
 
 @dataclass(frozen=True)
@@ -41,7 +34,7 @@ class Row:
         return f"{state.value} [{self.position}] {self.label}{' ↑' if self.is_repeat else ''}"
 
 
-def tree(steps: list["Step"]) -> list[Row]:
+def tree(steps: Sequence[Node]) -> list[Row]:
     """The rows that draw a lineage, last step on top. A shared step is expanded only once."""
     positions = {step: position for position, step in enumerate(steps)}
     rows, seen = [], set()

@@ -1,4 +1,4 @@
-"""The manual's worked example, run as printed on two lists made from the sample's demo."""
+"""The manual's examples, run as printed on two lists made from the sample's demo."""
 
 import re
 from pathlib import Path
@@ -40,7 +40,8 @@ def test_two_messy_lists_are_deduped_linked_and_given_eins(
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MATCHDB_DATA", str(bmf_sample.root))
 
-    exec(re.search(r"```python\n(.*?)```", MANUAL.read_text("utf-8"), re.DOTALL)[1], names := {})
+    first, *later = re.findall(r"```python\n(.*?)```", MANUAL.read_text("utf-8"), re.DOTALL)
+    exec(first, names := {})
 
     organizations = names["organizations"]
     found = organizations.eins().to_pylist()
@@ -60,3 +61,6 @@ def test_two_messy_lists_are_deduped_linked_and_given_eins(
     with organizations.stored()[0] as store:
         assert store.published("grantees").eins() == organizations.eins()
         assert computed(organizations, store) == []
+        monkeypatch.setattr("builtins.input", lambda prompt: "A")
+        for example in later:
+            exec(example, dict(names, __name__="__main__"))

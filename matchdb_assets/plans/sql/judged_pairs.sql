@@ -1,4 +1,4 @@
--- One row for each judged pair of leaves that every resolver has. The majority's verdict stands,
+-- One row for each judged pair of leaves that every resolver has. The majority's judgement stands,
 -- and a tied pair is left out.
 WITH judged AS (
     SELECT judgement, leaf, endorsed FROM store.judgements WHERE {chosen} AND {in_every_resolver}

@@ -1,7 +1,7 @@
 -- One row for each leaf or EIN that is linked to anything, with its entity.
 -- An entity's id is the XOR of its leaves: it changes with its members, whatever their order.
 WITH earlier_roots AS (
-    SELECT root AS node FROM {settled} GROUP BY root HAVING NOT bool_or(node = root)
+    SELECT root AS node FROM {upstream} GROUP BY root HAVING NOT bool_or(node = root)
 ),
 members AS MATERIALIZED (
     FROM {components} ANTI JOIN earlier_roots USING (node)
