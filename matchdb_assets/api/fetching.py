@@ -1,12 +1,12 @@
 """Getting a published release, and keeping a workspace in order."""
 
+import logging
 import os
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.core.progress import say
 from matchdb_assets.query.bundles import export_bundle
 from matchdb_assets.references.spec import Spec, edition
 from matchdb_assets.release import databases, pruning
@@ -16,6 +16,8 @@ from matchdb_assets.release.reading import Release
 from matchdb_assets.remote import fetching
 from matchdb_assets.remote.reading import Address, Remote
 from matchdb_assets.workspace import Folder, Workspace
+
+logger = logging.getLogger(__name__)
 
 
 def remote_to_read(workspace: Workspace, remote: Address | None) -> Remote:
@@ -56,7 +58,7 @@ def fetch(
     try:
         Release(workspace).require_installed_normalizer()
     except MatchdbError as error:
-        say(f"Warning: it cannot be matched against or compiled yet. {error}")
+        logger.warning(f"Warning: it cannot be matched against or compiled yet. {error}")
     return fetched
 
 

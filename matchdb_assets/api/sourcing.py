@@ -1,17 +1,19 @@
 """Making a workspace, and pinning sources in it."""
 
+import logging
 import os
 from collections.abc import Collection, Sequence
 
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.files import write_text
-from matchdb_assets.core.progress import say
 from matchdb_assets.pins import updating
 from matchdb_assets.pins.index import Pin
 from matchdb_assets.pins.pinning import Pinned, add_pin, withdraw
 from matchdb_assets.sources import all_sources, source_named
 from matchdb_assets.sources.upstream import Offer
 from matchdb_assets.workspace import Folder, Workspace
+
+logger = logging.getLogger(__name__)
 
 SAMPLE_UPSTREAM = "upstream"
 
@@ -61,7 +63,7 @@ def init(
     )
     write_text(workspace.config_path, settings)
     for name, version in versions.items():
-        say(f"Pinning {name} {version}")
+        logger.info(f"Pinning {name} {version}")
         pin(name, version, data=workspace.root)
     return workspace
 
@@ -71,7 +73,7 @@ def _generate(
 ) -> dict[str, str]:
     from matchdb_assets import sample
 
-    say("Generating the sample upstream")
+    logger.info("Generating the sample upstream")
     chosen = [source_named(name).name for name in sources or all_sources().keys() & sample.SOURCES]
     scale = sample.DEFAULT_SCALE if scale is None else scale
     return sample.generate(workspace.root / SAMPLE_UPSTREAM, scale, seed, chosen)

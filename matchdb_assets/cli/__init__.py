@@ -6,6 +6,7 @@ import pkgutil
 
 import click
 
+from matchdb_assets.cli.output import messages_on_stderr
 from matchdb_assets.core.errors import MatchdbError
 
 DATA_HELP = "The workspace. [default: $MATCHDB_DATA, else the user's data folder]"
@@ -14,7 +15,8 @@ DATA_HELP = "The workspace. [default: $MATCHDB_DATA, else the user's data folder
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         try:
-            return super().invoke(ctx)
+            with messages_on_stderr():
+                return super().invoke(ctx)
         except (MatchdbError, OSError) as error:
             if isinstance(error, BrokenPipeError):
                 raise

@@ -1,10 +1,26 @@
-"""Printing results."""
+"""Printing results and messages."""
 
 import json
-from collections.abc import Iterable, Sequence
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, is_dataclass
 
 import click
+
+
+@contextmanager
+def messages_on_stderr() -> Iterator[None]:
+    """Print all that the library logs about its progress, while a command runs."""
+    logger, handler = logging.getLogger("matchdb_assets"), logging.StreamHandler()
+    level = logger.level
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
 
 
 def _plain(value: object) -> object:

@@ -1,19 +1,14 @@
-"""Progress on stderr: bars in a terminal, plain lines in a log."""
+"""Sizes as text, and a bar for moving bytes, which only a terminal shows."""
 
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-
-def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+from rich import filesize
 
 
 def size_text(n_bytes: int) -> str:
-    for unit, size in (("GB", 10**9), ("MB", 10**6), ("kB", 10**3)):
-        if n_bytes >= size:
-            return f"{n_bytes / size:.1f} {unit}"
-    return f"{n_bytes} bytes"
+    return "-" * (n_bytes < 0) + filesize.decimal(abs(n_bytes))
 
 
 def files_text(n_files: int, n_bytes: int) -> str:

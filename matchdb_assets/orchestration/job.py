@@ -5,6 +5,7 @@ asset job span several partitionings. So the job's steps build partitions by the
 assets do, and report each as a materialization: one run, in place of one for every partition.
 """
 
+import logging
 import uuid
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -13,7 +14,6 @@ from typing import Any
 
 import dagster as dg
 
-from matchdb_assets.core.progress import say
 from matchdb_assets.orchestration import events, review_page
 from matchdb_assets.orchestration.instance import celery_workers
 from matchdb_assets.orchestration.resources import (
@@ -33,6 +33,8 @@ from matchdb_assets.store.parallel import build_units
 from matchdb_assets.store.records import Record, digest
 from matchdb_assets.store.table import Table
 from matchdb_assets.workspace import Workspace
+
+logger = logging.getLogger(__name__)
 
 INSTANCE_KEY = "matchdb/instance"
 
@@ -110,7 +112,7 @@ def _announced(
     record = outcome.record
     if outcome.is_computed:
         cost = f"{record.rows:,} rows, {record.cost['seconds']:.1f} s"
-        say(f"Built {table.name} [{partition}]: {cost}")
+        logger.info(f"Built {table.name} [{partition}]: {cost}")
     if record.reported_to != listener:
         yield from _reports(context.instance, table, partition, record)
         builder.mark_reported(table, partition, listener)

@@ -20,7 +20,6 @@ import tomlkit
 
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.files import write_text
-from matchdb_assets.core.progress import say
 from matchdb_assets.workspace import Workspace
 
 N_WORKERS = 2
@@ -122,7 +121,7 @@ def main() -> None:
     with servers() as section, configured(workspace, section), ExitStack() as workers:
         for _ in range(N_WORKERS):
             workers.enter_context(running(worker_command(workspace)))
-        say(f"Until Ctrl-C, releases of {workspace.root} run on {N_WORKERS} workers.")
+        print(f"Until Ctrl-C, releases of {workspace.root} run on {N_WORKERS} workers.")
         with suppress(KeyboardInterrupt):
             signal.pause()
 

@@ -1,5 +1,6 @@
 """The release's steps on Celery workers. This module needs the `celery` extra."""
 
+import logging
 import os
 import time
 import uuid
@@ -19,8 +20,9 @@ from dagster_celery.tasks import create_task
 from kombu.exceptions import ChannelError, OperationalError
 
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.core.progress import say
 from matchdb_assets.workspace import Workspace
+
+logger = logging.getLogger(__name__)
 
 QUEUE = "dagster"
 N_TRIES = 3
@@ -84,7 +86,7 @@ class _Task:
             return bool(is_ready)
         if self._n_tries == N_TRIES:
             raise MatchdbError(f"{N_TRIES} workers died in {self._step}. Check their memory.")
-        say(f"The worker on {self._step} is gone. Sending the step again.")
+        logger.warning(f"The worker on {self._step} is gone. Sending the step again.")
         self._result.revoke()
         self._result, self._n_tries, self._n_silences = self._send(), self._n_tries + 1, 0
         return False

@@ -2,13 +2,7 @@
 
 from dataclasses import dataclass
 
-
-def format_bytes(size: float) -> str:
-    for unit in ("B", "KB", "MB", "GB"):
-        if abs(size) < 1024 or unit == "GB":
-            break
-        size /= 1024
-    return f"{size:.0f} B" if unit == "B" else f"{size:.1f} {unit}"
+from matchdb_assets.core.progress import size_text
 
 
 def counted(number: int, noun: str) -> str:
@@ -24,10 +18,10 @@ class StoreStats:
     labels: int
 
     def describe(self, since: "StoreStats | None" = None) -> str:
-        size = format_bytes(self.bytes)
+        size = size_text(self.bytes)
         if since:
             growth = self.bytes - since.bytes
-            size += f" ({'' if growth < 0 else '+'}{format_bytes(growth)})"
+            size += f" ({'' if growth < 0 else '+'}{size_text(growth)})"
         return f"Store {size}, {counted(sum(self.artifacts.values()), 'artifact')}"
 
 
@@ -41,5 +35,5 @@ class PruneResult:
     def describe(self) -> str:
         return (
             f"Removed {counted(self.removed, 'artifact')}, kept {self.kept:,}, "
-            f"reclaimed {format_bytes(self.reclaimed)}"
+            f"reclaimed {size_text(self.reclaimed)}"
         )

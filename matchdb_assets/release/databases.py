@@ -3,6 +3,7 @@
 Two builds of it differ in their bytes, so it is no part of the build hash: its inputs identify it.
 """
 
+import logging
 import os
 import time
 from dataclasses import asdict, dataclass
@@ -13,13 +14,14 @@ from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.files import file_digest
 from matchdb_assets.core.fingerprint import code_fingerprint, fingerprint
 from matchdb_assets.core.formats import read_stamped, write_stamped
-from matchdb_assets.core.progress import say
 from matchdb_assets.release.catalog import all_tables
 from matchdb_assets.release.manifest import manifest_path
 from matchdb_assets.release.reading import Release, Session, queryable, stored_tables_of
 from matchdb_assets.store.objects import Blob
 from matchdb_assets.store.table import Table, View
 from matchdb_assets.workspace import Workspace
+
+logger = logging.getLogger(__name__)
 
 FORMAT = "matchdb-database/1"
 STORAGE_VERSION = "v1.0.0"
@@ -71,7 +73,7 @@ def install(file: Path, path: Path, database: Database) -> None:
         kept = path.with_stem(f"{path.stem}-changed-{time.time_ns()}")
         if (log := Path(f"{path}.wal")).exists():
             log.rename(f"{kept}.wal")
-        say(f"{path.name} had been changed here. That copy is now {path.rename(kept)}")
+        logger.warning(f"{path.name} had been changed here. That copy is now {path.rename(kept)}")
     path.unlink(missing_ok=True)
     write_stamped(path.with_suffix(".json"), FORMAT, asdict(database))
     file.replace(path)
@@ -88,7 +90,7 @@ def build_database(release: Release, kind: str) -> Database:
     )
     if (last := described(path)) and last.inputs == inputs and is_intact(path, last):
         return last
-    say(f"Writing {path}")
+    logger.info(f"Writing {path}")
     with release.workspace.scratch_folder() as folder:
         aside = folder / path.name
         with release.connect(*(each.name for each in contents)) as session:

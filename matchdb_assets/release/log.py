@@ -1,6 +1,7 @@
 """The workspace's log: a row for each action, and for each change of version between two."""
 
 import json
+import logging
 import secrets
 import time
 from collections.abc import Iterator
@@ -12,9 +13,10 @@ from typing import Annotated, Any
 
 from matchdb_assets import normalizer
 from matchdb_assets.core.formats import DamagedError, parse_stamped
-from matchdb_assets.core.progress import say
 from matchdb_assets.release.manifest import current_build, installed_versions
 from matchdb_assets.workspace import Workspace
+
+logger = logging.getLogger(__name__)
 
 FORMAT = "matchdb-log/1"
 Row = dict[str, Any]
@@ -55,7 +57,7 @@ def logged(workspace: Workspace, kind: str) -> Iterator[Row]:
         try:
             _append(workspace, row | {"seconds": round(time.perf_counter() - start, 2)})
         except OSError as error:
-            say(f"Warning: the log could not be written ({error}).")
+            logger.warning(f"Warning: the log could not be written ({error}).")
 
 
 def _append(workspace: Workspace, row: Row) -> None:

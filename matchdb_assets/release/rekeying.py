@@ -1,5 +1,6 @@
 """Deriving a fetched release's keys again, by the installed normalizer."""
 
+import logging
 from collections import defaultdict
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -8,7 +9,6 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.core.progress import say
 from matchdb_assets.ledger.tables import LEDGERS, PINS
 from matchdb_assets.release import manifest as manifests
 from matchdb_assets.release.adoption import installed
@@ -26,6 +26,8 @@ from matchdb_assets.workspace import Workspace
 
 if TYPE_CHECKING:
     from matchdb_assets.workspace.config import Config
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,7 @@ def rekey(release: Release) -> Rekeyed:
     _bring(release, origin, [e for e in kept if e.table in read - {t.name for t in steps}])
     copy = _Copy(workspace.root)
     for table in steps:
-        say(f"Deriving {table.name}")
+        logger.info(f"Deriving {table.name}")
         keys = files[table.name] if table.is_published else table.partitioning.keys_in(copy)
         files[table.name] = {key: _computed(copy, table, key, files) for key in list(keys)}
     entries = [
@@ -128,7 +130,7 @@ def _bring(release: Release, origin: str, entries: list[Entry]) -> None:
     workspace = release.workspace
     missing = manifests.distinct(entry for entry in entries if not release.is_here(entry))
     if missing and (remote := manifests.last_remote(workspace)):
-        say(f"Keys are derived from the tranches of {origin}, and some are not here yet.")
+        logger.info(f"Keys are derived from the tranches of {origin}, and some are not here yet.")
         download(workspace, Remote(remote), missing, Objects(workspace).keep)
     for entry in entries:
         release.path(entry)

@@ -1,5 +1,6 @@
 """Bringing files from a remote: in parallel, resumed, and kept only if their checksum holds."""
 
+import logging
 import os
 import shutil
 from collections.abc import Callable, Sequence
@@ -8,10 +9,12 @@ from pathlib import Path
 from matchdb_assets.core import transfer
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.files import file_digest
-from matchdb_assets.core.progress import files_text, say, size_text
+from matchdb_assets.core.progress import files_text, size_text
 from matchdb_assets.remote.reading import Remote, object_key
 from matchdb_assets.store.objects import Blob
 from matchdb_assets.workspace import Workspace
+
+logger = logging.getLogger(__name__)
 
 N_TRIES = 3
 
@@ -51,6 +54,6 @@ def download(
             "Tell its publisher."
         )
 
-    say(f"Downloading {files_text(len(blobs), n_bytes)} from {remote}")
+    logger.info(f"Downloading {files_text(len(blobs), n_bytes)} from {remote}")
     largest_first = sorted(blobs, key=lambda blob: -blob.bytes)
     transfer.in_parallel("Downloading", n_bytes, bring, largest_first)

@@ -1,12 +1,12 @@
 """Fetching a published release as a user would, and holding it to its own manifest."""
 
+import logging
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from matchdb_assets import normalizer
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.files import file_digest
-from matchdb_assets.core.progress import say
 from matchdb_assets.query.bundles import export_bundle
 from matchdb_assets.query.compiling import compile_into
 from matchdb_assets.references.spec import EDITIONS
@@ -16,6 +16,8 @@ from matchdb_assets.release.reading import Release
 from matchdb_assets.remote.fetching import Wanted, fetch
 from matchdb_assets.remote.reading import Remote, release_key
 from matchdb_assets.workspace import Workspace
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ def fetch_back(workspace: Workspace, remote: Remote, build: str | None = None) -
 
 
 def _compare(release: Release, label: str, folder: Path) -> None:
-    say(f"Compiling {label} from the fetched tranches")
+    logger.info(f"Compiling {label} from the fetched tranches")
     compile_into(release, EDITIONS[label], folder / "compiled")
     for bundled in export_bundle(release, label, folder / "bundled"):
         compiled = folder / "compiled" / bundled.name

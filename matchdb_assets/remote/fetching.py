@@ -1,5 +1,6 @@
 """Fetching all or part of a published release: files, then the manifest, then the pointer."""
 
+import logging
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
@@ -7,7 +8,6 @@ from pathlib import Path
 
 from matchdb_assets.core import engine
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.core.progress import say
 from matchdb_assets.references.compiling import needs
 from matchdb_assets.references.spec import DEFAULT_EDITION, Spec
 from matchdb_assets.release import databases
@@ -20,6 +20,8 @@ from matchdb_assets.remote.downloading import download
 from matchdb_assets.remote.reading import Remote, release_key, require_safe_names
 from matchdb_assets.store.objects import Blob, Objects
 from matchdb_assets.workspace import Workspace
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -140,7 +142,7 @@ def _applied(
     needed = {patch.file for patch in usable.values() if not objects.is_intact(patch.file)}
     with suppress(MatchdbError):
         download(workspace, remote, list(needed), objects.keep)
-    say(f"Applying {len(usable):,} patches to the files that are here")
+    logger.info(f"Applying {len(usable):,} patches to the files that are here")
     with engine.connect(spill=workspace.scratch) as con, workspace.scratch_folder() as folder:
         for blob, patch in usable.items():
             base, rows = objects.path(patch.base), objects.path(patch.file)

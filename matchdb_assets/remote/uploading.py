@@ -1,6 +1,7 @@
 """Upload: files, then manifests, then a fetch-back, and only then the one pointer."""
 
 import json
+import logging
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.formats import write_stamped
-from matchdb_assets.core.progress import files_text, say
+from matchdb_assets.core.progress import files_text
 from matchdb_assets.core.transfer import in_parallel
 from matchdb_assets.release import databases
 from matchdb_assets.release import manifest as manifests
@@ -30,6 +31,8 @@ from matchdb_assets.remote.reading import (
 from matchdb_assets.remote.upload_gate import require_passed_checks
 from matchdb_assets.store.objects import Objects
 from matchdb_assets.workspace import Workspace
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -110,7 +113,7 @@ class Publisher:
         """From the release that the remote's users have now, if this workspace has it too."""
         if not self._pointer or self._pointer.build not in manifests.builds(self.workspace):
             return patches.Patches({})
-        say(f"Finding the rows that differ from {self._pointer.build}")
+        logger.info(f"Finding the rows that differ from {self._pointer.build}")
         served = manifests.read_manifest(self.workspace, self._pointer.build)
         return patches.make_patches(self.workspace, served, release.manifest)
 
@@ -131,7 +134,7 @@ class Publisher:
         sizes = {key: path.stat().st_size for key, path in files.items()}
         keys = sorted(self._absent(sizes), key=lambda key: -sizes[key])
         n_bytes, create = sum(sizes[key] for key in keys), self._destination.create
-        say(f"Sending {files_text(len(keys), n_bytes)} to {self.remote}")
+        logger.info(f"Sending {files_text(len(keys), n_bytes)} to {self.remote}")
         in_parallel("Sending", n_bytes, lambda key, advance: create(key, files[key], advance), keys)
         return keys
 

@@ -1,5 +1,6 @@
 """Where things live in a workspace."""
 
+import logging
 import os
 import tempfile
 from collections.abc import Iterator
@@ -10,10 +11,11 @@ from typing import TYPE_CHECKING
 from matchdb_assets.core import engine, sessions
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.files import typed_path, write_text
-from matchdb_assets.core.progress import say
 
 if TYPE_CHECKING:
     from matchdb_assets.workspace.config import Config
+
+logger = logging.getLogger(__name__)
 
 Folder = str | os.PathLike[str] | None
 IN_USE = ".in-use"
@@ -126,7 +128,7 @@ class Workspace:
         try:
             lock.acquire(blocking=False)
         except Timeout:
-            say(f"Waiting for another matchdb command that is writing to {self.root}")
+            logger.warning(f"Waiting for another matchdb command that is writing to {self.root}")
             lock.acquire()
         try:
             yield

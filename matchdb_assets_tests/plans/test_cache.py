@@ -58,7 +58,7 @@ model.resolve().collect(plans.DuckDBStore({str(tmp_path / "store")!r}))
     )
     assert "(4 ran, 0 cached)" in first
     assert "(0 ran, 4 cached)" in second
-    assert "(+0 B)" in second
+    assert "(+0 bytes)" in second
 
 
 def test_a_shared_step_runs_once(deduped, computed):

@@ -48,7 +48,7 @@ def test_stats_say_where_how_big_and_what(linked, on_disk):
     stats = linked.collect(on_disk) and on_disk.stats()
     assert (stats.location, stats.bytes) == (str(on_disk.path), on_disk.path.stat().st_size)
     assert stats.artifacts == {"source": 2, "transform": 1, "model": 2, "resolver": 2}
-    assert stats.describe() == f"Store {stats.bytes / 2**20:.1f} MB, 7 artifacts"
+    assert stats.describe() == f"Store {stats.bytes / 10**6:.1f} MB, 7 artifacts"
 
 
 def test_fingerprints_name_the_artifacts_of_a_collected_plan(linked, deduped, store):

@@ -237,7 +237,7 @@ def test_a_wrong_choice_is_explained(months, user, options, message):
 
 
 def test_another_normalizers_data_is_fetched_and_then_refused_by_both_names(
-    months, remote, user, tmp_path, capsys
+    months, remote, user, tmp_path, caplog
 ):
     manifest = Remote(remote).manifest()
     signatures = manifest.signatures | {"name": "n1-0000000000000000"}
@@ -249,7 +249,7 @@ def test_another_normalizers_data_is_fetched_and_then_refused_by_both_names(
     )
 
     api.fetch(remote, build=build, data=user)
-    assert "matchdb rekey" in capsys.readouterr().err
+    assert "matchdb rekey" in caplog.text
     assert not api.status(user)["has_installed_normalizer"]
     with pytest.raises(MatchdbError, match=f"n1-0000000000000000.*{manifest.signatures['name']}"):
         api.compile_reference("active-legal", tmp_path / "own", data=user)

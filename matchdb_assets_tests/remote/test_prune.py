@@ -66,7 +66,7 @@ def test_a_remote_folder_is_not_pruned(remote):
         api.prune(data=remote)
 
 
-def test_the_log_survives_a_cut_line_and_is_never_fatal(months, user, capsys):
+def test_the_log_survives_a_cut_line_and_is_never_fatal(months, user, caplog):
     api.fetch(months.remote, data=user)
     with (user / "log.jsonl").open("a") as file:
         file.write('{"format": "matchdb-l')
@@ -76,4 +76,4 @@ def test_the_log_survives_a_cut_line_and_is_never_fatal(months, user, capsys):
     (user / "log.jsonl").unlink()
     (user / "log.jsonl").mkdir()
     api.prune(data=user)
-    assert "the log could not be written" in capsys.readouterr().err
+    assert "the log could not be written" in caplog.text

@@ -1,5 +1,6 @@
 """What the installed normalizer would change in the current release."""
 
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -7,7 +8,6 @@ from typing import Any
 from matchdb_assets import normalizer
 from matchdb_assets.core.engine import Connection, identifier, records, sql_beside
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.core.progress import say
 from matchdb_assets.release.adoption import installed, outdated_release
 from matchdb_assets.release.manifest import Manifest
 from matchdb_assets.store import graph
@@ -16,6 +16,8 @@ from matchdb_assets.store.table import Table
 from matchdb_assets.tables.derived import ADDRESS_DERIVED, NAME_DERIVED
 from matchdb_assets.tables.rollups import ADDRESS, NAME
 from matchdb_assets.workspace import Workspace
+
+logger = logging.getLogger(__name__)
 
 N_EXAMPLES = 3
 
@@ -84,7 +86,7 @@ def compare_rules(workspace: Workspace) -> NormalizerDiff:
 
 def _compare(builder: Builder, manifest: Manifest, part: _Part) -> TableChange:
     old, rollup = (_released(builder, manifest, table) for table in (part.derived, part.rollup))
-    say(f"Normalizing each distinct {part.rollup.name} by the installed rules")
+    logger.info(f"Normalizing each distinct {part.rollup.name} by the installed rules")
     new, new_rollup = (_built(builder, table) for table in (part.derived, part.rollup))
     text = _listed([f"rollup.{name}" for name in part.text])
     with builder.workspace.connect() as con:
