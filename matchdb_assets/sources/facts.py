@@ -85,6 +85,29 @@ REGISTRATION = Fact(
     bounds=(*STATED_BOUNDS, Column("stated_vintages", "INTEGER", "Months listed, by the file.")),
 )
 
+TERMS = (
+    Column("deductibility_code", "VARCHAR", "The BMF's word on gifts: 1 yes, 2 no, 4 by treaty."),
+    Column("classification_code", "VARCHAR", "Up to four digits, each a kind in its subsection."),
+    Column(
+        "filing_requirement_code", "VARCHAR", "01 Form 990 or 990-EZ, 02 Form 990-N, 06 none..."
+    ),
+    Column("pf_filing_requirement_code", "VARCHAR", "1 if it must file Form 990-PF."),
+)
+# The terms on which the BMF lists it. A file without these columns states that they are unknown.
+TAX_TERMS = Fact("tax_terms", value=(EIN, *TERMS), bounds=STATED_BOUNDS)
+
+FIGURES = (
+    Column("tax_period", "VARCHAR", "The last month that its latest return covers, as YYYY-MM."),
+    Column("assets", "BIGINT", "Its assets at the end of that period, in dollars."),
+    Column("income", "BIGINT", "Its gross receipts in that period, in dollars."),
+    Column("revenue", "BIGINT", "Its total revenue, in dollars. The BMF has none for a 990-PF."),
+)
+# The figures of its latest return. Many change each month, so they are a fact of their own.
+LATEST_RETURN = Fact("latest_return", value=(EIN, *FIGURES), bounds=STATED_BOUNDS)
+
+# All that a Business Master File states.
+BMF_FACTS = (OBS, REGISTRATION, TAX_TERMS, LATEST_RETURN)
+
 RELATION_TRAITS = (
     Column("is_controlled", "BOOLEAN", "Whether the filer controls it under section 512(b)(13)."),
     Column("controlling_name", "VARCHAR", "The entity that the filer says controls it."),

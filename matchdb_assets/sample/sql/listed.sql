@@ -13,6 +13,17 @@ WHERE id < first_of('newcomer') AND layer IN ('bmf_active', 'bmf_inactive');
 CREATE MACRO latitude(site, town_lat) AS round(town_lat + 0.1 * draw(site, 'lat'), 6);
 CREATE MACRO longitude(site, town_lon) AS round(town_lon + 0.1 * draw(site, 'lon'), 6);
 
+-- Log-logistic, with the real median of $250,000: a tenth are over $4 million.
+CREATE MACRO usual_income(id) AS
+    least(1000 + 250000 * (1 / (1 - draw(id, 'income')) - 1) ** 1.25, 3e10);
+
+-- 0 is the BMF's blank.
+CREATE MACRO deductibility_code(id, subsection) AS CASE
+    WHEN one_in(id, 'no word on gifts', 59) THEN '0'
+    WHEN subsection IN ('03', '08', '10', '13', '19') THEN '1'
+    ELSE '2'
+END;
+
 -- The columns that NCCS's BMF files share, for organizations with a `site`.
 CREATE MACRO nccs_bmf(orgs) AS TABLE
 SELECT
@@ -41,6 +52,7 @@ SELECT
     affiliation = '9' AS group_exemption_is_member,
     CASE WHEN has_ntee THEN ntee END AS ntee_code_raw,
     year_end AS accounting_period,
-    floor(exp(9 + 9 * draw(id, 'income') ** 2))::BIGINT AS income_amount,
+    deductibility_code(id, subsection) AS deductibility_code,
+    floor(usual_income(id))::BIGINT AS income_amount,
     floor(income_amount * 4 * draw(id, 'assets'))::BIGINT AS asset_amount
 FROM query_table(orgs);

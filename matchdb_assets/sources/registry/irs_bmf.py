@@ -1,7 +1,18 @@
-from matchdb_assets.sources.facts import OBS, REGISTRATION
+from matchdb_assets.sources.facts import BMF_FACTS
 from matchdb_assets.sources.source import SHARED, Layout, Source
 from matchdb_assets.sources.tags import BMF
 from matchdb_assets.sources.upstream import NCCS, Dated, Moving
+
+_TERMS_AND_FIGURES = {
+    "deductibility": ("DEDUCTIBILITY",),
+    "classification": ("CLASSIFICATION",),
+    "filing_requirement": ("FILING_REQ_CD",),
+    "pf_filing_requirement": ("PF_FILING_REQ_CD",),
+    "tax_period": ("TAX_PERIOD",),
+    "assets": ("ASSET_AMT",),
+    "income": ("INCOME_AMT",),
+    "revenue": ("REVENUE_AMT",),
+}
 
 IRS_BMF = Source(
     name="irs_bmf",
@@ -30,12 +41,14 @@ IRS_BMF = Source(
             "foundation": ("FOUNDATION",),
             "status": ("STATUS",),
             "ntee": ("NTEE_CD",),
-        }
+            **_TERMS_AND_FIGURES,
+        },
+        optional=tuple(_TERMS_AND_FIGURES),
     ),
     skips={"no_ein": "ein IS NULL"},
     fill={"ein": 0.95, "legal": 0.95, "street": 0.8, "city": 0.8, "state": 0.8, "zip": 0.8},
     parser=(SHARED / "monthly_bmf.sql", SHARED / "bmf.sql"),
-    facts=(OBS, REGISTRATION),
+    facts=BMF_FACTS,
     address_class="mailing",
     state="upper(state)",
 )

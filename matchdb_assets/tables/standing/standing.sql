@@ -1,0 +1,56 @@
+-- One row per EIN: what each file last said. The view weighs them, since that takes their months.
+WITH terms AS (
+    SELECT ein, unnest(max(struct_pack(
+        until := listed_until(kind, last_vintage, stated_last, live_until, seed_month),
+        is_snapshot := kind = 'snapshot',
+        deductibility_code, classification_code, filing_requirement_code, pf_filing_requirement_code
+    )))
+    FROM tax_terms
+    JOIN horizon USING (source)
+    WHERE kind = 'snapshot' OR closed_in IS NULL
+    GROUP BY ein
+),
+
+left_pub78 AS (
+    SELECT ein, max(last_vintage) AS left_pub78_after
+    FROM deductibility
+    GROUP BY ein
+    HAVING bool_and(closed_in IS NOT NULL)
+),
+
+-- A reinstatement belongs to one revocation, and may be dated before it.
+revocation AS (
+    SELECT
+        ein,
+        revocation_date,
+        max(event_date) FILTER (event = 'revocation_posted') AS revocation_posted_date,
+        max(event_date) FILTER (event = 'reinstated') AS reinstatement_date
+    FROM entity_event
+    WHERE event IN ('revoked', 'revocation_posted', 'reinstated')
+    GROUP BY ein, revocation_date
+    QUALIFY revocation_date = max(revocation_date) OVER (PARTITION BY ein)
+),
+
+termination AS (
+    SELECT ein, max(event_date) AS termination_date
+    FROM entity_event
+    WHERE event = 'terminated_990n'
+    GROUP BY ein
+),
+
+label AS (
+    SELECT unnest(getvariable('ntee_codes')) AS code, unnest(getvariable('ntee_labels')) AS label
+)
+
+SELECT
+    *,
+    org_type_of(subsection, foundation_code) AS org_type,
+    coalesce(exact.label, major.label) AS ntee_label,
+    last_vintage AS left_bmf_after
+FROM entity
+LEFT JOIN terms USING (ein)
+LEFT JOIN left_pub78 USING (ein)
+LEFT JOIN revocation USING (ein)
+LEFT JOIN termination USING (ein)
+LEFT JOIN label AS exact ON exact.code = ntee_code
+LEFT JOIN label AS major ON major.code = left(ntee_code, 1)
