@@ -1,7 +1,6 @@
 """Applying a partition's pins to the ledger."""
 
 import json
-from dataclasses import asdict
 from pathlib import Path
 
 from matchdb_assets.core.engine import Connection, literal, read_parquet, records
@@ -10,10 +9,9 @@ from matchdb_assets.core.files import file_digest
 from matchdb_assets.core.fingerprint import fingerprint
 from matchdb_assets.ledger.fold import ChainedPin, log_entry
 from matchdb_assets.pins.index import Pin, applied_pins
-from matchdb_assets.sources import reading, source_named
+from matchdb_assets.sources import reading
 from matchdb_assets.sources.source import Source
 from matchdb_assets.store.objects import Files, origin_of
-from matchdb_assets.store.partitioning import EIN_BUCKET
 from matchdb_assets.store.task import Task
 from matchdb_assets.workspace import Workspace
 
@@ -33,29 +31,8 @@ def chain(workspace: Workspace, source: Source, partition: str) -> list[Pin]:
     return pins[: [pin.version for pin in pins].index(partition) + 1]
 
 
-def parsing_rules(source: Source) -> dict[str, object]:
-    """The parts of a declaration that shape the ledger's rows."""
-    return {
-        "source": source.name,
-        "stamps": [source.kind, source.tag.name, source.address_class, source.layer],
-        "ein_bucket": EIN_BUCKET,
-        "layout": asdict(source.layout),
-        "skips": list(source.skips.items()),
-        "settings": dict(source.settings),
-        "facts": [
-            [fact.name, fact.blank, fact.is_stated]
-            + [
-                [(c.name, c.type) for c in part]
-                for part in (fact.value, fact.origin, fact.notes, fact.bounds)
-            ]
-            for fact in source.facts
-        ],
-    }
-
-
-def apply_pins(task: Task) -> None:
+def apply_pins(source: Source, task: Task) -> None:
     """Write one log entry per pin. A year keeps the entries of the versions it already had."""
-    source = source_named(str(task.settings["source"]))
     pins = chain(task.workspace, source, task.partition)
     releases = [ChainedPin(source, pin.version, pin.part, n) for n, pin in enumerate(pins, 1)]
     earlier = {} if source.is_by_year else task.files_of("earlier")
@@ -63,7 +40,7 @@ def apply_pins(task: Task) -> None:
     for n, pin in enumerate(pins):
         if partition_of(pin) != task.partition:
             continue
-        entry = fingerprint(parsing_rules(source), [each.identity for each in pins[: n + 1]])
+        entry = fingerprint([each.identity for each in pins[: n + 1]])
         entry = f"{n + 1:03}-{entry[:12]}"
         had = task.previous.files if task.previous and source.is_by_year else {}
         written = {label: blob for label, blob in had.items() if label.endswith(entry)}

@@ -1,7 +1,7 @@
 """Each source's pin and ledger assets, made from its declaration."""
 
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Literal
 
@@ -79,8 +79,7 @@ def ledger_table(source: Source) -> Table:
         columns=log_columns(source.facts[0]),
         partitioning=source_partitioning(source),
         inputs=(Input("pins", (pin_table(source),), columns=()),),
-        write=applying.apply_pins,
-        settings=lambda workspace, partition: applying.parsing_rules(source),
+        write=partial(applying.apply_pins, source),
         checks=(
             Check(
                 "malformed_rows",

@@ -10,8 +10,9 @@ from matchdb_assets.orchestration import events
 from matchdb_assets.orchestration.resources import WorkspaceResource, plain_failures
 from matchdb_assets.release.assembly import make_current
 from matchdb_assets.release.catalog import all_tables
-from matchdb_assets.store.builder import all_inputs, is_aligned, table_code
 from matchdb_assets.store.checks import checks_of
+from matchdb_assets.store.fingerprints import table_code
+from matchdb_assets.store.inputs import all_inputs, is_aligned
 from matchdb_assets.store.partitioning import Partitioning
 from matchdb_assets.store.records import digest
 from matchdb_assets.store.table import Table

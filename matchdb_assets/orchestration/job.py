@@ -28,7 +28,8 @@ from matchdb_assets.release.log import logged
 from matchdb_assets.release.reading import Release
 from matchdb_assets.release.review import review
 from matchdb_assets.store import graph
-from matchdb_assets.store.builder import Builder, Outcome, table_code
+from matchdb_assets.store.builder import Builder, Outcome
+from matchdb_assets.store.fingerprints import table_code
 from matchdb_assets.store.parallel import build_units
 from matchdb_assets.store.records import Record, digest
 from matchdb_assets.store.table import Table

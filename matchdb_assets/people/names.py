@@ -28,8 +28,8 @@ class Name(NamedTuple):
 
 HONORIFICS = words("honorifics")
 HONORIFIC_FILLERS = words("honorific_fillers")
-HONORIFIC_GENDER = dict.fromkeys(words("male_honorifics"), "M") | dict.fromkeys(
-    words("female_honorifics"), "F"
+HONORIFIC_GENDER = dict.fromkeys(sorted(words("male_honorifics")), "M") | dict.fromkeys(
+    sorted(words("female_honorifics")), "F"
 )
 SUFFIXES: dict[str, str] = WORDS["suffixes"]
 CREDENTIALS = words("credentials")

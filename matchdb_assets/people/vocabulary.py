@@ -27,13 +27,13 @@ def _nicknames() -> dict[str, frozenset[str]]:
             if {a, b} not in wrong:
                 related[a].add(b)
                 related[b].add(a)
-    return {name: frozenset(others) for name, others in related.items()}
+    return {name: frozenset(others) for name, others in sorted(related.items())}
 
 
 _MALE = _upper(en.Provider.first_names_male, en_US.Provider.first_names_male)
 _FEMALE = _upper(en.Provider.first_names_female, en_US.Provider.first_names_female)
 
-GENDER = dict.fromkeys(_MALE - _FEMALE, "M") | dict.fromkeys(_FEMALE - _MALE, "F")
+GENDER = dict.fromkeys(sorted(_MALE - _FEMALE), "M") | dict.fromkeys(sorted(_FEMALE - _MALE), "F")
 GIVEN_NAMES = _MALE | _FEMALE
 COMMON_GIVEN_NAMES = _upper(en_US.Provider.first_names_male, en_US.Provider.first_names_female)
 COMMON_SURNAMES = _upper(en_US.Provider.last_names)

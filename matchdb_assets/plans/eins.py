@@ -5,13 +5,13 @@ from typing import Any, Literal
 
 from pydantic import Field, PrivateAttr
 
-from matchdb_assets import normalizer
+from matchdb_assets import matching, normalizer
 from matchdb_assets.core import text
-from matchdb_assets.core.fingerprint import code_fingerprint
 from matchdb_assets.plans.models import Deduper, add_model_class
 from matchdb_assets.plans.run import Run
 from matchdb_assets.plans.sizes import counted
 from matchdb_assets.references.spec import DEFAULT_EDITION, edition
+from matchdb_assets.store.code.reach import code_of, members
 from matchdb_assets.workspace import Workspace
 
 AS_NODE = "regexp_replace(ein, '[^0-9]', '', 'g')::UBIGINT AS right_id"
@@ -27,7 +27,7 @@ class StatedEinLinker(EinModel):
     field: str
 
     def signature(self) -> object:
-        return code_fingerprint(text.MACROS)
+        return code_of(text.MACROS).digest
 
     def query(self, run: Run, records: str) -> str:
         [field] = run.columns(records, [self.field])
@@ -72,7 +72,7 @@ class EinLinker(EinModel):
         # Kept for query(), so that a release made in between cannot change the answers.
         self._release = Release(Workspace(self.data), self.build)
         self._release.require_installed_normalizer()
-        matcher = code_fingerprint(Path(__file__).parents[1] / "matching")
+        matcher = code_of(members(matching.Matcher)).digest
         return [self._release.build, matcher, str(normalizer.signatures())]
 
     def query(self, run: Run, records: str) -> str:

@@ -18,7 +18,7 @@ from matchdb_assets.release.reading import Release
 from matchdb_assets.remote.downloading import download
 from matchdb_assets.remote.reading import Remote
 from matchdb_assets.store import compute, graph
-from matchdb_assets.store.builder import is_aligned, own_inputs
+from matchdb_assets.store.inputs import is_aligned, own_inputs
 from matchdb_assets.store.objects import Files, Objects
 from matchdb_assets.store.table import Input, Table
 from matchdb_assets.store.task import Task

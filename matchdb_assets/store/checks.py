@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 
 from matchdb_assets.core.engine import Connection, final_select, identifier, records, scalar, script
@@ -15,7 +16,12 @@ ACCEPTED_FORMAT = "matchdb-accepted/1"
 N_ROWS_SHOWN = 10
 
 
-def checks_of(table: Table) -> Iterator[Check]:
+@cache
+def checks_of(table: Table) -> tuple[Check, ...]:
+    return (*_key_check(table), *table.checks)
+
+
+def _key_check(table: Table) -> Iterator[Check]:
     if table.key and table.query:
         name, key = identifier(table.name), column_list(table.key)
         blank = " OR ".join(f"{identifier(part)} IS NULL" for part in table.key)
@@ -31,7 +37,6 @@ def checks_of(table: Table) -> Iterator[Check]:
                 GROUP BY ALL HAVING count(*) > 1 OR {blank}""",
             is_local=set(table.local) <= set(table.key),
         )
-    yield from table.checks
 
 
 def offending_rows(con: Connection, query: str) -> Finding:

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from matchdb_assets.store.builder import Builder, all_inputs, is_aligned
+from matchdb_assets.store.builder import Builder
+from matchdb_assets.store.inputs import all_inputs, is_aligned
 from matchdb_assets.store.table import Table
 
 # Partitions to build in order, in one process.

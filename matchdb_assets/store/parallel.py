@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from matchdb_assets.core import engine, sessions
 from matchdb_assets.store.builder import Builder, Outcome
+from matchdb_assets.store.fingerprints import import_code
 from matchdb_assets.store.graph import Unit
 from matchdb_assets.store.table import Table
 from matchdb_assets.workspace import Workspace
@@ -29,6 +30,7 @@ def build_units(builder: Builder, units: Iterable[Unit]) -> Generator[Built, Non
     Closing the generator stops the work, and returns when it has stopped.
     """
     waiting, is_stopped = deque(units), threading.Event()
+    import_code(table for unit in waiting for table, _ in unit)
     results = queue.SimpleQueue[Built | BaseException | None]()
 
     def work() -> None:

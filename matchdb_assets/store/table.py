@@ -93,7 +93,6 @@ class Check:
     test: str | Path | Callable[["Task"], Finding]
     inputs: tuple["Table | Input", ...] = ()
     settings: Settings = no_settings
-    code: tuple[Path, ...] = ()
     is_blocking: bool = True
     # Whether it reads only the table, and judges each value of `local` alone. After an update it
     # then sees only the rows that changed.
@@ -115,8 +114,6 @@ class Table:
     query: Path | tuple[Path, ...] | Callable[["Task"], str] | None = None
     # Or else a function that writes the partition's files itself.
     write: Callable[["Task"], None] | None = None
-    # Further files and folders whose edits make the table stale.
-    code: tuple[Path, ...] = ()
     # JSON values, which SQL reads with getvariable(). `partition` is always set.
     settings: Settings = no_settings
     signatures: tuple[Signature, ...] = ()

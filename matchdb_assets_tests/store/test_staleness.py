@@ -5,8 +5,6 @@ from dataclasses import replace
 
 import pytest
 
-from matchdb_assets import normalizer
-from matchdb_assets.core.fingerprint import code_fingerprint
 from matchdb_assets.store import graph
 from matchdb_assets.store.builder import Builder
 from matchdb_assets.store.checks import offending_rows, record_acceptance
@@ -27,7 +25,6 @@ def pipeline(tmp_path):
             (path := tmp_path / f"{name}.sql").write_text(text)
             return path
 
-        code_fingerprint.cache_clear()
         given = [{"ein": f"EIN-10-{ein:07}", "kind": kind, "n": n} for ein, kind, n in rows]
         numbers = Table(
             name="numbers", group="toy", grain="", key=(), columns=COLUMNS, partitioning=WHOLE,
@@ -68,19 +65,6 @@ def test_an_edit_rebuilds_its_table_and_only_the_children_whose_inputs_changed(w
     assert computed(build_tables(workspace, *edited)) == {("totals", k) for k in "0123"} | {
         ("largest", "1")
     }
-
-
-def test_an_edit_to_the_normalizer_that_no_probe_shows_rebuilds_its_users(
-    workspace, pipeline, tmp_path, monkeypatch
-):
-    def rebuilt_after_editing(part):
-        (path := tmp_path / f"{part}.sql").write_text("-- Edited.")
-        monkeypatch.setitem(normalizer.CODE, part, (*normalizer.CODE[part], path))
-        return computed(build_tables(workspace, pipeline(signatures=("name",))[1]))
-
-    build_tables(workspace, pipeline(signatures=("name",))[1])
-    assert rebuilt_after_editing("address") == set()
-    assert rebuilt_after_editing("name") == {("totals", key) for key in "0123"}
 
 
 @pytest.mark.parametrize("harm", ["delete", "flip a byte"])
@@ -169,17 +153,16 @@ def test_a_step_that_fails_leaves_the_last_output(workspace, pipeline):
 
 
 def test_after_an_update_a_local_check_judges_only_the_changed_rows(workspace, pipeline):
-    seen = []
-
-    def is_positive(step):
-        step.bind()
-        seen.append(step.con.execute("SELECT count(*) FROM totals").fetchall()[0][0])
-        return offending_rows(step.con, "FROM totals WHERE n < 0")
+    def is_positive(task):
+        task.bind()
+        figures = {"seen": task.con.execute("SELECT count(*) FROM totals").fetchall()[0][0]}
+        return replace(offending_rows(task.con, "FROM totals WHERE n < 0"), figures=figures)
 
     def blockers(rows):
         check = Check("positive", "", is_positive, is_local=True)
-        outcomes = build_tables(workspace, pipeline(rows, checks=(check,))[1])
-        return [blocker.name for blocker in outcomes["totals", "0"].blockers], seen[-1]
+        outcome = build_tables(workspace, pipeline(rows, checks=(check,))[1])["totals", "0"]
+        seen = outcome.record.checks["positive"].figures["seen"]
+        return [blocker.name for blocker in outcome.blockers], seen
 
     rows = [(ein, "a", 1) for ein in (4, 8, 12)]
     blockers(rows)

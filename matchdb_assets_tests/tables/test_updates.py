@@ -2,8 +2,6 @@
 
 import shutil
 
-import pytest
-
 from matchdb_assets import api, sample
 from matchdb_assets.core.discovery import declared_in
 from matchdb_assets.store.table import Table
@@ -16,7 +14,6 @@ WHOLE_FILES = ["irs_bmf", "bmf_unified", "e_postcard", "revocations"]
 BY_YEAR = ["efile_header", "schedi"]
 
 
-@pytest.mark.slow
 def test_new_versions_withdrawn_pins_and_disabled_sources(workspace, tmp_path):
     upstream = tmp_path / "upstream"
     use_mirror(workspace, upstream)

@@ -1,0 +1,1 @@
+"""The code behind a table, found by following what its functions name, and hashed by meaning."""

@@ -1,0 +1,142 @@
+"""An edit to the package makes stale every table whose bytes it changes, and prose makes none."""
+
+import ast
+import json
+import os
+import random
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import duckdb
+import pytest
+
+import matchdb_assets
+
+PACKAGE = Path(matchdb_assets.__file__).parent
+# Where the code of tables lives.
+BUILDING = ["core", "ledger", "lists", "matching", "normalizer", "people", "references"]
+BUILDING += ["sources", "store", "tables"]
+OPPOSITES = {"min": "max", "max": "min", "AND": "OR", "DESC": "ASC", "true": "false", ">": "<"}
+
+
+@pytest.fixture
+def package(tmp_path):
+    return shutil.copytree(PACKAGE, tmp_path / "edited" / PACKAGE.name)
+
+
+def judged(package, workspace, *options):
+    """What the edited package finds stale, or None if the edit has broken it."""
+    script = Path(__file__).with_name("edited_copy.py")
+    settings = os.environ | {"PYTHONPATH": str(package.parent), "PYTHONHASHSEED": "7"}
+    command = [sys.executable, script, workspace.root, *options]
+    result = subprocess.run(command, env=settings, capture_output=True, text=True)
+    print(result.stderr)
+    return None if result.returncode else json.loads(result.stdout)
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+class Rewording(ast.NodeTransformer):
+    """Change every docstring, error message and description."""
+
+    def visit_Expr(self, node):
+        return self._reworded(node) if isinstance(node.value, ast.Constant) else node
+
+    def visit_Raise(self, node):
+        return self._reworded(node)
+
+    def visit_Call(self, node):
+        described = [each.value for each in node.keywords if each.arg in ("grain", "description")]
+        place = {"Column": 2, "supplied": 2, "Check": 1}.get(getattr(node.func, "id", ""), 99)
+        for text in described + node.args[place : place + 1]:
+            self._reworded(text)
+        return self.generic_visit(node)
+
+    def _reworded(self, node):
+        for each in ast.walk(node):
+            if isinstance(each, ast.Constant) and isinstance(each.value, str) and " " in each.value:
+                each.value += " Reworded."
+        return node
+
+
+def test_comments_layout_and_wording_leave_nothing_stale(package, full_sample):
+    for path in package.rglob("*.py"):
+        path.write_text(
+            f"# A comment.\n{ast.unparse(Rewording().visit(ast.parse(path.read_text())))}"
+        )
+    for path in package.rglob("*.sql"):
+        text = path.read_text().replace("\nFROM ", "\n\n  /* Another. */ FROM   ")
+        path.write_text(f"-- It's a comment.\n{text}")
+    for path in package.rglob("*.toml"):
+        path.write_text(f"# A comment.\n\n{path.read_text()}")
+    edit(
+        package / "store/compute.py",
+        "CREATE TEMP TABLE outdated",
+        "/* Old. */ CREATE  TEMP TABLE outdated",
+    )
+    assert judged(package, full_sample) == {"stale": [], "due": [], "differing": []}
+
+
+def test_an_edit_makes_stale_only_the_tables_that_reach_it(package, full_sample):
+    edit(package / "references/spec.py", "1 << n for", "8 >> n for")
+    edit(package / "sources/registry/pub78.sql", "FROM kept", "FROM kept WHERE true")
+    stale = set(judged(package, full_sample)["stale"])
+    assert {"index_names", "match_index", "pub78_ledger"} <= stale
+    assert not stale & {"irs_bmf_ledger", "name", "entity", "family", "reference_row"}
+
+
+def python_mutants(path):
+    lines = path.read_bytes().splitlines(keepends=True)
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Constant) and type(node.value) in (int, float, bool):
+            start = sum(map(len, lines[: node.lineno - 1])) + node.col_offset
+            new = not node.value if isinstance(node.value, bool) else node.value * 2 + 1
+            yield path, start, start + node.end_col_offset - node.col_offset, str(new)
+
+
+def sql_mutants(path):
+    text = path.read_bytes()
+    for start, kind in duckdb.tokenize(text.decode()):
+        found = re.match(rb"\w+|>(?= )", text[start:])
+        token = found[0].decode() if found and kind != duckdb.token_type.comment else ""
+        if new := str(int(token) + 1) if token.isdecimal() else OPPOSITES.get(token):
+            yield path, start, start + len(token), new
+
+
+def mutant_of(package, seed):
+    files = [path for folder in BUILDING for path in sorted((package / folder).rglob("*"))]
+    ending, mutants = (".py", python_mutants) if seed % 2 else (".sql", sql_mutants)
+    found = [each for path in files if path.suffix == ending for each in mutants(path)]
+    return random.Random(seed).choice(found)
+
+
+SLOW = [pytest.param(seed, marks=pytest.mark.slow) for seed in range(4, 60)]
+
+
+@pytest.mark.parametrize("seed", [*range(4), *SLOW])
+def test_no_mutant_changes_the_bytes_of_a_table_that_seems_fresh(
+    package, full_sample, copy_of, seed
+):
+    workspace = copy_of(full_sample)
+    for attempt in range(5):
+        path, start, stop, new = mutant_of(package, seed + 100 * attempt)
+        text = path.read_bytes()
+        path.write_bytes(text[:start] + new.encode() + text[stop:])
+        if found := judged(package, workspace, "--rebuild"):
+            assert found["differing"] == [], f"{path} at {start}: {text[start:stop]} became {new}"
+            return
+        # A fresh table that fails to build is as wrong as one with other bytes.
+        assert judged(package, workspace) is None, f"{path} at {start} breaks a fresh table"
+        path.write_bytes(text)
+    pytest.fail("Every mutant broke the package.")
+
+
+def test_the_rebuild_would_show_an_edit_that_was_missed(package, bmf_sample, copy_of):
+    edit(package / "store/builder.py", "compute.compute(task)", "task.write('rows', 'SELECT 1')")
+    assert "name" in judged(package, copy_of(bmf_sample), "--rebuild")["differing"]
