@@ -8,7 +8,7 @@ import pytest
 
 from matchdb_assets.core.engine import records, script
 from matchdb_assets.core.text import make_id
-from matchdb_assets.ledger.fold import Release, log_entry
+from matchdb_assets.ledger.fold import ChainedPin, log_entry
 from matchdb_assets.ledger.log import log_columns, state
 from matchdb_assets.sources import source_named
 from matchdb_assets.sources.facts import OBS
@@ -109,7 +109,7 @@ class Ledger:
 
     def apply(self, rows):
         seq = len(self.releases) + 1
-        release = Release(self.source, f"2026-{seq:02}", None, seq)
+        release = ChainedPin(self.source, f"2026-{seq:02}", None, seq)
         shape = ", ".join(f"{name} VARCHAR" for name in random_file(random.Random(0), "seed")[0])
         with self.workspace.connect() as con:
             con.execute(
