@@ -261,16 +261,16 @@ def test_a_withdrawn_revocation_stays_in_the_history_and_no_longer_counts(releas
 
 def test_lookup_gives_revocations_and_reinstatements_in_date_order(released):
     text = shown(released, 3)
-    assert "; revoked 2019-05-15;" in text
+    assert "Recognized again: the Business Master File of 2026-02 lists it." in text
     assert "2013-05-15 revoked for not filing 2015-02-01 reinstated 2019-05-15 revoked" in text
-    assert "; revoked" not in shown(released, 3, "--as-of", "2016")
+    assert "2019" not in shown(released, 3, "--as-of", "2016")
 
 
 def test_lookup_says_whether_a_gift_is_deductible(released):
-    assert "A donor may deduct a gift: Pub 78 of 2026-02" in shown(released, 1)
+    assert "Deductible, by Pub 78 of 2026-02" in shown(released, 1)
     assert "lists its group's parent, 10-0000001" in shown(released, 2)
     assert "parent 10-0000001 NATIONAL GRANGE" in shown(released, 2)
-    assert "Pub 78 of 2026-02 does not list it" in shown(released, 3)
+    assert "unknown. Pub 78 dropped it after 2026-01." in shown(released, 3)
     assert sql(released, "SELECT ein, deductibility_codes FROM entity WHERE in_pub78") == [
         (ein(1), "PC,GROUP")
     ]

@@ -8,12 +8,16 @@ from pathlib import Path
 from matchdb_assets.core.engine import script, set_variables
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.text import to_ein
+from matchdb_assets.query.lookup.wording import WORDS, Standing, in_words
 from matchdb_assets.release.reading import Session
 from matchdb_assets.store.partitioning import bucket_of
+
+__all__ = ["WORDS", "Standing", "in_words", "parse_eins", "parse_month", "sections"]
 
 HERE = Path(__file__).parent
 SECTIONS = (
     "entity",
+    "standing",
     "names",
     "addresses",
     "deductibility",

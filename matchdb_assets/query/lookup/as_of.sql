@@ -24,3 +24,12 @@ CREATE TEMP MACRO stood_until(month, first_vintage, last_vintage, spells) AS lis
     FOR run IN coalesce(spells, [{'since': first_vintage, 'until': last_vintage}])
     IF run.since <= month
 ]);
+
+-- Pub 78 leaves out most of those whom a parent's ruling covers.
+CREATE TEMP TABLE covered AS
+SELECT ein_b AS ein, min(ein_a) AS listed_parent_ein
+FROM stored.group_relation
+JOIN whole.entity ON ein_a = entity.ein
+WHERE is_wanted(ein_b) AND evidence = 'bmf_group_exemption'
+    AND list_contains(string_split(deductibility_codes, ','), 'GROUP')
+GROUP BY ein_b;

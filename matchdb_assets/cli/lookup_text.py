@@ -1,0 +1,127 @@
+"""How `lookup` prints an organization."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, cast
+
+import click
+
+from matchdb_assets.cli.output import print_columns
+
+if TYPE_CHECKING:
+    from matchdb_assets.query.lookup import Standing
+
+Row = dict[str, Any]
+
+# A large group has thousands of members.
+MAX_RELATIONS = 20
+
+
+def _dates(row: Row) -> str:
+    """The row's runs of months, with those that touch joined: two sources may share one."""
+    runs = row["spells"] or [{"since": row["first_vintage"], "until": row["last_vintage"]}]
+    spans: list[list[str]] = []
+    for run in runs:
+        since, until = run["since"] or "", run["until"] or row["last_vintage"] or ""
+        if spans and _month_number(since) <= _month_number(spans[-1][1]) + 1:
+            spans[-1][1] = max(spans[-1][1], until)
+        else:
+            spans.append([since, until])
+    return ", ".join(" to ".join(dict.fromkeys(filter(None, span))) for span in spans)
+
+
+def _month_number(month: str) -> int:
+    return int(month[:4] or 0) * 12 + int(month[5:7] or 0)
+
+
+def _said_by(row: Row) -> str:
+    n_filers = row["n_corroborators"]
+    return str(row["source"]) + (f", {n_filers} filer{'s' * (n_filers > 1)}" if n_filers else "")
+
+
+def _address(row: Row) -> str:
+    zip_code = "-".join(filter(None, [row["zip5"], row["zip_plus4"]]))
+    parts = [row["street"], row["unit"], row["city"], f"{row['state']} {zip_code}".strip()]
+    return ", ".join(filter(None, parts))
+
+
+def _person(row: Row) -> Sequence[object]:
+    return row["name"], row["title"] or "", _years(row), row["emp_id"]
+
+
+def _sharing(row: Row) -> str:
+    n_others = row["n_eins_sharing"] - 1
+    return f"shared with {n_others:,} other{'s' * (n_others > 1)}" if n_others else ""
+
+
+def _bare(ein: str | None) -> str:
+    return (ein or "").removeprefix("EIN-")
+
+
+def _years(row: Row) -> str:
+    return " to ".join(map(str, dict.fromkeys(filter(None, [row["first_year"], row["last_year"]]))))
+
+
+def _event(row: Row) -> Sequence[object]:
+    from matchdb_assets.query.lookup import WORDS
+
+    gone = row["retracted_in_version"] and f": gone from {row['retracted_in_version']}"
+    return row["event_date"], WORDS["event"][row["event"]] + (gone or "")
+
+
+def _relation(row: Row) -> Sequence[object]:
+    role = row["role"].replace("_", " ")
+    return role, _bare(row["related_ein"]), row["name"], _years(row), row["evidence"]
+
+
+def _website(row: Row) -> Sequence[object]:
+    return "@" * (row["kind"] == "email_domain") + row["site_key"], _years(row), row["source"]
+
+
+# The cells in which each section's rows are shown.
+LAYOUTS: dict[str, Callable[[Row], Sequence[object]]] = {
+    "names": lambda row: (
+        *(row["variant_class"], row["name"], _dates(row), _said_by(row)),
+        row["guard"] and f"guarded: {row['guard']}",
+    ),
+    "addresses": lambda row: (row["variant_class"], _address(row), _dates(row), _said_by(row)),
+    "events": _event,
+    "websites": _website,
+    "relations": _relation,
+    "clusters": lambda row: (
+        *(row["cluster_type"], row["cluster_id"], f"{row['size']:,} members", row["role"]),
+        row["central_ein"] and row["label"],
+    ),
+    "keys": lambda row: (row["kind"], row["key"], _sharing(row)),
+    "people": _person,
+}
+
+
+def _opening(entity: Row, standing: list[Row], as_of: str | None) -> dict[str, str]:
+    from matchdb_assets.query.lookup import in_words
+
+    said = in_words(cast("Standing", standing[0])) if standing else {}
+    if as_of and not standing:
+        verb = "show" if entity["active"] else "do not show"
+        said["Then"] = f"The months on record {verb} it in the Business Master File in {as_of}."
+    if entity["first_vintage"]:
+        months = " to ".join(dict.fromkeys([entity["first_vintage"], entity["last_vintage"]]))
+        said["Listed"] = f"{months}, in the months on record."
+    return said
+
+
+def print_organization(entity: Row, found: dict[str, list[Row]], as_of: str | None) -> None:
+    own = {
+        name: [row for row in found.get(name, []) if row["ein"] == entity["ein"]]
+        for name in ("standing", *LAYOUTS)
+    }
+    name = own["names"][0]["name"] if own["names"] else ""
+    click.secho(f"{_bare(entity['ein'])}  {name}", bold=True)
+    print_columns(_opening(entity, own.pop("standing"), as_of).items(), indent="  ")
+    for section, rows in own.items():
+        if rows:
+            click.echo(f"\n  {section.capitalize()}")
+            shown = rows[:MAX_RELATIONS] if section == "relations" else rows
+            print_columns(map(LAYOUTS[section], shown), indent="    ")
+            if n_more := len(rows) - len(shown):
+                click.echo(f"    and {n_more:,} more, which --json lists")
+    click.echo()

@@ -1,0 +1,146 @@
+"""An organization's standing in plain words. The `standing` view decides; this only says it."""
+
+import tomllib
+from collections.abc import Iterator
+from datetime import date
+from pathlib import Path
+from typing import NotRequired, TypedDict
+
+# By kind (source, foundation, subsection, pub78, event), the words for each code.
+WORDS: dict[str, dict[str, str]] = tomllib.loads(
+    Path(__file__).with_name("codes.toml").read_text(encoding="utf-8")
+)
+FRATERNAL = ("08", "10")
+
+
+class Standing(TypedDict):
+    """The columns of `standing` that are put in words."""
+
+    exempt_status: str | None
+    status_source: str | None
+    status_date: str | None
+    as_of: str | None
+    active: bool
+    ruling_date: date | None
+    revocation_date: date | None
+    termination_date: date | None
+    org_type: str | None
+    subsection: str | None
+    foundation_code: str | None
+    is_deductible: bool | None
+    deductible_source: str | None
+    deductible_date: str | None
+    deductibility_code: str | None
+    deductibility_codes: str | None
+    left_pub78_after: str | None
+    ntee_code: str | None
+    ntee_label: str | None
+    tax_period: str | None
+    revenue: int | None
+    income: int | None
+    assets: int | None
+    filing_requirement_code: str | None
+    # From a lookup: its group's parent, if Pub 78 lists that as the holder of a group ruling.
+    listed_parent_ein: NotRequired[str | None]
+
+
+def in_words(row: Standing) -> dict[str, str]:
+    """Sentences under the headings Status, Type, Gifts, Field and Size, where there are any."""
+    said = {
+        "Status": _status(row),
+        "Type": _type(row),
+        "Gifts": _gifts(row),
+        "Field": _field(row),
+        "Size": _size(row),
+    }
+    return {heading: text for heading, each in said.items() if (text := " ".join(each))}
+
+
+def _status(row: Standing) -> Iterator[str]:
+    source, when = WORDS["source"].get(row["status_source"] or ""), row["status_date"]
+    match row["exempt_status"]:
+        case "exempt":
+            verdict = "Listed" if "trust" in (row["org_type"] or "") else "Exempt"
+            yield f"{verdict}, by {source} of {row['as_of']}."
+            if row["ruling_date"]:
+                yield f"Its ruling dates from {row['ruling_date']:%Y-%m}."
+        case "revoked":
+            yield f"Revoked on {when}, for filing no return in three years."
+            if row["active"]:
+                yield "The Business Master File that lists it is too early to show that."
+        case "recognized again":
+            if row["status_source"] == "revocations":
+                yield f"Recognized again: reinstated as from {when}."
+            elif row["ruling_date"] and f"{row['ruling_date']:%Y-%m}" == when:
+                yield f"Recognized again in {when}, by a new ruling."
+            else:
+                yield f"Recognized again: {source} of {when} lists it."
+            yield f"It had been revoked on {row['revocation_date']}."
+            if not row["active"]:
+                yield "This release's newest Business Master File does not list it."
+        case "no longer listed":
+            yield f"No longer listed: the Business Master File had it until {when}."
+            yield "It may have closed, merged, lost its exemption or moved to another state."
+        case _:
+            yield "Unknown: none of the IRS's lists of exempt organizations in this release has it."
+    if row["termination_date"]:
+        yield f"It told the IRS that it had closed by {row['termination_date']}."
+
+
+def _type(row: Standing) -> Iterator[str]:
+    if not (org_type := row["org_type"]):
+        return
+    detail = WORDS["subsection"].get(row["subsection"] or "")
+    if row["subsection"] == "03" and org_type != "501(c)(3)":
+        org_type += " under 501(c)(3)"
+        detail = WORDS["foundation"].get(row["foundation_code"] or "")
+    opening = "A" if row["active"] else "When last listed, a"
+    yield f"{opening} {org_type}: {detail}." if detail else f"{opening} {org_type}."
+
+
+def _gifts(row: Standing) -> Iterator[str]:
+    edition = f"{WORDS['source'].get(row['deductible_source'] or '')} of {row['deductible_date']}"
+    if row["deductible_source"] == "revocations":
+        yield "Not deductible, since its exemption was revoked."
+    elif row["is_deductible"] is False:
+        yield f"Not deductible, by {edition}."
+    elif row["deductible_source"] == "bmf" and row["deductibility_code"] == "4":
+        yield f"Deductible only as a tax treaty allows, by {edition}."
+    elif row["is_deductible"]:
+        codes = [code for code in (row["deductibility_codes"] or "").split(",") if code]
+        yield f"Deductible, by {edition}."
+        if codes:
+            kinds = (f"{WORDS['pub78'].get(code, 'eligible')} ({code})" for code in codes)
+            yield f"Pub 78 lists it as {' and '.join(kinds)}."
+        if row["subsection"] in FRATERNAL or "LODGE" in codes:
+            yield "That holds only for gifts that go to charity."
+    else:
+        yield "Whether they are deductible is unknown."
+        if row["left_pub78_after"]:
+            yield f"Pub 78 dropped it after {row['left_pub78_after']}."
+        if parent := row.get("listed_parent_ein"):
+            parent = parent.removeprefix("EIN-")
+            yield f"Pub 78 lists its group's parent, {parent}, whose ruling may cover it."
+
+
+def _field(row: Standing) -> Iterator[str]:
+    if row["ntee_label"]:
+        yield f"{row['ntee_label']} (NTEE {row['ntee_code']})."
+
+
+def _size(row: Standing) -> Iterator[str]:
+    amounts = {
+        "revenue": row["revenue"],
+        "gross receipts": row["income"] if row["revenue"] is None else None,
+        "assets": row["assets"],
+    }
+    known = [f"{name} of {_dollars(n)}" for name, n in amounts.items() if n is not None]
+    period = f"the year to {row['tax_period']}" if row["tax_period"] else "its latest return"
+    if known:
+        yield f"For {period}, {' and '.join(known)}."
+    elif row["filing_requirement_code"] == "02":
+        yield "It may file Form 990-N, which is for receipts of up to $50,000 a year."
+
+
+def _dollars(amount: int) -> str:
+    return f"{'-' * (amount < 0)}${abs(amount):,}"
