@@ -65,7 +65,7 @@ def match(
     listing = read_listing(file, columns, sheet=sheet, encoding=encoding)
     check_output(output, [file, verdicts or file], n_rows=len(listing.rows))
     mapping = ", ".join(f"{field} = {header!r}" for field, header in listing.columns.items())
-    click.echo(f"Columns: {mapping}", err=True)
+    click.echo(f"Read {file} as {listing.read_as}. Columns: {mapping}", err=True)
     matcher = open_matcher(reference, build=build, data=data)
     matched = match_and_report(file, listing, matcher, reference, report, verdicts)
     write_list(matched.table, output)
@@ -79,6 +79,7 @@ def match(
                 "ein_checks": checks,
                 "reviewed_rows": matched.n_reviewed,
                 "columns": listing.columns,
+                "read_as": listing.read_as,
                 "renamed": matched.renamed,
                 "reference": reference,
                 "build": matcher.build,

@@ -1,7 +1,37 @@
-"""The one reader and writer of people's own files: CSV and other text, workbooks, Parquet."""
+"""The one reader and writer of files: CSV and other text, workbooks, Parquet.
 
-from matchdb_assets.lists.headers import find_columns
-from matchdb_assets.lists.read import read_chunks, read_list
-from matchdb_assets.lists.write import check_output, write_list
+Import from here and never from a submodule, or threads can meet the package half imported.
+"""
 
-__all__ = ["check_output", "find_columns", "read_chunks", "read_list", "write_list"]
+from matchdb_assets.lists.formats import format_of, zip_members
+from matchdb_assets.lists.headers import (
+    find_columns,
+    given_columns,
+    header_key,
+    holds_names,
+    quoted,
+)
+from matchdb_assets.lists.read import ListReader, naming, read_chunks, read_list
+from matchdb_assets.lists.text import find_dialect, read_head
+from matchdb_assets.lists.workbook import find_sheets
+from matchdb_assets.lists.write import check_output, output_beside, write_list
+
+__all__ = [
+    "ListReader",
+    "check_output",
+    "find_columns",
+    "find_dialect",
+    "find_sheets",
+    "format_of",
+    "given_columns",
+    "header_key",
+    "holds_names",
+    "naming",
+    "output_beside",
+    "quoted",
+    "read_chunks",
+    "read_head",
+    "read_list",
+    "write_list",
+    "zip_members",
+]

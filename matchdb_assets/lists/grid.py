@@ -1,24 +1,32 @@
 """From a grid of text cells, as a sheet shows it, to a table."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.lists import limits
+from matchdb_assets.lists.cells import CellTypes
 from matchdb_assets.lists.headers import distinct_names
 
 
 def to_table(
-    headers: Sequence[str], columns: Sequence[pa.ChunkedArray], first_row: int
+    headers: Sequence[str],
+    columns: Sequence[pa.Array | pa.ChunkedArray],
+    first_row: int,
+    types: Mapping[int, CellTypes] = {},
 ) -> pa.Table:
     """Name the columns, and skip blank rows, repeats of the header row and unused columns.
 
-    Empty cells are null. `first_row` is the number that the user sees beside the first data row.
+    `first_row` is the number that the user sees beside the first data row.
     """
     headers = [" ".join(header.split()) for header in headers]
-    table = pa.table(list(columns), names=distinct_names(headers))
+    fields = [
+        pa.field(name, pa.string(), metadata=types[n].metadata if n in types else None)
+        for n, name in enumerate(distinct_names(headers))
+    ]
+    table = pa.table(list(columns), schema=pa.schema(fields))
     _refuse_long_cells(table, first_row)
     used = [
         index

@@ -1,12 +1,17 @@
 """Finding a list's header row, and the columns that a command needs."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from statistics import mode
 from typing import NamedTuple
 
+import pyarrow as pa
+
 from matchdb_assets.core.errors import MatchdbError
 
 HEAD_ROWS = 100
+NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+WORDS = re.compile(r"(?!(true|false|yes|no|n/?a)$).*[^\W\d_]{2}", re.IGNORECASE)
 NO_HEADER = "it has no header row. A list needs one that names its columns."
 
 
@@ -17,7 +22,13 @@ class Header(NamedTuple):
 
 def header_key(header: str) -> str:
     """A header without case, spacing or punctuation."""
-    return "".join(filter(str.isalnum, header.casefold()))
+    return NOT_ALPHANUMERIC.sub("", header.casefold())
+
+
+def holds_names(column: pa.ChunkedArray) -> bool:
+    """Whether most values are words. A column headed "Officer" may hold ticks or codes instead."""
+    values = [str(value).strip() for value in column.drop_null()[:1000].to_pylist()]
+    return 2 * sum(map(bool, map(WORDS.match, values))) > sum(map(bool, values))
 
 
 def quoted(names: Iterable[str]) -> str:
@@ -72,16 +83,7 @@ def find_columns(
     several fitting headers, only one that is spelled as the field itself wins unasked.
     """
     headers = list(headers)
-    found = {}
-    for field, choice in (given or {}).items():
-        if field not in wanted:
-            raise MatchdbError(f"There is no field {field!r}. The fields are {quoted(wanted)}.")
-        fitting = [choice] if choice in headers else _spelled(headers, [choice])
-        if not fitting:
-            raise MatchdbError(
-                f"There is no column {choice!r} for {field}. Columns found: {quoted(headers)}."
-            )
-        found[field] = _only(field, fitting)
+    found = given_columns(headers, wanted, given or {})
     for field, spellings in wanted.items():
         if field in found:
             continue
@@ -94,6 +96,23 @@ def find_columns(
                 f"Name the column to use, or head it {field!r}."
             )
     return {field: found[field] for field in wanted if field in found}
+
+
+def given_columns(
+    headers: Sequence[str], fields: Collection[str], given: Mapping[str, str]
+) -> dict[str, str]:
+    """The headers that the user's choices mean."""
+    found = {}
+    for field, choice in given.items():
+        if field not in fields:
+            raise MatchdbError(f"There is no field {field!r}. The fields are {quoted(fields)}.")
+        fitting = [choice] if choice in headers else _spelled(headers, [choice])
+        if not fitting:
+            raise MatchdbError(
+                f"There is no column {choice!r} for {field}. Columns found: {quoted(headers)}."
+            )
+        found[field] = _only(field, fitting)
+    return found
 
 
 def _spelled(headers: Sequence[str], spellings: Sequence[str]) -> list[str]:

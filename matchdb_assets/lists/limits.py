@@ -8,8 +8,6 @@ WORKBOOK_CELLS = 20_000_000
 ROWS = 10_000_000
 # Blank rows are not held, but take time. A sheet saved with all its rows has 1,048,576.
 BLANK_ROWS = 2_000_000
-# Rows that are not as wide as the header wait in memory for one that is.
-RAGGED_ROWS = 2_000_000
 COLUMNS = 2_000
 CELL_CHARACTERS = 32_767  # Excel's own limit, so whatever is read can be written as a workbook.
 SPLIT = "Split it into smaller files."

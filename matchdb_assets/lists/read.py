@@ -1,4 +1,4 @@
-"""Reading a list from a file or a frame. A file's first bytes tell its format, not its name."""
+"""Reading a list from a file or a frame."""
 
 import os
 from collections.abc import Collection, Iterator
@@ -7,19 +7,87 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from python_calamine import CalamineError
 
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.files import typed_path
-from matchdb_assets.core.unpacking import GZIP, ZIP_DAMAGE
+from matchdb_assets.core.unpacking import ZIP_DAMAGE
 from matchdb_assets.lists import limits
+from matchdb_assets.lists.formats import format_of
 from matchdb_assets.lists.headers import distinct_names
-from matchdb_assets.lists.text import read_text
-from matchdb_assets.lists.workbook import read_workbook
+from matchdb_assets.lists.text import find_dialect, read_head, read_text
+from matchdb_assets.lists.workbook import only_sheet, read_sheet
 
-PARQUET = b"PAR1"
-WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-DAMAGE = (pa.ArrowException, CalamineError, OSError, *ZIP_DAMAGE)
+ENCODINGS = {"cp1252": "Windows-1252", "windows-1252": "Windows-1252"}
+
+
+class ListReader:
+    """Reads a file, or an Arrow, pandas or Polars frame, and then knows what it was.
+
+    Cells of text files and workbooks come back as text, and empty ones as null. Parquet and frames
+    keep their types. `expect` holds header spellings, which help to find the header row and sheet.
+    """
+
+    def __init__(
+        self,
+        source: object,
+        *,
+        sheet: str | None = None,
+        encoding: str | None = None,
+        expect: Collection[str] = (),
+    ) -> None:
+        self.source, self.sheet, self.encoding, self.expect = source, sheet, encoding, expect
+        self.path = typed_path(source) if isinstance(source, str | os.PathLike) else None
+        self.name = str(self.path or f"The {type(source).__name__}")
+
+    @property
+    def read_as(self) -> str:
+        """For the user, once reading has begun: "Windows-1252 text", or "sheet 'Grants'"."""
+        if self.sheet:
+            return f"sheet {self.sheet!r}"
+        if self.encoding:
+            return f"{ENCODINGS.get(self.encoding, self.encoding.upper())} text"
+        return "Parquet" if self.path else "a frame"
+
+    def table(self) -> pa.Table:
+        chunks, rows, size = [], 0, 0
+        for chunk in self.chunks():
+            chunks.append(chunk)
+            rows, size = rows + len(chunk), size + chunk.nbytes
+            if self.path:
+                with naming(self.path):
+                    limits.refuse_above(limits.ROWS, rows, "rows")
+                    limits.refuse_above(limits.LIST_BYTES, size, "bytes once unpacked")
+        return pa.concat_tables(chunks, promote_options="default")
+
+    def chunks(self) -> Iterator[pa.Table]:
+        """One or more pieces. A column without a header is only in those where it has a value."""
+        if not (path := self.path):
+            yield _from_frame(self.source)
+            return
+        if path.is_dir():
+            raise MatchdbError(f"{path} is a folder. Name a file in it.")
+        if not path.is_file():
+            raise MatchdbError(f"{path}: there is no such file.")
+        with naming(path):
+            kind = format_of(path)
+            if kind == "zip":
+                raise MatchdbError(
+                    "it is a zip, not a workbook. Unzip it, and give the list inside."
+                )
+            if kind == "workbook":
+                sheet = only_sheet(path, self.expect, self.sheet)
+                self.sheet, self.encoding = sheet.cells.name, None
+                yield read_sheet(path, sheet)
+            elif self.sheet is not None:
+                raise MatchdbError(f"it is not a workbook, so it has no sheet {self.sheet!r}.")
+            elif kind == "parquet":
+                self.encoding = None
+                yield from _from_parquet(path)
+            else:
+                compression = "gzip" if kind == "gzip" else None
+                head, self.encoding = read_head(path, compression, self.encoding)
+                dialect = find_dialect(head, self.expect)
+                yield from read_text(path, compression, self.encoding, dialect)
 
 
 def read_list(
@@ -29,20 +97,8 @@ def read_list(
     encoding: str | None = None,
     expect: Collection[str] = (),
 ) -> pa.Table:
-    """Read a file, or an Arrow, pandas or Polars frame.
-
-    Cells of text files and workbooks come back as text, and empty ones as null. Parquet and frames
-    keep their types. `expect` holds header spellings, which help to find the header row and sheet.
-    """
-    chunks, rows, size = [], 0, 0
-    for chunk in read_chunks(source, sheet=sheet, encoding=encoding, expect=expect):
-        chunks.append(chunk)
-        rows, size = rows + len(chunk), size + chunk.nbytes
-        if isinstance(source, str | os.PathLike):
-            with _naming(Path(source)):
-                limits.refuse_above(limits.ROWS, rows, "rows")
-                limits.refuse_above(limits.LIST_BYTES, size, "bytes once unpacked")
-    return pa.concat_tables(chunks, promote_options="default")
+    """All of a file or frame. `ListReader` explains the arguments."""
+    return ListReader(source, sheet=sheet, encoding=encoding, expect=expect).table()
 
 
 def read_chunks(
@@ -52,33 +108,13 @@ def read_chunks(
     encoding: str | None = None,
     expect: Collection[str] = (),
 ) -> Iterator[pa.Table]:
-    """`read_list` in one or more pieces, for text and Parquet files of any length.
-
-    A column without a header is only in the pieces in which it has a value.
-    """
-    if not isinstance(source, str | os.PathLike):
-        yield _from_frame(source)
-        return
-    path = typed_path(source)
-    if path.is_dir():
-        raise MatchdbError(f"{path} is a folder. Name a file in it.")
-    if not path.is_file():
-        raise MatchdbError(f"{path}: there is no such file.")
-    with _naming(path):
-        with path.open("rb") as file:
-            start = file.read(4)
-        if start in WORKBOOKS:
-            yield read_workbook(path, sheet, expect)
-        elif sheet is not None:
-            raise MatchdbError(f"it is not a workbook, so it has no sheet {sheet!r}.")
-        elif start == PARQUET:
-            yield from _from_parquet(path)
-        else:
-            yield from read_text(path, "gzip" if start.startswith(GZIP) else None, encoding, expect)
+    """`read_list` in pieces, for text and Parquet files of any length."""
+    return ListReader(source, sheet=sheet, encoding=encoding, expect=expect).chunks()
 
 
 @contextmanager
-def _naming(path: Path) -> Iterator[None]:
+def naming(path: object) -> Iterator[None]:
+    """Put the file's name on whatever goes wrong in reading it."""
     try:
         yield
     except MatchdbError as error:
@@ -87,7 +123,7 @@ def _naming(path: Path) -> Iterator[None]:
         raise MatchdbError(
             f"{path}: its text cannot be decoded ({error}). Name its encoding, or save it as UTF-8."
         ) from error
-    except DAMAGE as error:
+    except (pa.ArrowException, OSError, *ZIP_DAMAGE) as error:
         raise MatchdbError(
             f"{path}: it cannot be read ({error}). Save it again as CSV, .xlsx or Parquet."
         ) from error

@@ -1,18 +1,16 @@
 """Matching a person's own list: its rows come back with the decisions beside them."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.lists import find_columns, read_list
+from matchdb_assets.lists import ListReader
 from matchdb_assets.matching.decision import TIERS
 from matchdb_assets.matching.engine import Matcher
-from matchdb_assets.matching.headers import SPELLINGS
+from matchdb_assets.matching.headers import SPELLINGS, find_fields
 from matchdb_assets.matching.verdicts import NONE, Verdict, verdict_column
 
 
@@ -22,10 +20,18 @@ class Listing:
 
     rows: pa.Table
     columns: dict[str, str]
+    # The encoding or the sheet, in words.
+    read_as: str = "a frame"
 
     @property
     def queries(self) -> pa.Table:
-        return pa.table({field: self._text(header) for field, header in self.columns.items()})
+        texts = {field: self._text(header) for field, header in self.columns.items()}
+        if (second_line := texts.pop("name_2", None)) is not None:
+            whole = pc.binary_join_element_wise(texts["name"], second_line, " ")
+            # R writes NA for a second line that is missing.
+            is_missing = pc.equal(second_line, "NA").fill_null(True)
+            texts["name"] = pc.if_else(is_missing, texts["name"], whole)
+        return pa.table(texts)
 
     def _text(self, header: str) -> pa.ChunkedArray:
         try:
@@ -58,9 +64,10 @@ class Matched:
     @property
     def table(self) -> pa.Table:
         """The list's own columns, then the results."""
-        rows, results = self.listing.rows, self.results.drop_columns("candidates")
-        names = [self.renamed.get(name, name) for name in results.column_names]
-        return pa.table([*rows.columns, *results.columns], [*rows.column_names, *names])
+        table = self.listing.rows
+        for name in self.results.drop_columns("candidates").column_names:
+            table = table.append_column(self.renamed.get(name, name), self.results[name])
+        return table
 
     def counts(self, column: str = "tier") -> dict[str, int]:
         found = pc.value_counts(self.results[column].drop_null()).to_pylist()
@@ -74,25 +81,29 @@ def read_listing(
     *,
     sheet: str | None = None,
     encoding: str | None = None,
+    allow_doubt: bool = False,
 ) -> Listing:
-    """Read a file or a frame. `columns` names the headers of some fields; "" means "has none"."""
+    """Read a file or a frame. `columns` names the headers of some fields; "" means "has none".
+
+    With `allow_doubt`, a field whose column is unclear is left out, for the user to choose.
+    """
     given = dict(columns or {})
-    wanted = {field: words for field, words in SPELLINGS.items() if given.get(field) != ""}
-    given = {field: header for field, header in given.items() if header or field not in SPELLINGS}
     expect = [*given.values(), *(word for words in SPELLINGS.values() for word in words)]
-    rows = read_list(source, sheet=sheet, encoding=encoding, expect=expect)
-    origin = Path(source) if isinstance(source, str | os.PathLike) else "The list"
+    reader = ListReader(source, sheet=sheet, encoding=encoding, expect=expect)
+    rows = reader.table()
     earlier = _earlier_results(rows.column_names) - set(given.values())
-    headers = [header for header in rows.column_names if header not in earlier]
     try:
-        found = find_columns(headers, wanted, given=given, required=["name"])
+        found, doubts = find_fields(rows.drop_columns(list(earlier)), given)
+        if doubts and not allow_doubt:
+            raise MatchdbError(f"{' '.join(doubts)} Name the column to use.")
     except MatchdbError as error:
-        raise MatchdbError(f"{origin}: {error} The option is --column FIELD=HEADER.") from error
-    if "name" not in found:
-        raise MatchdbError("A list needs a name column. Give it as --column name=HEADER.")
-    if not len(rows) and isinstance(origin, Path):
-        raise MatchdbError(f"{origin} has headers and no rows. Add one organization on each row.")
-    return Listing(rows, found)
+        advice = "The option is --column FIELD=HEADER."
+        raise MatchdbError(f"{reader.name}: {error} {advice}") from error
+    if not len(rows) and reader.path:
+        raise MatchdbError(
+            f"{reader.name} has headers and no rows. Add one organization on each row."
+        )
+    return Listing(rows, found, reader.read_as)
 
 
 def _earlier_results(headers: list[str]) -> set[str]:

@@ -1,20 +1,30 @@
 """Finding the fields of a line among a file's columns, whichever export it came from."""
 
-from collections.abc import Mapping, Sequence
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+
+import pyarrow as pa
 
 from matchdb_assets.core.engine import identifier, literal
-from matchdb_assets.lists import find_columns
-from matchdb_assets.lists.headers import header_key
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.lists import ListReader, find_columns, header_key, holds_names
+from matchdb_assets.people.settings import Options
 from matchdb_assets.sources.efile import KEYS
 from matchdb_assets.sources.registry.efile_officers import COLUMNS
 
+logger = logging.getLogger(__name__)
+
+ROLES = ["person", "officer", "director", "trustee", "board member", "employee", "individual"]
 # For each field, the e-file tables' own columns in order of preference, then other spellings.
 FIELDS: dict[str, tuple[Sequence[str], Sequence[str]]] = {
     "ein": (KEYS["filer_ein"], ["filer ein", "fein", "tax id", "employer identification number"]),
     "tax_year": (KEYS["tax_year"], ["year", "fiscal year", "fy"]),
     "name": (
         COLUMNS["name"],
-        ["person", "person name", "full name", "officer", "officer name", "name.raw"],
+        [
+            *(form.format(role) for role in ROLES for form in ("{}", "{} name", "name of {}")),
+            *("full name", "name.raw", "person nm"),
+        ],
     ),
     "employee_name": (COLUMNS["employee_name"], []),
     "business_name": (COLUMNS["business_name"], []),
@@ -34,6 +44,43 @@ FIELDS: dict[str, tuple[Sequence[str], Sequence[str]]] = {
 }
 SPELLINGS = {field: [field, *own, *other] for field, (own, other) in FIELDS.items()}
 NAME_FIELDS = {"name", "employee_name", "business_name", "last_name"}
+
+
+def read_lines(source: object, options: Options) -> Iterator[tuple[pa.Table, dict[str, str]]]:
+    """The pieces of a file or frame, each with the header of each field."""
+    expect = [*options.columns.values(), *(name for all_ in SPELLINGS.values() for name in all_)]
+    reader = ListReader(source, sheet=options.sheet, encoding=options.encoding, expect=expect)
+    fields: dict[str, str] = {}
+    for chunk in reader.chunks():
+        if not fields:
+            misleading = _not_of_people(chunk) - set(options.columns.values())
+            headers = [header for header in chunk.column_names if header not in misleading]
+            try:
+                fields = find_fields(headers, options.columns)
+            except MatchdbError as error:
+                advice = "The option is --column FIELD=HEADER."
+                raise MatchdbError(f"{reader.name}: {error} {advice}") from error
+            mapping = ", ".join(f"{field} = {header!r}" for field, header in fields.items())
+            logger.info(f"Read {reader.name} as {reader.read_as}. Columns: {mapping}")
+        yield chunk, fields
+
+
+def _not_of_people(rows: pa.Table) -> set[str]:
+    """Headers that read like a person's name, over ticks or over the organization's name."""
+
+    def headed(field: str) -> list[str]:
+        keys = set(map(header_key, SPELLINGS[field]))
+        return [header for header in rows.column_names if header_key(header) in keys]
+
+    named = [header for header in headed("name") if holds_names(rows[header])]
+    bare = [header for header in named if header_key(header) == "name"]
+    if len(named) > len(bare):
+        return set(headed("name")).difference(named).union(bare)
+    for name, surname in zip(bare, headed("last_name"), strict=False):
+        pairs = [(row[name], row[surname]) for row in rows[:1000].to_pylist() if row[surname]]
+        if 2 * sum(str(last).upper() in str(whole).upper() for whole, last in pairs) < len(pairs):
+            return set(headed("name"))
+    return set(headed("name")).difference(named) if named else set()
 
 
 def find_fields(headers: Sequence[str], given: Mapping[str, str]) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """Linking a researcher's own files or frames, with no workspace."""
 
-import os
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -14,9 +13,8 @@ import pyarrow.parquet as pq
 from matchdb_assets.core import text
 from matchdb_assets.core.engine import Connection, connect, read_parquet
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.lists import read_chunks
 from matchdb_assets.people.batches import default_workers
-from matchdb_assets.people.columns import SPELLINGS, find_fields, select_fields
+from matchdb_assets.people.columns import read_lines, select_fields
 from matchdb_assets.people.parts import ADDED, link_parts
 from matchdb_assets.people.prepare import standard_lines
 from matchdb_assets.people.report import Report
@@ -50,14 +48,12 @@ def _stage(
     con: Connection, sources: Sequence[object], options: Options, scratch: Path
 ) -> list[Path]:
     """Set the input aside in pieces, and make the view `lines` of its standard form."""
-    expect = [*options.columns.values(), *(name for all_ in SPELLINGS.values() for name in all_)]
     pieces: list[Path] = []
     rows = 0
     for source in sources:
-        chunks = read_chunks(source, sheet=options.sheet, encoding=options.encoding, expect=expect)
-        for chunk in chunks:
+        for chunk, fields in read_lines(source, options):
             chunk = chunk.select([name for name in chunk.column_names if name not in ADDED])
-            lines = _standard_form(con, chunk, _fields(source, chunk, options), first_row=rows)
+            lines = _standard_form(con, chunk, fields, first_row=rows)
             rows += len(lines)
             pieces.append(scratch / f"{len(pieces)}.arrow")
             pyarrow.feather.write_feather(chunk, pieces[-1], compression="lz4")
@@ -65,14 +61,6 @@ def _stage(
     files = read_parquet(piece.with_suffix(".parquet") for piece in pieces)
     con.execute(f"CREATE VIEW lines AS FROM {files}")
     return pieces
-
-
-def _fields(source: object, chunk: pa.Table, options: Options) -> dict[str, str]:
-    try:
-        return find_fields(chunk.column_names, options.columns)
-    except MatchdbError as error:
-        where = source if isinstance(source, str | os.PathLike) else f"The {type(source).__name__}"
-        raise MatchdbError(f"{where}: {error}") from error
 
 
 def _standard_form(
@@ -126,8 +114,8 @@ def _joined(con: Connection, pieces: list[Path], parts: list[Path]) -> pa.Record
 
 def _shared_schema(schemas: list[pa.Schema]) -> pa.Schema:
     """Every column of any input. One whose type differs between inputs becomes text."""
-    types: dict[str, pa.DataType] = {}
-    for column in (column for schema in schemas for column in schema):
-        if types.setdefault(column.name, column.type) != column.type:
-            types[column.name] = pa.string()
-    return pa.schema(types)
+    fields: dict[str, pa.Field] = {}
+    for field in (field for schema in schemas for field in schema):
+        if fields.setdefault(field.name, field).type != field.type:
+            fields[field.name] = pa.field(field.name, pa.string())
+    return pa.schema(fields.values())

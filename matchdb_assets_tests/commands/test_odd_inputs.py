@@ -84,12 +84,10 @@ def test_a_file_past_the_limit_is_not_pinned(workspace, month, monkeypatch):
         pin(workspace, month)
 
 
-@pytest.mark.parametrize(("row", "cause"), [(",", "blank rows"), ("a", "rows in a run")])
-def test_rows_that_hold_next_to_nothing_have_a_limit(saved, monkeypatch, row, cause):
+def test_blank_rows_have_a_limit(saved, monkeypatch):
     monkeypatch.setattr(limits, "BLANK_ROWS", 200)
-    monkeypatch.setattr(limits, "RAGGED_ROWS", 200)
-    with pytest.raises(MatchdbError, match=f"more than 200 {cause}"):
-        read_list(saved("list.csv", "name,city\n" + f"{row}\n" * 201), expect=["name", "city"])
+    with pytest.raises(MatchdbError, match="more than 200 blank rows"):
+        read_list(saved("list.csv", "name,city\n" + ",\n" * 201), expect=["name", "city"])
 
 
 def test_a_list_too_long_for_a_sheet_is_refused_before_the_work(tmp_path):

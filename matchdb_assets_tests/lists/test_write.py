@@ -1,12 +1,19 @@
 import codecs
 import csv
+import datetime as dt
+import decimal
+import subprocess
+import sys
 
 import openpyxl
 import pyarrow as pa
 import pytest
+import xlsxwriter
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.lists import check_output, read_list, write, write_list
+from matchdb_assets.lists import check_output, output_beside, read_list, write, write_list
 
 FORMULAS = ["=1+1", "+SUM(A1)", "-2+3", "@cmd", "\t=A1", " =A1"]
 HARMLESS = ["-5", "+1.5", "-1,200.50", "-1e-3", "-", "a=b", "{=A1}"]
@@ -65,3 +72,104 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
         with pytest.raises(MatchdbError, match=message):
             write_list(pa.table({"a": cells}), path)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def cells_of(path):
+    rows = openpyxl.load_workbook(path).active.iter_rows(min_row=2)
+    return [[(cell.value, cell.number_format) for cell in row] for row in rows]
+
+
+def test_a_workbook_s_cells_come_back_with_their_types_and_formats(tmp_path):
+    columns = [
+        ("$#,##0.00", [1250.5, -3, "pending", "17"]),
+        ("0%", [0.25, 1e-7, None, 1]),
+        ("00000", [5641, "SW1", "05401", 19901]),
+        ("00\\-0000000", [42104310, None, None, None]),
+        (14, [dt.date(2024, 3, 4), "2024-01-01", None, dt.date(1999, 12, 31)]),
+        ("d mmm yyyy h:mm", [dt.datetime(2024, 3, 4, 10, 11, 12), dt.date(2024, 3, 5), None, None]),
+        ("h:mm AM/PM", [dt.time(14, 30), None, None, None]),
+        ("[h]:mm", [dt.timedelta(hours=26), None, None, None]),
+        ("General", [True, "TRUE!", 1234567890123450, "007"]),
+    ]
+    with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
+        sheet = book.add_worksheet()
+        for n, (code, values) in enumerate(columns):
+            sheet.write(0, n, f"header {n}")
+            for row, value in enumerate(values, 1):
+                is_plain = value is None or isinstance(value, str)
+                sheet.write(
+                    row, n, value, book.add_format({} if is_plain else {"num_format": code})
+                )
+    write_list(read_list(tmp_path / "in.xlsx"), tmp_path / "out.xlsx")
+    assert cells_of(tmp_path / "out.xlsx") == cells_of(tmp_path / "in.xlsx")
+
+
+def test_a_frame_s_dates_and_decimals_are_dates_and_numbers_in_a_workbook(tmp_path):
+    instant = dt.datetime(2024, 3, 4, 10, 11, 12)
+    row = {"day": instant.date(), "at": instant, "sum": decimal.Decimal("1.50"), "n": 10**12}
+    row |= {"old": dt.date(1850, 1, 1), "zoned": instant.replace(tzinfo=dt.UTC), "big": 5000}
+    write_list(pa.Table.from_pylist([row]), tmp_path / "a.xlsx", number_formats={"big": "#,##0"})
+    assert cells_of(tmp_path / "a.xlsx")[0] == [
+        (dt.datetime(2024, 3, 4), "yyyy-mm-dd"),
+        (instant, "yyyy-mm-dd hh:mm:ss"),
+        (1.5, "General"),
+        (10**12, "0"),
+        ("1850-01-01", "General"),
+        ("2024-03-04 10:11:12.000000Z", "General"),
+        (5000, "#,##0"),
+    ]
+
+
+def test_a_workbook_is_ready_to_use(tmp_path):
+    table = pa.table({"name": ["A" * 30, "b", "c"], "note": [None, None, "x" * 900]})
+    write_list(table, tmp_path / "out.xlsx", attention=pa.array([False, True, None]))
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
+    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A2", "A1:B4")
+    assert [int(sheet.column_dimensions[letter].width) for letter in "AB"] == [33, 50]
+    shaded = [[bool(cell.fill.fill_type) for cell in row] for row in sheet.iter_rows(min_row=2)]
+    assert shaded == [[False, False], [True, True], [False, False]]
+
+
+PIECES = [*"'=+-@ 5a,\t\"\né", "<r>", "</r>", "_x000D_"]
+
+
+@settings(max_examples=40)
+@given(
+    st.lists(st.lists(st.sampled_from(PIECES), min_size=1, max_size=4).map("".join), max_size=30),
+    st.sampled_from([".csv", ".tsv", ".xlsx"]),
+)
+def test_our_own_output_reads_back_as_it_was(tmp_path_factory, texts, ending):
+    texts = ["+1 802-477-4101", "@Home", "'=A1", "'-5", "<r>a&b</r>", *texts]
+    table = pa.table({"name": ["x"] * len(texts), "@note": texts})
+    write_list(table, path := tmp_path_factory.getbasetemp() / f"own{ending}")
+    assert read_list(path, expect=["name", "note"]).to_pydict() == table.to_pydict()
+
+
+def test_a_result_is_named_for_the_format_that_came_in(tmp_path):
+    for ending in write.ENDINGS:
+        write_list(pa.table({"a": ["b"]}), tmp_path / f"gifts{ending}")
+        assert output_beside(tmp_path / f"gifts{ending}", "done").name == f"gifts-done{ending}"
+    (tmp_path / "gifts.xlsx").rename(tmp_path / "gifts.xls")
+    assert output_beside(tmp_path / "gifts.xls", "done") == tmp_path / "gifts-done.xlsx"
+
+
+NO_ROOM = """
+import resource, sys, pyarrow as pa
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.lists import write, write_list
+resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))
+for n_rows in (60, 9000):
+    for ending in write.ENDINGS:
+        try:
+            table = pa.table({"a": [f"{n**9:x}{7**n % 10**99}" for n in range(n_rows, 2 * n_rows)]})
+            write_list(table, f"{sys.argv[1]}/out{ending}")
+        except MatchdbError as error:
+            print(error)
+"""
+
+
+def test_running_out_of_room_is_a_message_and_leaves_nothing(tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    done = subprocess.run([sys.executable, "-c", NO_ROOM, tmp_path], capture_output=True, text=True)
+    assert (done.stderr, done.stdout.count("could not be written")) == ("", 8)
+    assert not list(tmp_path.iterdir())

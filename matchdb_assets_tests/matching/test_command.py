@@ -128,7 +128,8 @@ def test_a_query_is_saved_for_a_spreadsheet(data, tmp_path):
     query = "SELECT '=1+1' AS a, '02134' AS a"
     matchdb("sql", query, "-o", tmp_path / "out.csv", "--data", data)
     [row] = read_list(tmp_path / "out.csv").to_pylist()
-    assert list(row.values()) == ["'=1+1", "02134"]
+    assert list(row.values()) == ["=1+1", "02134"]
+    assert "'=1+1" in (tmp_path / "out.csv").read_text(encoding="utf-8")
 
 
 def test_no_two_headers_of_the_output_differ_only_in_case(run, tmp_path):

@@ -236,7 +236,7 @@ REFUSED = {
         "cut off",
     ),
     "half a workbook": ("f1023ez", lambda path: halved(written(path, workbook("EIN"))), "cut off"),
-    "half a sheet": ("f1023ez", sheet_cut_short, "not a whole workbook"),
+    "half a sheet": ("f1023ez", sheet_cut_short, "cannot be read as a workbook"),
     "another workbook": ("f1023ez", lambda path: written(path, workbook("A,B\n1,2")), "no sheet"),
     "half a parquet file": ("schedi", lambda path: written(path, b"PAR1" + bytes(99)), "Parquet"),
 }

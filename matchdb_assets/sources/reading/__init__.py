@@ -3,14 +3,17 @@
 import tempfile
 from collections.abc import Collection, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import duckdb
 
 from matchdb_assets.core import sessions
 from matchdb_assets.core.engine import Connection, literal, scalar, script, set_variables
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.sources.reading.intake import Intake
 from matchdb_assets.sources.source import Source
+
+if TYPE_CHECKING:
+    from matchdb_assets.sources.reading.intake import Intake
 
 FOLDER = Path(__file__).parent
 MALFORMED = "malformed"
@@ -22,9 +25,11 @@ def scan(
     files: Mapping[str, Path],
     scratch: Path,
     only: Collection[str] | None = None,
-) -> Intake:
+) -> "Intake":
     """Create `raw`, the rows of files given by name, and `malformed`, the lines that are no row."""
+    # The readers are slow to load, and most commands read no pin.
     from matchdb_assets.sources.reading.formats import read_files
+    from matchdb_assets.sources.reading.intake import Intake
 
     _install_macros(con)
     with tempfile.TemporaryDirectory(dir=scratch) as folder:

@@ -1,6 +1,7 @@
 """Delimited text. The dialect is always stated to DuckDB, whose sniffer fails where quotes are
 rare, and files of one dialect and header are read by one query."""
 
+import re
 import shutil
 from collections import defaultdict, deque
 from collections.abc import Mapping, Sequence
@@ -12,8 +13,7 @@ import duckdb
 
 from matchdb_assets.core.engine import literal, path_literal, script
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.lists.headers import header_key
-from matchdb_assets.lists.text import find_layout, read_head
+from matchdb_assets.lists import find_dialect, header_key, naming, read_head
 from matchdb_assets.sources.reading.intake import Intake, Positions
 from matchdb_assets.sources.reading.pipes import mend
 
@@ -23,9 +23,12 @@ NEVER_WRITTEN = "\x01"
 
 
 @dataclass(frozen=True)
-class Dialect:
+class Shape:
+    """All that DuckDB is told about a file."""
+
     delimiter: str
     quote: str
+    missing: str
     width: int
     positions: Positions
     has_header: bool
@@ -42,62 +45,53 @@ class Text:
 def read_texts(intake: Intake, files: Mapping[str, Path]) -> None:
     alike = defaultdict(list)
     for n, (name, path) in enumerate(files.items()):
-        dialect, text = _prepared(intake, Text(name, path), intake.scratch / f"recoded-{n}")
-        alike[dialect].append(text)
-    for dialect, texts in alike.items():
-        _read(intake, dialect, texts)
+        shape, text = _prepared(intake, Text(name, path), intake.scratch / f"recoded-{n}")
+        alike[shape].append(text)
+    for shape, texts in alike.items():
+        _read(intake, shape, texts)
 
 
-def _prepared(intake: Intake, text: Text, spare: Path) -> tuple[Dialect, Text]:
+def _prepared(intake: Intake, text: Text, spare: Path) -> tuple[Shape, Text]:
     """A file's dialect, and the file or else a copy that DuckDB can read as it stands."""
     name, pipe_file = text.name, intake.source.layout.pipe_file
-    try:
+    with naming(name):
         head, encoding = read_head(text.path)
-        if not head.strip():
-            raise MatchdbError("it is empty. Download it again.")
-        if head.lstrip().startswith("<"):
-            raise MatchdbError("it is an HTML or XML page, not data. Download it again.")
-        layout = find_layout(head, intake.spellings)
-    except UnicodeError as error:
-        raise MatchdbError(
-            f"{name} is not text, a workbook, a zip or Parquet ({error}). Download it again."
-        ) from error
-    except MatchdbError as error:
-        raise MatchdbError(f"{name}: {error}") from error
-    known = set(map(header_key, intake.spellings)) & set(map(header_key, layout.headers))
+        delimiter, headers, header_row, header_line = find_dialect(head, intake.spellings)
+    # R quotes all text but its NA, which tells a missing value from the word.
+    is_from_r = head.startswith('"') and re.search(r'"([,;\t|])(?:[\d.]*\1)*NA(?:\1|\r?\n)', head)
+    quote, missing = '"', "NA" if is_from_r else intake.source.layout.missing
+    known = set(map(header_key, intake.spellings)) & set(map(header_key, headers))
     if pipe_file and len(known) < 2 and "|" in head:
-        headers, delimiter, quote, header_line = list(pipe_file.fields), "|", "", 0
-    else:
-        headers, delimiter, quote = layout.headers, layout.delimiter, '"'
-        header_line = layout.header_line
-    positions = intake.positions(name, headers)
-    dialect = Dialect(delimiter, quote, len(headers), positions, has_header=header_line == 1)
+        headers, delimiter, header_row, header_line = list(pipe_file.fields), "|", 0, 0
+        quote = '"' if head.count('"|"') > head.count("\n") / 2 else ""
+    positions = intake.positions(name, headers, header_row + 1)
+    shape = Shape(delimiter, quote, missing, len(headers), positions, header_line == 1)
     mixes_line_ends = 0 < head.count("\r\n") < head.count("\n")
     if encoding == "utf-8" and header_line <= 1 and not mixes_line_ends:
-        return dialect, text
+        return shape, text
     with (
         text.path.open(encoding=encoding, errors="replace") as given,
         spare.open("w", encoding="utf-8", newline="") as copy,
     ):
         deque(islice(given, header_line), 0)
         shutil.copyfileobj(given, copy, 1 << 20)
-    return replace(dialect, has_header=False), Text(name, spare, header_line)
+    return replace(shape, has_header=False), Text(name, spare, header_line)
 
 
-def _read(intake: Intake, dialect: Dialect, texts: Sequence[Text]) -> None:
+def _read(intake: Intake, shape: Shape, texts: Sequence[Text]) -> None:
     con, names = intake.con, [text.name for text in texts]
     rows = f"""read_csv(
         [{", ".join(path_literal(text.path) for text in texts)}],
-        columns = {{{", ".join(f"c{n}: 'VARCHAR'" for n in range(dialect.width))}}},
-        header = {dialect.has_header}, delim = {literal(dialect.delimiter)},
-        quote = {literal(dialect.quote)}, escape = {literal(dialect.quote)},
-        nullstr = {literal(intake.source.layout.missing or NEVER_WRITTEN)},
+        columns = {{{", ".join(f"c{n}: 'VARCHAR'" for n in range(shape.width))}}},
+        header = {shape.has_header}, delim = {literal(shape.delimiter)},
+        quote = {literal(shape.quote)}, escape = {literal(shape.quote)},
+        nullstr = {literal(shape.missing or NEVER_WRITTEN)},
         allow_quoted_nulls = false, auto_detect = false, compression = 'none',
         hive_partitioning = false, store_rejects = true
     )"""
     cases = " ".join(f"WHEN {n} THEN {literal(name)}" for n, name in enumerate(names))
     try:
-        intake.insert(f"CASE file_index {cases} END", dialect.positions, rows)
+        intake.insert(f"CASE file_index {cases} END", shape.positions, rows)
     except duckdb.InvalidInputException as error:
         raise MatchdbError(
             f"{', '.join(names)} cannot be read as CSV ({str(error).splitlines()[0]}). "
@@ -105,11 +99,11 @@ def _read(intake: Intake, dialect: Dialect, texts: Sequence[Text]) -> None:
         ) from error
     if con.execute("FROM reject_errors LIMIT 1").fetchall():
         for text in texts:
-            _account_for_faults(intake, dialect, text)
+            _account_for_faults(intake, shape, text)
     con.execute("DROP TABLE reject_errors; DROP TABLE reject_scans")
 
 
-def _account_for_faults(intake: Intake, dialect: Dialect, text: Text) -> None:
+def _account_for_faults(intake: Intake, shape: Shape, text: Text) -> None:
     con = intake.con
     con.execute(
         script(Path(__file__).with_name("faults.sql")),
@@ -127,8 +121,8 @@ def _account_for_faults(intake: Intake, dialect: Dialect, text: Text) -> None:
         raise MatchdbError(
             f"{text.name} is cut off in the middle of line {last_line:,}. Download it again."
         )
-    if not dialect.quote:
-        mend(intake, text.name, dialect.positions)
+    if not shape.quote:
+        mend(intake, text.name, shape.positions)
     # Only the line and the fault are kept: the text may hold columns that must not be loaded.
     con.execute(
         "INSERT INTO malformed SELECT ?, unnest(range(line, line + n_lines)), detail FROM fault",

@@ -1,4 +1,4 @@
-"""Choosing each file's reader. Its first bytes tell its format, not its name."""
+"""Choosing each file's reader. Workbooks, Parquet and zips are opened here."""
 
 import zipfile
 from collections.abc import Iterator, Mapping
@@ -10,41 +10,48 @@ import duckdb
 from matchdb_assets.core.engine import literal, read_parquet
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.unpacking import ZIP_DAMAGE, refuse_unpacked, write_unpacked
+from matchdb_assets.lists import find_sheets, format_of, naming, zip_members
+from matchdb_assets.sources.reading.delimited import read_texts
 from matchdb_assets.sources.reading.intake import Intake
 
-PARQUET = b"PAR1"
-ZIP = b"PK\x03\x04"
-OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
-WORKBOOK_MEMBERS = {"[Content_Types].xml", "mimetype"}
 DEFLATE64 = 9
 # A sheet is held in memory. The largest upstream workbook unpacks to about 0.3 GB.
 WORKBOOK_BYTES = 2**30
 
 
 def read_files(intake: Intake, files: Mapping[str, Path]) -> None:
-    # The readers of text and workbooks are imported when needed, as they are slow to load.
     texts: dict[str, Path] = {}
     for name, path in files.items():
-        with path.open("rb") as file:
-            start = file.read(4)
-        members = _members(name, path) if start == ZIP else {}
-        if start == PARQUET:
+        with naming(name):
+            kind, members = format_of(path), zip_members(path)
+        if kind == "parquet":
             _read_parquet(intake, name, path)
-        elif start == OLD_WORKBOOK or WORKBOOK_MEMBERS.intersection(members):
-            from matchdb_assets.sources.reading.workbook import read_workbook
-
+        elif kind == "workbook":
             unpacked = sum(member.file_size for member in members.values())
             refuse_unpacked(name, path, unpacked, WORKBOOK_BYTES)
-            read_workbook(intake, name, path)
-        elif start == ZIP:
+            _read_workbook(intake, name, path)
+        elif kind == "zip":
             texts[name] = intake.scratch / f"unzipped-{len(texts)}"
             _extract(name, path, _data_member(intake, name, members), texts[name])
         else:
             texts[name] = path
-    if texts:
-        from matchdb_assets.sources.reading.delimited import read_texts
+    read_texts(intake, texts)
 
-        read_texts(intake, texts)
+
+def _read_workbook(intake: Intake, name: str, path: Path) -> None:
+    """Read the sheet that has most of the source's headers."""
+    with naming(name):
+        sheets = find_sheets(path, intake.spellings)
+    most = max(sheet.header.known_names for sheet in sheets)
+    sheet, *others = [sheet for sheet in sheets if sheet.header.known_names == most]
+    if not most or others:
+        raise MatchdbError(
+            f"{name} has {'more than one' if most else 'no'} sheet with the columns of "
+            f"{intake.source.name}, such as {intake.spellings[0]}. Give a workbook with one."
+        )
+    positions = intake.positions(name, sheet.headers, sheet.first_row)
+    for columns in sheet.texts({n for n in positions if n is not None}):
+        intake.insert_cells(name, positions, columns)
 
 
 def _read_parquet(intake: Intake, name: str, path: Path) -> None:
@@ -52,26 +59,11 @@ def _read_parquet(intake: Intake, name: str, path: Path) -> None:
         headers = intake.con.sql(f"FROM {read_parquet([path])}").columns
         numbered = ", ".join(f"c{n}" for n in range(len(headers)))
         rows = f"{read_parquet([path])} AS file({numbered})"
-        intake.insert(literal(name), intake.positions(name, headers), rows)
+        intake.insert(literal(name), intake.positions(name, headers, 1), rows)
     except (duckdb.OutOfMemoryException, duckdb.InterruptException):
         raise
-    except (
-        duckdb.Error,
-        UnicodeError,
-        RuntimeError,
-    ) as error:  # Damage raises errors of many kinds.
+    except (duckdb.Error, UnicodeError, RuntimeError) as error:  # Damage has many kinds.
         raise MatchdbError(f"{name} is not a whole Parquet file. Download it again.") from error
-
-
-def _members(name: str, path: Path) -> dict[str, zipfile.ZipInfo]:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            listed = [each for each in archive.infolist() if not each.is_dir()]
-    except ZIP_DAMAGE as error:
-        raise MatchdbError(
-            f"{name} is cut off: it is not a whole workbook or zip. Download it again."
-        ) from error
-    return {each.filename: each for each in listed if not each.filename.startswith("__MACOSX/")}
 
 
 def _data_member(

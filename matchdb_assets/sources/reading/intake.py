@@ -1,12 +1,15 @@
 """Matching a file's headers to a source's columns, and taking its rows in."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from matchdb_assets.core.engine import Connection, identifier
+import pyarrow as pa
+
+from matchdb_assets.core.engine import Connection, identifier, literal
 from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.lists import header_key
 from matchdb_assets.sources.source import Source
 
 # Where each wanted column is in a file; None if the file lacks it.
@@ -19,6 +22,8 @@ class Intake:
     source: Source
     wanted: Sequence[str]
     scratch: Path
+    # For each file, the number that a spreadsheet shows beside its first row of data.
+    first_rows: dict[str, int] = field(default_factory=dict)
 
     @property
     def spellings(self) -> list[str]:
@@ -42,11 +47,11 @@ class Intake:
     def find(self, file: str, headers: Sequence[str]) -> dict[str, int]:
         """The position of each column that the file has. A file of another table is refused."""
         layout = self.source.layout
-        positions = {_folded(header): n for n, header in reversed(list(enumerate(headers)))}
+        positions = {header_key(header): n for n, header in reversed(list(enumerate(headers)))}
         found = {
             name: positions[key]
             for name, spellings in layout.columns.items()
-            for key in map(_folded, reversed(spellings))
+            for key in map(header_key, reversed(spellings))
             if key in positions
         }
         missing = [s[0] for n, s in layout.columns.items() if n not in (*found, *layout.optional)]
@@ -65,7 +70,8 @@ class Intake:
                 )
         return found
 
-    def positions(self, file: str, headers: Sequence[str]) -> Positions:
+    def positions(self, file: str, headers: Sequence[str], first_row: int) -> Positions:
+        self.first_rows[file] = first_row
         return tuple(map(self.find(file, headers).get, self.wanted))
 
     def insert(self, file: str, positions: Positions, rows: str) -> None:
@@ -83,24 +89,17 @@ class Intake:
                 selected.append(f"canon({value})")
         self.con.execute(f"INSERT INTO raw SELECT {', '.join(selected)} FROM {rows}")
 
-    def insert_cells(self, file: str, positions: Positions, rows: Sequence[Sequence[str]]) -> None:
-        """Take in rows that hold a cell for each of `positions` that is not None."""
-        import pyarrow as pa
-
-        names = [f"c{n}" for n in positions if n is not None]
-        columns = dict(zip(names, zip(*rows, strict=True), strict=True))
-        cells = {name: pa.array(column, pa.string()) for name, column in columns.items()}
-        self.con.register("cells", pa.Table.from_pydict(cells))
-        self.insert(file, positions, "cells")
+    def insert_cells(
+        self, file: str, positions: Positions, columns: Mapping[int, Sequence[str]]
+    ) -> None:
+        cells = {f"c{n}": pa.array(column, pa.string()) for n, column in columns.items()}
+        self.con.register("cells", pa.table(cells))
+        self.insert(literal(file), positions, "cells")
         self.con.unregister("cells")
 
 
 def _is_ein(name: str) -> bool:
     return name == "ein" or name.endswith("_ein")
-
-
-def _folded(header: str) -> str:
-    return re.sub(r"[\W_]", "", header).casefold()
 
 
 def _shown(headers: Sequence[str], n: int = 8) -> str:

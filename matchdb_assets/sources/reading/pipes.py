@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Sequence
 
-from matchdb_assets.core.engine import literal
 from matchdb_assets.sources.reading.intake import Intake, Positions
 
 # With more such lines, the file is of another kind.
@@ -19,12 +18,12 @@ def mend(intake: Intake, name: str, positions: Positions) -> None:
     lines = con.execute(f"SELECT line, text FROM fault WHERE is_too_wide LIMIT {MAX_LINES + 1}")
     lines_found = lines.fetchall()
     mended = {
-        line: [cells[n] for n in positions if n is not None]
+        line: cells
         for line, text in (lines_found if len(lines_found) <= MAX_LINES else [])
         if (cells := only_reading(text, patterns, loaded))
     }
     if mended:
-        intake.insert_cells(literal(name), positions, list(mended.values()))
+        intake.insert_cells(name, positions, dict(enumerate(zip(*mended.values(), strict=True))))
         con.execute("DELETE FROM fault WHERE line IN (SELECT unnest(?))", [list(mended)])
 
 
@@ -36,6 +35,8 @@ def only_reading(
     A value that is whole in one reading and goes on past a `|` in another is kept up to there.
     """
     pieces = line.split("|")
+    if re.fullmatch(r'"?\d{5,9}"?', pieces[1]):  # An EIN, so the piece before it is a row number.
+        return None
     span = len(pieces) - len(patterns) + 1
     readings = [
         [*pieces[:n], "|".join(pieces[n : n + span]), *pieces[n + span :]]
