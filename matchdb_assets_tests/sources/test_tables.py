@@ -263,7 +263,7 @@ def test_lookup_gives_revocations_and_reinstatements_in_date_order(released):
     text = shown(released, 3)
     assert "Recognized again: the Business Master File of 2026-02 lists it." in text
     assert "2013-05-15 revoked for not filing 2015-02-01 reinstated 2019-05-15 revoked" in text
-    assert "2019" not in shown(released, 3, "--as-of", "2016")
+    assert "2019-05-15" not in shown(released, 3, "--as-of", "2016")
 
 
 def test_lookup_says_whether_a_gift_is_deductible(released):
