@@ -45,7 +45,7 @@ docs: setup ## Write the data dictionary from the table declarations
 .PHONY: workers test-slow
 
 workers: setup ## Run Redis, Postgres and two Celery workers on loopback, for $MATCHDB_DATA
-	$(BIN)/python -m matchdb_assets.orchestration.loopback
+	$(BIN)/python -m tools.loopback
 
 test-slow: setup ## Run the Celery tests and the long kill -9 series; needs Redis and Postgres
 	$(BIN)/pytest -q -m slow

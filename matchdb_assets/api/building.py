@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.release import assembly
+from matchdb_assets.release import accepting, assembly
 from matchdb_assets.release import status as holdings
 from matchdb_assets.release.catalog import all_tables
 from matchdb_assets.release.manifest import current_build
 from matchdb_assets.store import graph
 from matchdb_assets.store.builder import Builder
-from matchdb_assets.store.checks import record_acceptance
 from matchdb_assets.workspace import Folder, Workspace
 
 
@@ -60,24 +59,7 @@ def stale(data: Folder = None) -> list[graph.Stale]:
 
 def accept(check: str, reason: str, *, data: Folder = None) -> list[str]:
     """Accept a check's present failure, for these exact inputs. Return the partitions accepted."""
-    workspace = Workspace.existing(data)
-    if not reason.strip():
-        raise MatchdbError("Give a reason: it is published with the release.")
-    with workspace.locked():
-        failing = [c for c in assembly.check_results(Builder(workspace)) if not c["passed"]]
-        named = [c for c in failing if check in (c["name"], c["name"].partition(".")[2])]
-        if not named:
-            names = ", ".join(dict.fromkeys(c["name"] for c in failing)) or "none"
-            raise MatchdbError(f"{check} has not failed. The checks that have: {names}.")
-        for result in named:
-            declared = {
-                f"{result['asset']}.{c.name}": c for c in all_tables()[result["asset"]].checks
-            }
-            if result["name"] not in declared or not declared[result["name"]].can_be_accepted:
-                raise MatchdbError(f"{result['name']} must always hold, so it cannot be accepted.")
-        for result in named:
-            record_acceptance(workspace, result["name"], result["fingerprint"], reason)
-    return [f"{result['name']} [{result['partition']}]" for result in named]
+    return accepting.accept(Workspace.existing(data), check, reason)
 
 
 def status(data: Folder = None) -> dict[str, Any]:

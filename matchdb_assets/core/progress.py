@@ -6,6 +6,9 @@ from contextlib import contextmanager
 
 from rich import filesize
 
+# Moves a progress bar on by some bytes.
+Advance = Callable[[int], None]
+
 
 def size_text(n_bytes: int) -> str:
     return "-" * (n_bytes < 0) + filesize.decimal(abs(n_bytes))
@@ -16,10 +19,10 @@ def files_text(n_files: int, n_bytes: int) -> str:
 
 
 @contextmanager
-def byte_progress(label: str, total: int | None) -> Iterator[Callable[[int], None]]:
-    """Yield a function that advances a bar by some bytes."""
+def byte_progress(label: str, total: int | None) -> Iterator[Callable[[int, int | None], None]]:
+    """Yield a function that advances a bar by some bytes, and may say how many are due in all."""
     if not sys.stderr.isatty():
-        yield lambda _: None
+        yield lambda *_: None
         return
     from rich import console, progress
 
@@ -32,4 +35,4 @@ def byte_progress(label: str, total: int | None) -> Iterator[Callable[[int], Non
         transient=True,
     ) as bar:
         task = bar.add_task(label, total=total)
-        yield lambda size: bar.advance(task, size)
+        yield lambda size, whole: bar.update(task, advance=size, total=whole)

@@ -1,83 +1,106 @@
-"""One HTTP request, and what its reply really says. Importing this module loads `requests`."""
+"""HTTP through `requests`, which is slow to load. urllib3 repeats a request that fails."""
 
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from itertools import chain
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from email.utils import parsedate_to_datetime
+from typing import BinaryIO
 
 import requests
-from urllib3.exceptions import InvalidHeader
+from requests.adapters import HTTPAdapter
+from urllib3.exceptions import InvalidHeader, MaxRetryError
 from urllib3.util import Retry
 
 from matchdb_assets.core.errors import MatchdbError, MissingFileError
+from matchdb_assets.core.validators import Validators
 
+
+class _Retry(Retry):
+    def parse_retry_after(self, retry_after: str) -> float:
+        """urllib3 would give up on a server whose header it cannot read."""
+        with suppress(InvalidHeader):
+            return super().parse_retry_after(retry_after)
+        return 0
+
+
+CHUNK_BYTES = 1 << 16
 TIMEOUT_SECONDS = (10, 60)  # to connect; between two reads
+RETRY = _Retry(
+    total=3,
+    backoff_factor=1.5,
+    retry_after_max=60,
+    status_forcelist=[408, 429, *range(500, 600)],
+    raise_on_status=False,
+)
 
 
-def ask(method: str, address: str, headers: Mapping[str, str], start: int = 0) -> requests.Response:
-    """The file from `start` on (206) where the server can give that, and else all of it (200)."""
-    if start:
-        reply = _send(method, address, {**headers, "Range": f"bytes={start}-"})
-        if not _is_misranged(reply, start, headers.get("If-Range")):
-            return _checked(address, reply)
-        reply.close()
-    reply = _send(method, address, headers)
-    # Some servers know no HEAD, and only its body tells a web page from a mislabelled file.
-    is_unsure = reply.status_code in (405, 501) or (reply.status_code == 200 and _is_html(reply))
-    if method == "HEAD" and is_unsure:
-        reply.close()
-        reply = _send("GET", address, headers)
-    return _checked(address, reply)
+def probe(address: str) -> Validators | None:
+    with suppress(MissingFileError), _session(address) as send:
+        reply = send("HEAD")
+        # Some servers know no HEAD, and only its body tells a web page from a mislabelled file.
+        if reply.status_code in (405, 501) or (reply.ok and _is_html(reply)):
+            reply = send("GET")
+        with reply:
+            next(_chunks(address, reply), None)
+        return _validators(reply)
+    return None
 
 
-def content(address: str, reply: requests.Response, chunk_bytes: int) -> Iterator[bytes]:
-    chunks = _chunks(reply, chunk_bytes)
-    if not _is_html(reply):
-        return chunks
-    # The IRS, like many hosts, sends one who asks for a missing file on to a page that says so.
-    if (first := next(chunks, b"")).lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
-        raise MissingFileError(f"{address} answered with a web page. Check the address.")
-    return chain([first], chunks)
+def copy(
+    address: str, file: BinaryIO, write: Callable[[bytes, int | None], None], is_checked: bool
+) -> Validators:
+    """Add the rest of a file to `file`. A broken reply is continued, which urllib3 does not do.
+
+    Two replies are joined only if a strong ETag vouches for both, or the caller checks the sum.
+    """
+    whole, retry, furthest = Validators(None, None, None), RETRY, file.tell()
+    with _session(address, may_cache=is_checked) as send:
+        while True:
+            etag = whole.etag if whole.size and whole.etag and whole.etag[:2] != "W/" else None
+            start = file.tell() if etag or is_checked else 0
+            reply = send("GET", {"Range": f"bytes={start}-", "If-Range": etag} if start else {})
+            size = _joined_size(reply, start, etag)
+            if not size and reply.status_code in (206, 416):
+                reply.close()
+                reply = send("GET")
+            if not size and reply.ok:
+                whole = _validators(reply)
+                file.truncate(file.seek(0))
+            try:
+                with reply:
+                    for chunk in _chunks(address, reply):
+                        write(chunk, size or whole.size)
+                if file.tell() >= size:
+                    return whole
+                raise requests.ConnectionError("it sent only a part of what was asked for")
+            except requests.RequestException as error:
+                if file.tell() > furthest:
+                    retry, furthest = RETRY, file.tell()
+                (retry := retry.increment(url=address, error=error)).sleep()
 
 
-def size(reply: requests.Response) -> int | None:
-    """The length of a packed reply is not the file's, and some servers give every HEAD a 0."""
-    length = reply.headers.get("Content-Length", "")
-    return int(length) or None if length.isdecimal() and not _is_packed(reply) else None
-
-
-def may_pass(error: requests.RequestException) -> bool:
-    if error.response is None:
-        return not isinstance(error, ValueError)
-    return error.response.status_code >= 500 or error.response.status_code in (408, 429)
-
-
-def pause_asked(error: requests.RequestException) -> float:
-    """`Retry-After` gives seconds or a date."""
-    with suppress(InvalidHeader):
-        if error.response is not None:
-            return Retry().parse_retry_after(error.response.headers.get("Retry-After", "0"))
-    return 0
-
-
-def _send(method: str, address: str, headers: Mapping[str, str]) -> requests.Response:
+@contextmanager
+def _session(address: str, may_cache: bool = False) -> Iterator[Callable[..., requests.Response]]:
     with requests.Session() as session:
+        for scheme in ("http://", "https://"):
+            session.mount(scheme, HTTPAdapter(max_retries=RETRY))
+        # Asking for the bytes as they are keeps the size and ETag of HEAD and GET comparable.
+        session.headers["Accept-Encoding"] = "identity"
+        session.headers.update({} if may_cache else {"Cache-Control": "no-cache"})
         # Proxies and certificates come from the environment; passwords in ~/.netrc must not.
         settings = session.merge_environment_settings(address, {}, True, None, None)
         session.trust_env = False
-        # Asking for the bytes as they are keeps the size and ETag of HEAD and GET comparable.
-        headers = {"Accept-Encoding": "identity", **headers}
-        return session.request(
-            method, address, headers=headers, timeout=TIMEOUT_SECONDS, **settings
-        )
+        try:
+            yield lambda method, headers=None: session.request(
+                method, address, headers=headers, timeout=TIMEOUT_SECONDS, **settings
+            )
+        except (requests.RequestException, MaxRetryError) as error:
+            raise MatchdbError(f"Could not read {address}: {error}. Try again.") from error
 
 
-def _checked(address: str, reply: requests.Response) -> requests.Response:
-    status = reply.status_code
-    if status in (200, 203, 206):
-        return reply
-    reply.close()
-    is_s3 = any(name.lower().startswith("x-amz") for name in reply.headers)
+def _chunks(address: str, reply: requests.Response) -> Iterator[bytes]:
+    """The reply's body, if that is the file."""
+    status, is_s3 = reply.status_code, any(h.lower().startswith("x-amz") for h in reply.headers)
     if status == 403 and reply.request.method == "HEAD" and _is_html(reply) and not is_s3:
         raise MatchdbError(
             f"{address} refuses this machine (403). Try again later, or download the file in a "
@@ -86,29 +109,30 @@ def _checked(address: str, reply: requests.Response) -> requests.Response:
     # S3 answers 403 for a missing key when listing is not public.
     if status in (403, 404, 410):
         raise MissingFileError(f"{address} answered {status}. Check the address.")
-    # Also a redirect that names no address, which `raise_for_status` lets through.
-    raise requests.HTTPError(f"it answered {status} {reply.reason}", response=reply)
+    if status not in (200, 203, 206 if "Range" in reply.request.headers else 200):
+        raise MatchdbError(f"{address} answered {status} {reply.reason}. Try again.")
+    chunks = reply.iter_content(CHUNK_BYTES)
+    # The IRS, like many hosts, sends one who asks for a missing file on to a page that says so.
+    if (first := next(chunks, b"")).lstrip(b"\xef\xbb\xbf \t\r\n")[:1] == b"<" and _is_html(reply):
+        raise MissingFileError(f"{address} answered with a web page. Check the address.")
+    yield first
+    yield from chunks
 
 
-def _chunks(reply: requests.Response, chunk_bytes: int) -> Iterator[bytes]:
-    yield from reply.iter_content(chunk_bytes)
-    if reply.status_code == 206 and (span := _span(reply)) and span[1] + 1 < span[2]:
-        raise requests.ConnectionError("it sent only a part of what was asked for")
+def _joined_size(reply: requests.Response, start: int, etag: str | None) -> int:
+    """The size of the whole, if the reply continues the bytes before `start`. Else 0."""
+    span = re.fullmatch(rf"bytes {start}-\d+/(\d+)", reply.headers.get("Content-Range", ""))
+    is_same = etag in (None, reply.headers.get("ETag", etag)) and not _is_packed(reply)
+    return int(span[1]) if start and span and is_same and reply.status_code == 206 else 0
 
 
-def _is_misranged(reply: requests.Response, start: int, etag: str | None) -> bool:
-    """Whether the reply is to a range, but cannot be joined to the bytes before `start`."""
-    if reply.status_code != 206:
-        return reply.status_code == 416
-    span = _span(reply)
-    is_other_file = etag is not None and reply.headers.get("ETag", etag) != etag
-    return not span or span[0] != start or is_other_file or _is_packed(reply)
-
-
-def _span(reply: requests.Response) -> tuple[int, ...]:
-    """A part's first and last byte, and the size of the whole."""
-    found = re.fullmatch(r"bytes (\d+)-(\d+)/(\d+)", reply.headers.get("Content-Range", ""))
-    return tuple(map(int, found.groups())) if found else ()
+def _validators(reply: requests.Response) -> Validators:
+    """The length of a packed reply is not the file's, and some servers give every HEAD a 0."""
+    length, modified = reply.headers.get("Content-Length", ""), None
+    with suppress(ValueError):
+        modified = parsedate_to_datetime(reply.headers.get("Last-Modified", "")).isoformat()
+    size = int(length) or None if length.isdecimal() and not _is_packed(reply) else None
+    return Validators(reply.headers.get("ETag"), modified, size)
 
 
 def _is_packed(reply: requests.Response) -> bool:

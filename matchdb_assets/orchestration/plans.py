@@ -9,8 +9,7 @@ import dagster as dg
 
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.fingerprint import fingerprint
-from matchdb_assets.plans import DuckDBStore, Resolver, Source, Step
-from matchdb_assets.plans.errors import PlanError
+from matchdb_assets.plans import PlanError, DuckDBStore, Resolver, Source, Step
 from matchdb_assets.plans.step import collect_steps, rebuilt
 
 

@@ -3,16 +3,17 @@
 import dagster as dg
 from pydantic import Field
 
-from matchdb_assets import api
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.orchestration import events, review_page
 from matchdb_assets.orchestration.events import Result
 from matchdb_assets.orchestration.resources import WorkspaceResource, plain_failures
 from matchdb_assets.release import databases
+from matchdb_assets.release.accepting import accept
 from matchdb_assets.release.documents import DOCUMENTS
 from matchdb_assets.release.manifest import current_build
 from matchdb_assets.release.reading import Release
 from matchdb_assets.release.review import review
+from matchdb_assets.remote import publishing
 from matchdb_assets.workspace import Workspace
 
 PUBLISHED = "published_release"
@@ -95,9 +96,8 @@ def published_release(
     if len(selected) > 1 or "dagster/backfill" in context.run.tags:
         raise dg.Failure("Publishing is not part of materializing all. Launch the upload job.")
     with plain_failures():
-        done = api.upload(
-            config.remote, build=config.build, databases=config.databases, data=store.root
-        )
+        remote = publishing.as_in_settings(store.workspace, config.remote)
+        done = publishing.upload(store.workspace, remote, config.build, config.databases)
     return dg.MaterializeResult(
         metadata={"build": done.build, "remote": done.remote, "bytes sent": done.bytes_sent},
         data_version=dg.DataVersion(done.build),
@@ -108,7 +108,7 @@ def published_release(
 def fetched_back(store: WorkspaceResource) -> dg.AssetCheckResult:
     """With no credentials, every file has its checksum and each tier compiles to its bundle."""
     try:
-        found = api.fetch_back(data=store.root)
+        found = publishing.check_published(store.workspace)
     except MatchdbError as error:
         return dg.AssetCheckResult(passed=False, description=str(error))
     return dg.AssetCheckResult(passed=True, metadata=vars(found))
@@ -124,7 +124,7 @@ def accept_check(
     context: dg.OpExecutionContext, store: WorkspaceResource, config: Acceptance
 ) -> None:
     with plain_failures():
-        accepted = api.accept(config.check, config.reason, data=store.root)
+        accepted = accept(store.workspace, config.check, config.reason)
     context.log.info(f"Accepted {', '.join(accepted)}. Next: launch the release job.")
 
 
@@ -143,7 +143,8 @@ def move_pointer(
     context: dg.OpExecutionContext, store: WorkspaceResource, config: Rollback
 ) -> None:
     with plain_failures():
-        done = api.rollback(config.build, config.remote, data=store.root)
+        remote = publishing.as_in_settings(store.workspace, config.remote)
+        done = publishing.roll_back(store.workspace, config.build, remote)
     context.log_event(
         dg.AssetMaterialization(PUBLISHED, metadata={"build": done.build, "remote": done.remote})
     )

@@ -8,10 +8,11 @@ from typing import Protocol
 
 from filelock import FileLock
 
+from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.files import write_text
 from matchdb_assets.core.fingerprint import fingerprint
-from matchdb_assets.core.transfer import Advance
-from matchdb_assets.remote.reading import Remote
+from matchdb_assets.core.progress import Advance
+from matchdb_assets.remote.reading import Remote, bucket_and_prefix
 
 
 class Destination(Protocol):
@@ -32,9 +33,11 @@ def destination(remote: Remote, sender: Path) -> Destination:
     """`sender` is the workspace that writes."""
     if remote.folder:
         return Folder(remote.folder, fingerprint(socket.gethostname(), str(sender))[:12])
+    if not remote.address.startswith("s3://"):
+        raise MatchdbError(f"{remote} can only be read. Write to s3://BUCKET/PREFIX or a folder.")
     from matchdb_assets.remote.s3 import Bucket
 
-    return Bucket(remote.address)
+    return Bucket(*bucket_and_prefix(remote.address))
 
 
 class Folder:

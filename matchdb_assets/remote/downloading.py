@@ -9,7 +9,8 @@ from pathlib import Path
 from matchdb_assets.core import transfer
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.files import file_digest
-from matchdb_assets.core.progress import files_text, size_text
+from matchdb_assets.core.progress import Advance, files_text, size_text
+from matchdb_assets.remote.parallel import in_parallel
 from matchdb_assets.remote.reading import Remote, object_key
 from matchdb_assets.store.objects import Blob
 from matchdb_assets.workspace import Workspace
@@ -39,7 +40,7 @@ def download(
             f"{size_text(n_free)} free. Run `matchdb prune`, or choose another with --data."
         )
 
-    def bring(blob: Blob, advance: transfer.Advance) -> None:
+    def bring(blob: Blob, advance: Advance) -> None:
         part = folder / blob.name
         for _ in range(N_TRIES):
             transfer.resume(urls[blob], part, blob.bytes, advance)
@@ -56,4 +57,4 @@ def download(
 
     logger.info(f"Downloading {files_text(len(blobs), n_bytes)} from {remote}")
     largest_first = sorted(blobs, key=lambda blob: -blob.bytes)
-    transfer.in_parallel("Downloading", n_bytes, bring, largest_first)
+    in_parallel("Downloading", n_bytes, bring, largest_first)

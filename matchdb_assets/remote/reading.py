@@ -88,7 +88,7 @@ class Remote:
     def url(self, key: str) -> str:
         if not self.address.startswith("s3://"):
             return f"{self.address}/{key}"
-        return self._in_bucket(bucket_and_prefix(self.address)[1] + key)
+        return self._in_bucket(key)
 
     def read(self, key: str) -> bytes | None:
         try:
@@ -124,7 +124,6 @@ class Remote:
 
     @cached_property
     def _in_bucket(self) -> Callable[[str], str]:
-        from matchdb_assets.remote import buckets
+        from matchdb_assets.remote.s3 import public_addresses
 
-        bucket, _ = bucket_and_prefix(self.address)
-        return buckets.addresses_in(bucket, buckets.region_of(bucket))
+        return public_addresses(*bucket_and_prefix(self.address))

@@ -1,4 +1,4 @@
-"""An S3 prefix as a destination. Every write is conditional."""
+"""An S3 prefix: its public addresses, and conditional writes to it."""
 
 import hashlib
 import time
@@ -9,15 +9,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import boto3
+from botocore import UNSIGNED
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
-from matchdb_assets.core import transfer
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.core.transfer import N_PARALLEL, Advance
-from matchdb_assets.remote.buckets import s3_client
-from matchdb_assets.remote.reading import bucket_and_prefix
+from matchdb_assets.core.progress import Advance
+from matchdb_assets.remote.parallel import N_PARALLEL
 
+PAUSES_SECONDS = (0, 0.5, 2, 8)
 # A larger file goes in parts of this size, and an interrupted upload keeps its parts.
 PART_BYTES = 32 << 20
 ABSENT = ("404", "NoSuchKey")
@@ -28,21 +29,38 @@ CROSSED = ("ConditionalRequestConflict", "NoSuchUpload")
 CONTENT_TYPES = {".json": "application/json", ".md": "text/markdown; charset=utf-8"}
 
 
+def public_addresses(bucket: str, prefix: str) -> Callable[[str], str]:
+    """A function from a key to its HTTP address, in the bucket's region or at AWS_ENDPOINT_URL."""
+    anonymous = partial(_client, signature_version=UNSIGNED, region_name=region_of(bucket))
+    if (client := anonymous()).meta.endpoint_url.endswith(".amazonaws.com"):
+        # boto3 would name the global host, which does not serve the regions opened since 2019.
+        client = anonymous(s3={"addressing_style": "virtual"})
+    return lambda key: client.generate_presigned_url(
+        "get_object", {"Bucket": bucket, "Key": prefix + key}
+    )
+
+
+def region_of(bucket: str) -> str | None:
+    """S3 names a bucket's region even when it refuses the question."""
+    brief = {"retries": {"total_max_attempts": 2}, "connect_timeout": 10, "read_timeout": 10}
+    try:
+        reply = _client(signature_version=UNSIGNED, **brief).head_bucket(Bucket=bucket)
+    except ClientError as error:
+        reply = error.response
+    except BotoCoreError:
+        return None  # The read that follows tries again, and reports the fault.
+    return reply["ResponseMetadata"]["HTTPHeaders"].get("x-amz-bucket-region") or None
+
+
 class Bucket:
-    def __init__(self, address: str) -> None:
-        if not address.startswith("s3://"):
-            raise MatchdbError(
-                f"{address} can only be read. Write to s3://BUCKET/PREFIX or a folder."
-            )
-        self._address = address
-        self._bucket, self._prefix = bucket_and_prefix(address)
-        config = Config(
+    def __init__(self, bucket: str, prefix: str) -> None:
+        self._bucket, self._prefix, self._address = bucket, prefix, f"s3://{bucket}/{prefix}"
+        self._s3 = _client(
             retries={"mode": "standard", "max_attempts": 5},
             max_pool_connections=N_PARALLEL,
             # Many S3-compatible servers refuse the newer checksums. All of them know MD5.
             request_checksum_calculation="when_required",
         )
-        self._s3 = s3_client(config)
 
     def size(self, key: str) -> int | None:
         with self._explained(*ABSENT):
@@ -60,17 +78,16 @@ class Bucket:
             "CacheControl": "public, max-age=31536000, immutable",
             "ContentType": CONTENT_TYPES.get(Path(key).suffix, "application/octet-stream"),
         }
-        place = self._place(key)
 
         def write(is_retry: bool) -> None:
             if is_retry and self.size(key) is not None:
                 return
             if path.stat().st_size > PART_BYTES:
-                self._create_in_parts(place, path, headers, advance, may_resume=not is_retry)
+                self._create_in_parts(key, path, headers, advance, is_retry)
             else:
-                body = path.read_bytes()
-                self._s3.put_object(**place, **headers, **_with_md5(body), IfNoneMatch="*")
-                advance(len(body))
+                body = _with_md5(path.read_bytes())
+                self._s3.put_object(**self._place(key), **headers, **body, IfNoneMatch="*")
+                advance(path.stat().st_size)
 
         self._written(key, write, BEATEN)
 
@@ -83,30 +100,24 @@ class Bucket:
     def _written(self, key: str, write: Callable[[bool], None], *refusals: str) -> bool:
         """Repeat a conditional write until it is decided, which boto3 does not do."""
         with self._explained(*refusals):
-            for n_tries, pause in enumerate((0, *transfer.PAUSES_SECONDS)):
+            for n_tries, pause in enumerate(PAUSES_SECONDS):
                 time.sleep(pause)
-                try:
+                with _unless(*CROSSED):
                     write(n_tries > 0)
-                except ClientError as error:
-                    if _code(error) not in CROSSED:
-                        raise
-                else:
                     return True
-            raise MatchdbError(f"Another upload is writing {self._address}/{key}. Try again.")
+            raise MatchdbError(f"Another upload is writing {self._address}{key}. Try again.")
         return False
 
     def _create_in_parts(
-        self,
-        place: dict[str, str],
-        path: Path,
-        headers: dict[str, str],
-        advance: Advance,
-        *,
-        may_resume: bool,
+        self, key: str, path: Path, headers: dict[str, str], advance: Advance, is_retry: bool
     ) -> None:
-        begun = self._begun(place) if may_resume else None
-        upload = begun or self._s3.create_multipart_upload(**place, **headers)
-        place = place | {"UploadId": upload["UploadId"]}
+        """boto3's `upload_file` takes no condition and no MD5, and cannot resume."""
+        place = self._place(key)
+        # A key sorts before the others that it is a prefix of, so the first page is enough.
+        listed = self._s3.list_multipart_uploads(Bucket=self._bucket, Prefix=place["Key"])
+        begun = [u for u in listed.get("Uploads", []) if u["Key"] == place["Key"] and not is_retry]
+        upload = begun[0] if begun else self._s3.create_multipart_upload(**place, **headers)
+        place["UploadId"] = upload["UploadId"]
         pages = self._s3.get_paginator("list_parts").paginate(**place)
         sent = {part["PartNumber"]: part["ETag"] for p in pages for part in p.get("Parts", [])}
         parts: list[dict[str, Any]] = []
@@ -128,13 +139,6 @@ class Bucket:
                     self._s3.abort_multipart_upload(**place)
             raise
 
-    def _begun(self, place: dict[str, str]) -> dict[str, Any] | None:
-        """A key sorts before the others that it is a prefix of, so the first page is enough."""
-        listed = self._s3.list_multipart_uploads(Bucket=place["Bucket"], Prefix=place["Key"])
-        return next(
-            (each for each in listed.get("Uploads", []) if each["Key"] == place["Key"]), None
-        )
-
     def _place(self, key: str) -> dict[str, str]:
         return {"Bucket": self._bucket, "Key": self._prefix + key}
 
@@ -142,14 +146,29 @@ class Bucket:
     def _explained(self, *expected: str) -> Iterator[None]:
         """Swallow the errors with these codes, and make any other a message."""
         try:
-            yield
+            with _unless(*expected):
+                yield
         except (BotoCoreError, ClientError) as error:
-            if isinstance(error, ClientError) and _code(error) in expected:
-                return
             raise MatchdbError(
                 f"{self._address}: {error}. Check the bucket, the credentials and "
                 "AWS_ENDPOINT_URL, then run this again: nothing is sent twice."
             ) from error
+
+
+def _client(**config: Any) -> Any:
+    try:
+        return boto3.Session().client("s3", config=Config(**config))
+    except (BotoCoreError, ValueError) as error:
+        raise MatchdbError(f"{error}. Check AWS_PROFILE and AWS_ENDPOINT_URL.") from error
+
+
+@contextmanager
+def _unless(*codes: str) -> Iterator[None]:
+    try:
+        yield
+    except ClientError as error:
+        if _code(error) not in codes:
+            raise
 
 
 def _code(error: ClientError) -> str:

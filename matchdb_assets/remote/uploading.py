@@ -10,7 +10,6 @@ from pathlib import Path
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.formats import write_stamped
 from matchdb_assets.core.progress import files_text
-from matchdb_assets.core.transfer import in_parallel
 from matchdb_assets.release import databases
 from matchdb_assets.release import manifest as manifests
 from matchdb_assets.release.documents import DOCUMENTS
@@ -19,6 +18,7 @@ from matchdb_assets.release.reading import Release
 from matchdb_assets.remote import patches
 from matchdb_assets.remote.destination import Destination, destination
 from matchdb_assets.remote.fetch_back import FetchedBack, fetch_back
+from matchdb_assets.remote.parallel import in_parallel
 from matchdb_assets.remote.reading import (
     POINTER_FORMAT,
     POINTER_KEY,
@@ -118,10 +118,7 @@ class Publisher:
         return patches.make_patches(self.workspace, served, release.manifest)
 
     def _absent(self, sizes: Mapping[str, int]) -> list[str]:
-        found: dict[str, int | None] = {}
-        in_parallel(
-            "Comparing", 0, lambda k, _: found.update({k: self._destination.size(k)}), sizes
-        )
+        found = in_parallel("Comparing", 0, lambda key, _: self._destination.size(key), sizes)
         for key, size in sizes.items():
             if found[key] not in (None, size):
                 raise MatchdbError(

@@ -10,7 +10,7 @@ from werkzeug.wrappers import Response
 
 from matchdb_assets.api import MatchdbError
 from matchdb_assets.core import transfer
-from matchdb_assets_tests.remote.servers import files_in, serving
+from matchdb_assets_tests.remote.servers import files_in, serving, without_pauses
 
 CONTENT = bytes(range(200))
 PAGE = "\n<!DOCTYPE html><title>Page not found</title>"
@@ -19,8 +19,8 @@ PAGE = "\n<!DOCTYPE html><title>Page not found</title>"
 @pytest.fixture
 def server(tmp_path, monkeypatch):
     """It serves CONTENT at `file`."""
-    monkeypatch.setattr(transfer, "PAUSES_SECONDS", (0, 0))
-    monkeypatch.setattr(transfer, "CHUNK_BYTES", 10)
+    without_pauses(monkeypatch, 2)
+    monkeypatch.setattr("matchdb_assets.core.web.CHUNK_BYTES", 10)
     (tmp_path / "file").write_bytes(CONTENT)
     with serving(files_in(tmp_path)) as server:
         server.file = f"{server.url}/file"
@@ -41,9 +41,9 @@ def ranges(server):
     return [headers.get("RANGE") for _, _, headers in server.requests]
 
 
-@pytest.mark.parametrize("status", [204, 301, 304])
+@pytest.mark.parametrize("status", [204, 206, 301, 304])
 def test_a_reply_without_the_file_is_not_taken_for_it(server, status):
-    server.fail(Response(status=status, mimetype="application/xml"), "file", times=2)
+    server.fail(Response(status=status, mimetype="application/xml"), "file", times=3)
     with pytest.raises(MatchdbError, match=f"answered {status}"):
         transfer.probe(server.file)
     with pytest.raises(MatchdbError, match=f"answered {status}"):
@@ -135,12 +135,12 @@ def test_a_weak_etag_does_not_vouch_for_a_range(server, tmp_path):
 
 
 def test_a_pause_may_be_asked_for_as_a_date(server, monkeypatch):
-    monkeypatch.setattr(transfer.time, "sleep", (pauses := []).append)
+    monkeypatch.setattr("urllib3.util.retry.time.sleep", (pauses := []).append)
     for asked in (http_date(time.time() + 50), "soon"):
         server.fail(Response(status=503, headers={"Retry-After": asked}), "file")
     assert transfer.read(server.file, 1000) == CONTENT
-    assert 20 < pauses[0] <= 50
-    assert pauses[1] == 0
+    [pause] = pauses
+    assert 20 < pause <= 50
 
 
 def test_no_password_is_sent_that_the_address_does_not_hold(server, tmp_path, monkeypatch):

@@ -10,12 +10,12 @@ import dagster as dg
 import pytest
 
 from matchdb_assets import api
-from matchdb_assets.orchestration import loopback
 from matchdb_assets.orchestration.instance import dagster_home
 from matchdb_assets.orchestration.workers import Workers
 from matchdb_assets.release.manifest import current_build
 from matchdb_assets_tests.builders import matchdb
 from matchdb_assets_tests.remote.servers import free_port
+from tools import loopback
 
 
 def steps_by_worker(instance):

@@ -7,13 +7,12 @@ import pytest
 from dagster._core.instance.ref import InstanceRef
 
 from matchdb_assets import api, sample
-from matchdb_assets.core import transfer
 from matchdb_assets.orchestration import recovery
 from matchdb_assets.orchestration.definitions import definitions_for
 from matchdb_assets.orchestration.event_log import open_instance
 from matchdb_assets.orchestration.instance import dagster_home
 from matchdb_assets.pins.index import read_index
-from matchdb_assets_tests.remote.servers import files_in, serving
+from matchdb_assets_tests.remote.servers import files_in, serving, without_pauses
 
 
 def tick(workspace):
@@ -41,7 +40,7 @@ def test_a_touched_but_identical_file_asks_for_nothing(bmf_sample, copy_of):
 
 
 def test_a_source_that_is_down_is_reported_and_retried_and_blocks_no_other(tmp_path, monkeypatch):
-    monkeypatch.setattr(transfer, "PAUSES_SECONDS", ())
+    without_pauses(monkeypatch, 0)
     workspace = api.init(tmp_path, sample=True, sources=["e_postcard", "irs_bmf"])
     sample.next_month(workspace.root / "upstream")
     with serving(files_in(workspace.root / "upstream")) as server:

@@ -7,9 +7,9 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from matchdb_assets import api
-from matchdb_assets.core import transfer
 from matchdb_assets.pins.index import read_index
 from matchdb_assets_tests.builders import write_bmf
+from matchdb_assets_tests.remote.servers import without_pauses
 
 
 class Flaky(SimpleHTTPRequestHandler):
@@ -36,7 +36,7 @@ class Flaky(SimpleHTTPRequestHandler):
 @pytest.fixture
 def upstream(workspace, tmp_path, monkeypatch):
     """The IRS on loopback, with a function that publishes a month."""
-    monkeypatch.setattr(transfer, "PAUSES_SECONDS", (0, 0))
+    without_pauses(monkeypatch, 2)
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Flaky, directory=tmp_path)) as server:
 
         def publish(month, name, day=12):
@@ -122,7 +122,7 @@ def test_an_upstream_that_keeps_failing_is_reported_and_pins_nothing(workspace, 
 
 
 def test_a_server_that_asks_for_a_pause_gets_it(workspace, upstream, monkeypatch):
-    monkeypatch.setattr(transfer.time, "sleep", (pauses := []).append)
+    monkeypatch.setattr("urllib3.util.retry.time.sleep", (pauses := []).append)
     upstream.publish(3, "A")
     upstream.faults += ["busy"]
     assert (update(workspace), pauses) == (("2026-03", "pinned"), [7])

@@ -5,12 +5,17 @@ from types import SimpleNamespace
 import pytest
 
 from matchdb_assets import api, sample
-from matchdb_assets.core import transfer
 from matchdb_assets.release.manifest import current_build
 from matchdb_assets.remote import patches
 from matchdb_assets.workspace import Workspace
 from matchdb_assets_tests.builders import release_directly
-from matchdb_assets_tests.remote.servers import files_in, new_bucket, s3_app, serving
+from matchdb_assets_tests.remote.servers import (
+    files_in,
+    new_bucket,
+    s3_app,
+    serving,
+    without_pauses,
+)
 
 
 @pytest.fixture(scope="session")
@@ -48,7 +53,8 @@ def user(tmp_path):
 
 @pytest.fixture(autouse=True)
 def no_pauses(monkeypatch):
-    monkeypatch.setattr(transfer, "PAUSES_SECONDS", (0, 0, 0))
+    without_pauses(monkeypatch)
+    monkeypatch.setattr("matchdb_assets.remote.s3.PAUSES_SECONDS", (0,) * 4)
     monkeypatch.delenv("MATCHDB_REMOTE", raising=False)
 
 

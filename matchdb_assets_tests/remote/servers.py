@@ -13,6 +13,8 @@ from werkzeug.serving import make_server
 from werkzeug.utils import send_from_directory
 from werkzeug.wrappers import Response
 
+from matchdb_assets.core import web
+
 logging.getLogger("werkzeug").setLevel(logging.ERROR)
 
 
@@ -106,3 +108,7 @@ def new_bucket(server, is_public=True):
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
+
+
+def without_pauses(monkeypatch, n_retries=3):
+    monkeypatch.setattr(web, "RETRY", web.RETRY.new(total=n_retries, backoff_factor=0))

@@ -134,7 +134,7 @@ def test_a_table_comes_with_what_its_view_reads(months, user):
 
 @pytest.mark.parametrize("faults", [["500"] * 3, ["drop"], ["corrupt"], ["drop", "no ranges"]])
 def test_a_passing_fault_is_outlived(months, web, user, monkeypatch, faults):
-    monkeypatch.setattr(transfer, "CHUNK_BYTES", 1000)
+    monkeypatch.setattr("matchdb_assets.core.web.CHUNK_BYTES", 1000)
     entry = largest(months)
     for fault in faults:
         web.fail(fault, entry.name)
@@ -167,7 +167,7 @@ def test_a_lasting_fault_leaves_the_old_release_whole(months, web, user, fault, 
     faults=st.lists(st.sampled_from(["drop", "500", "no ranges"]), max_size=3),
 )
 def test_a_resumed_download_equals_the_file(tmp_path, monkeypatch, content, n_held, faults):
-    monkeypatch.setattr(transfer, "CHUNK_BYTES", 7)
+    monkeypatch.setattr("matchdb_assets.core.web.CHUNK_BYTES", 7)
     (tmp_path / "file").write_bytes(content)
     (tmp_path / "part").write_bytes(content[:n_held])
     with serving(files_in(tmp_path)) as server:

@@ -1,6 +1,8 @@
 """What S3's API reference says that it may answer, on moto."""
 
 import os
+import subprocess
+import sys
 from urllib.parse import urlsplit
 
 import boto3
@@ -8,9 +10,8 @@ import pytest
 from werkzeug.wrappers import Response
 
 from matchdb_assets.api import MatchdbError
-from matchdb_assets.remote import buckets
 from matchdb_assets.remote import s3 as s3_module
-from matchdb_assets.remote.reading import Remote
+from matchdb_assets.remote.reading import Remote, bucket_and_prefix
 from matchdb_assets.remote.s3 import Bucket
 
 COMPLETION = "^POST .*uploadId"
@@ -37,7 +38,7 @@ def large(tmp_path, monkeypatch):
 
 
 def create(s3, path):
-    Bucket(s3.address).create("file", path, lambda _: None)
+    Bucket(*bucket_and_prefix(s3.address)).create("file", path, lambda _: None)
     return Remote(s3.address).read("file")
 
 
@@ -50,14 +51,14 @@ def test_a_write_that_meets_another_is_repeated(s3, small):
     s3.fail(CONFLICT, "^PUT .*file")
     s3.fail(CONFLICT, "^PUT .*pointer")
     assert create(s3, small) == b"small"
-    assert Bucket(s3.address).swap("pointer", "first", None)
-    assert not Bucket(s3.address).swap("pointer", "second", None)
+    assert Bucket(*bucket_and_prefix(s3.address)).swap("pointer", "first", None)
+    assert not Bucket(*bucket_and_prefix(s3.address)).swap("pointer", "second", None)
 
 
 def test_a_conflict_that_lasts_is_not_reported_as_a_lost_race(s3):
     s3.fail(CONFLICT, "^PUT", times=99)
     with pytest.raises(MatchdbError, match="Another upload is writing"):
-        Bucket(s3.address).swap("pointer", "first", None)
+        Bucket(*bucket_and_prefix(s3.address)).swap("pointer", "first", None)
 
 
 @pytest.mark.parametrize("may_abort", [True, False])
@@ -98,12 +99,12 @@ def test_every_body_carries_the_sum_that_object_lock_demands(s3, large):
     rule = {"DefaultRetention": {"Mode": "GOVERNANCE", "Days": 1}}
     lock = {"ObjectLockEnabled": "Enabled", "Rule": rule}
     client.put_object_lock_configuration(Bucket="locked", ObjectLockConfiguration=lock)
-    assert Bucket("s3://locked").swap("pointer", "first", None)
+    assert Bucket("locked", "").swap("pointer", "first", None)
 
 
 def test_a_bucket_that_refuses_strangers_still_tells_its_region(s3):
     s3.fail(Response(status=403, headers={"x-amz-bucket-region": "af-south-1"}), "^HEAD")
-    assert buckets.region_of("data") == "af-south-1"
+    assert s3_module.region_of("data") == "af-south-1"
 
 
 @pytest.mark.parametrize(
@@ -116,7 +117,7 @@ def test_a_bucket_that_refuses_strangers_still_tells_its_region(s3):
 def test_a_public_address_is_in_the_buckets_own_region(monkeypatch, bucket, url):
     """Nothing is sent: the address is only worked out."""
     monkeypatch.delenv("AWS_ENDPOINT_URL", raising=False)
-    monkeypatch.setattr(buckets, "region_of", lambda _: "af-south-1")
+    monkeypatch.setattr(s3_module, "region_of", lambda _: "af-south-1")
     assert Remote(f"s3://{bucket}/x").url("a b") == url
 
 
@@ -126,4 +127,27 @@ def test_a_wrong_aws_setting_is_explained(s3, monkeypatch, name, value):
     with pytest.raises(MatchdbError, match=name):
         Remote(s3.address).pointer()
     with pytest.raises(MatchdbError, match=name):
-        Bucket(s3.address)
+        Bucket(*bucket_and_prefix(s3.address))
+
+
+WATCHING_IMPORTS = """
+import sys, threading
+from matchdb_assets import api
+
+def watch(event, arguments):
+    if event == "import" and threading.current_thread() is not threading.main_thread():
+        print(arguments[0])
+
+sys.addaudithook(watch)
+remote, maintainer, user = sys.argv[1:]
+"""
+
+
+@pytest.mark.parametrize("kind", ["folder", "s3"])
+def test_no_module_is_first_imported_in_a_thread(s3, maintainer, user, tmp_path, kind):
+    """Threads that import at once can deadlock, or see half a module."""
+    remote = s3.address if kind == "s3" else tmp_path / "remote"
+    for call in "upload(remote, check=False, data=maintainer)", "fetch(remote, data=user)":
+        script = f"{WATCHING_IMPORTS}api.{call}"
+        command = [sys.executable, "-c", script, remote, maintainer.root, user]
+        assert subprocess.check_output(command, text=True) == ""

@@ -9,7 +9,7 @@ from matchdb_assets.api import MatchdbError
 from matchdb_assets.release import manifest as manifests
 from matchdb_assets.release.reading import Release
 from matchdb_assets.remote import s3 as s3_module
-from matchdb_assets.remote.reading import Remote
+from matchdb_assets.remote.reading import Remote, bucket_and_prefix
 from matchdb_assets.remote.uploading import Publisher
 from matchdb_assets.store.objects import Objects
 from matchdb_assets_tests.builders import matchdb_json, release_directly
@@ -81,7 +81,7 @@ def test_an_upload_that_a_500_stops_leaves_the_old_release_and_resumes(
 
 def test_a_large_file_resumes_from_the_parts_already_sent(s3, tmp_path, monkeypatch):
     monkeypatch.setattr(s3_module, "PART_BYTES", 5 << 20)
-    path, bucket = tmp_path / "large", s3_module.Bucket(s3.address)
+    path, bucket = tmp_path / "large", s3_module.Bucket(*bucket_and_prefix(s3.address))
     path.write_bytes(os.urandom(11 << 20))
 
     def interrupt(size):
