@@ -9,8 +9,15 @@ import dagster as dg
 
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.fingerprint import fingerprint
-from matchdb_assets.plans import PlanError, DuckDBStore, Resolver, Source, Step
-from matchdb_assets.plans.step import collect_steps, rebuilt
+from matchdb_assets.plans import (
+    DuckDBStore,
+    PlanError,
+    Resolver,
+    Source,
+    Step,
+    collect_steps,
+    rebuilt,
+)
 
 
 def plan_assets(

@@ -33,6 +33,8 @@ from matchdb_assets.plans.run import Run
 from matchdb_assets.plans.sources import Source, read_database, read_dataframe, read_file
 from matchdb_assets.plans.splink_linker import SplinkLinker
 from matchdb_assets.plans.step import Step
+from matchdb_assets.plans.step import collect_steps as collect_steps
+from matchdb_assets.plans.step import rebuilt as rebuilt
 from matchdb_assets.plans.steps import Model, RecordStep, Resolver, Transform
 from matchdb_assets.plans.stores import DuckDBStore, default_store, set_default_store
 from matchdb_assets.plans.transformers import (
