@@ -1,5 +1,6 @@
 """`matchdb match`: a list of names in, EINs out."""
 
+from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -18,8 +19,10 @@ def _columns(_: click.Context, __: click.Parameter, choices: tuple[str, ...]) ->
 @matchdb.command()
 @click.argument("file", type=Path)
 @click.option("-o", "--output", required=True, type=Path, help="A .csv, .xlsx or .parquet file.")
-@click.option("--report", type=Path, help="Write a page on which to review each MAYBE.")
-@click.option("--verdicts", type=Path, help="Apply the verdicts saved from a review page.")
+@click.option("--report", type=Path, help="Write a page on which to review the results.")
+@click.option(
+    "--verdicts", type=Path, multiple=True, help="Apply a file saved from a review. Repeatable."
+)
 @click.option(
     "--column",
     "columns",
@@ -38,7 +41,7 @@ def match(
     file: Path,
     output: Path,
     report: Path | None,
-    verdicts: Path | None,
+    verdicts: tuple[Path, ...],
     columns: dict[str, str],
     reference: str,
     build: str | None,
@@ -63,21 +66,24 @@ def match(
     from matchdb_assets.matching.listing import read_listing
 
     listing = read_listing(file, columns, sheet=sheet, encoding=encoding)
-    check_output(output, [file, verdicts or file], n_rows=len(listing.rows))
+    check_output(output, [file, *verdicts], n_rows=len(listing.rows))
     mapping = ", ".join(f"{field} = {header!r}" for field, header in listing.columns.items())
     click.echo(f"Read {file} as {listing.read_as}. Columns: {mapping}", err=True)
     matcher = open_matcher(reference, build=build, data=data)
-    matched = match_and_report(file, listing, matcher, reference, report, verdicts)
+    matched = match_and_report(file, listing, matcher, reference, report, verdicts, data)
     write_list(matched.table, output)
 
     tiers, checks, n_rows = matched.counts(), matched.counts("ein_check"), len(listing.rows)
+    n_reviewed = matched.verdicts.n_applied(matched.results)
+    unapplied = matched.verdicts.unapplied(matched.results)
     if as_json:
         print_json(
             {
                 "rows": n_rows,
                 "tiers": tiers,
                 "ein_checks": checks,
-                "reviewed_rows": matched.n_reviewed,
+                "reviewed_rows": n_reviewed,
+                "unapplied_verdicts": list(map(asdict, unapplied)),
                 "columns": listing.columns,
                 "read_as": listing.read_as,
                 "renamed": matched.renamed,
@@ -95,7 +101,7 @@ def match(
     if checks:
         click.echo("EINs given: " + ", ".join(f"{what} {n:,}" for what, n in checks.items()))
     if verdicts:
-        click.echo(f"{len(matched.verdicts):,} verdicts decided {matched.n_reviewed:,} rows")
+        click.echo(f"Rows decided by verdicts: {n_reviewed:,}. Not applied: {len(unapplied):,}.")
     for ours, renamed in matched.renamed.items():
         click.echo(f"The list has a column {ours!r}, so the result's is {renamed!r}")
     click.echo(f"Wrote {output}")

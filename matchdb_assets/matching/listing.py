@@ -11,7 +11,7 @@ from matchdb_assets.lists import ListReader
 from matchdb_assets.matching.decision import TIERS
 from matchdb_assets.matching.engine import Matcher
 from matchdb_assets.matching.headers import SPELLINGS, find_fields
-from matchdb_assets.matching.verdicts import NONE, Verdict, verdict_column
+from matchdb_assets.matching.verdicts import Verdict, Verdicts
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,7 @@ class Matched:
     listing: Listing
     # What the matcher gave for each row.
     results: pa.Table
-    verdicts: list[Verdict]
-    n_reviewed: int
+    verdicts: Verdicts
 
     @property
     def renamed(self) -> dict[str, str]:
@@ -118,8 +117,6 @@ def _earlier_results(headers: list[str]) -> set[str]:
 
 def match_listing(listing: Listing, matcher: Matcher, verdicts: list[Verdict]) -> Matched:
     queries = listing.queries
-    verdict = verdict_column(queries, verdicts)
-    results = matcher.match(queries.append_column("verdict", verdict))
-    # A verdict on an EIN that this reference lacks decides nothing.
-    is_applied = pc.equal(verdict, results["ein"].fill_null(NONE))
-    return Matched(listing, results, verdicts, pc.sum(is_applied, min_count=0).as_py())
+    laid = Verdicts(verdicts, queries)
+    results = matcher.match(queries.append_column("verdict", laid.column()))
+    return Matched(listing, laid.signed(results), laid)

@@ -1,19 +1,28 @@
-"""A reviewer's verdicts. Each is tied to what a row says, so it survives sorting and new rows."""
+"""Reviewers' verdicts. Each is tied to what a row says, so it survives sorting and new rows.
+
+No verdict is ever erased. A later one on the same row overrules it, and an undo marks it, so
+any two copies can be merged. The page's `verdicts.js` follows the same rules.
+"""
 
 import json
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.core.formats import parse_stamped
+from matchdb_assets.core.formats import parse_stamped, write_stamped
+from matchdb_assets.core.shapes import reader
+from matchdb_assets.core.text import to_ein
 from matchdb_assets.matching.engine import FIELDS
 
-FORMAT = "matchdb-verdicts/1"
-NONE = "none"
+FORMAT = "matchdb-verdicts/2"
+FIRST_FORMAT = "matchdb-verdicts/1"
+# In place of an EIN: no organization is right; the row is left to the matcher again.
+NONE, CLEARED = "none", "cleared"
 SEPARATOR = "\x1f"
 MOST_BYTES = 2**28
 
@@ -22,46 +31,144 @@ MOST_BYTES = 2**28
 class Verdict:
     # The row's fields that are not blank.
     query: dict[str, str]
-    # The EIN chosen, or NONE.
+    # The EIN chosen, NONE or CLEARED.
     ein: str
     by: str = ""
+    # In UTC, as 2026-04-01T09:30:00.000Z, so that the order of the texts is the order in time.
     at: str = ""
+    is_undone: bool = False
+
+
+@dataclass(frozen=True)
+class Unapplied:
+    """A verdict that decided no row, and why."""
+
+    verdict: Verdict
+    why: str
+    # The first row that it is about, counting from 1.
+    row: int | None
+
+    def __str__(self) -> str:
+        row = f"row {self.row}, " if self.row else ""
+        said = ", ".join(self.verdict.query.values())
+        by = f" by {self.verdict.by!r}" if self.verdict.by else ""
+        return f"Not applied: {row}{said!r} as {self.verdict.ein}{by}. {self.why}"
 
 
 def read_verdicts(path: Path) -> list[Verdict]:
-    again = "Save it again from the review page."
     if not path.is_file():
         raise MatchdbError(f"{path}: there is no such file. The review page saves it.")
     if path.stat().st_size > MOST_BYTES:
         raise MatchdbError(f"{path} is over {MOST_BYTES:,} bytes. Name the file of verdicts.")
-    entries = parse_stamped(path.read_bytes(), FORMAT, path, dict, again).get("verdicts")
+    return parse_verdicts(path.read_bytes(), path)
+
+
+def parse_verdicts(content: bytes, origin: object) -> list[Verdict]:
+    again = "Save it again from the review page."
+    entries = parse_stamped(content, FORMAT, origin, dict, again).get("verdicts")
     if not isinstance(entries, list):
-        raise MatchdbError(f"{path} has no list of verdicts. {again}")
+        raise MatchdbError(f"{origin} has no list of verdicts. {again}")
     verdicts = []
     for number, entry in enumerate(entries, 1):
         try:
-            verdict = Verdict(**entry)
-            if not all(isinstance(text, str) for text in verdict.query.values()):
-                raise ValueError("a field of its query is not text")
-            "".join(verdict.query.values()).encode()
-            if not re.fullmatch(rf"{NONE}|EIN-\d\d-\d{{7}}", verdict.ein):
-                raise ValueError(
-                    f"{json.dumps(verdict.ein)} is neither an EIN, as EIN-12-3456789, nor {NONE!r}"
-                )
-        except (TypeError, ValueError, AttributeError) as error:
-            raise MatchdbError(f"{path}, verdict {number}: {error}. {again}") from error
-        verdicts.append(verdict)
+            verdicts.append(_checked(reader(Verdict, True)(entry)))
+        except ValueError as error:
+            raise MatchdbError(f"{origin}, verdict {number}: {error}. {again}") from error
+    if json.loads(content)["format"] == FIRST_FORMAT:
+        # There, the later in the file held, whatever its time.
+        return list(dict(zip(keys_of(verdicts), verdicts, strict=True)).values())
     return verdicts
 
 
-def verdict_column(queries: pa.Table, verdicts: list[Verdict]) -> pa.Array:
-    """The verdict on each query, or null. Of two verdicts on one query, the later holds."""
-    if not verdicts:
-        return pa.nulls(len(queries), pa.string())
-    latest_first = verdicts[::-1]
-    judged = pa.table({f: [each.query.get(f, "") for each in latest_first] for f in FIELDS})
-    found = pc.index_in(query_keys(queries), query_keys(judged))
-    return pa.array([each.ein for each in latest_first]).take(found)
+def _checked(verdict: Verdict) -> Verdict:
+    "".join([*verdict.query, *verdict.query.values(), verdict.by, verdict.at]).encode()
+    if verdict.ein in (NONE, CLEARED):
+        return verdict
+    if not re.fullmatch(r"(EIN-)?[0-9]{2}-?[0-9]{7}", verdict.ein):
+        raise ValueError(
+            f"{verdict.ein!r}, for {verdict.query.get('name', '')!r}, is neither an EIN, "
+            f"as EIN-12-3456789, nor {NONE!r}"
+        )
+    return replace(verdict, ein=str(to_ein(verdict.ein)))
+
+
+def write_verdicts(path: Path, verdicts: Iterable[Verdict]) -> None:
+    write_stamped(path, FORMAT, {"verdicts": list(map(vars, verdicts))})
+
+
+def merged(verdicts: Sequence[Verdict]) -> list[Verdict]:
+    """Each verdict once, the earliest first. One that is undone in any copy is undone."""
+    kept: dict[tuple[str, ...], Verdict] = {}
+    for key, verdict in zip(keys_of(verdicts), verdicts, strict=True):
+        identity = key, verdict.at, verdict.by, verdict.ein
+        if identity not in kept or verdict.is_undone:
+            kept[identity] = verdict
+    return sorted(kept.values(), key=lambda verdict: verdict.at)
+
+
+class Verdicts:
+    """The verdicts of any number of reviewers, laid against the rows of one list."""
+
+    def __init__(self, verdicts: Sequence[Verdict], queries: pa.Table) -> None:
+        self.all = merged(verdicts)
+        self._n_rows = len(queries)
+        self._row_keys = query_keys(queries) if verdicts else pa.array([], pa.string())
+        pairs = zip(keys_of(self.all), self.all, strict=True)
+        self._made = [(key, verdict) for key, verdict in pairs if not verdict.is_undone]
+        self._latest = dict(self._made)
+
+    def column(self, field: str = "ein") -> pa.Array:
+        """For each row, a field of the verdict that holds on it, or null."""
+        holding = {key: each for key, each in self._latest.items() if each.ein != CLEARED}
+        if not holding:
+            return pa.nulls(self._n_rows, pa.string())
+        found = pc.index_in(self._row_keys, pa.array(list(holding)))
+        values = [getattr(each, field) or None for each in holding.values()]
+        return pa.array(values, "str").take(found)
+
+    def is_applied(self, results: pa.Table) -> pa.ChunkedArray:
+        """For each row, whether its verdict decided it. One on an unknown EIN decides nothing."""
+        outcome = pc.if_else(pc.equal(results["tier"], "YES"), results["ein"], NONE)
+        return pc.equal(self.column(), outcome).fill_null(False)
+
+    def n_applied(self, results: pa.Table) -> int:
+        return int(pc.sum(self.is_applied(results), min_count=0).as_py())
+
+    def signed(self, results: pa.Table) -> pa.Table:
+        """The results, with who decided each row and when, if there are verdicts at all."""
+        if not self.all:
+            return results
+        is_applied = self.is_applied(results)
+        for field in ("by", "at"):
+            column = pc.if_else(is_applied, self.column(field), None)
+            results = results.append_column(f"reviewed_{field}", column)
+        return results
+
+    def unapplied(self, results: pa.Table) -> list[Unapplied]:
+        """Of each reviewer's last word on each row, those that the results do not follow."""
+        last_words = {(key, verdict.by): verdict for key, verdict in self._made}
+        rows = pc.index_in(pa.array([key for key, _ in last_words], "str"), self._row_keys)
+        is_applied = self.is_applied(results).take(rows).to_pylist()
+        found = []
+        for ((key, _), verdict), row, applied in zip(
+            last_words.items(), rows.to_pylist(), is_applied, strict=True
+        ):
+            latest = self._latest[key]
+            if verdict.ein == CLEARED or (applied and verdict.ein == latest.ein):
+                continue
+            if row is None:
+                why = "No row of the list says this."
+            elif verdict.ein != latest.ein:
+                why = f"A later verdict by {latest.by or 'someone'!r} holds: {latest.ein}."
+            else:
+                why = "The reference has no such EIN."
+            found.append(Unapplied(verdict, why, None if row is None else row + 1))
+        return found
+
+
+def keys_of(verdicts: Sequence[Verdict]) -> list[str]:
+    said = {f: pa.array([each.query.get(f, "") for each in verdicts], "str") for f in FIELDS}
+    return list(query_keys(pa.table(said)).to_pylist())
 
 
 def query_keys(queries: pa.Table) -> pa.ChunkedArray:

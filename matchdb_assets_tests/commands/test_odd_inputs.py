@@ -15,7 +15,7 @@ from matchdb_assets import api, plans
 from matchdb_assets.api import MatchdbError
 from matchdb_assets.core import transfer, unpacking
 from matchdb_assets.lists import check_output, limits, read_list, write_list
-from matchdb_assets.matching.verdicts import read_verdicts, verdict_column
+from matchdb_assets.matching.verdicts import Verdicts, read_verdicts
 from matchdb_assets.pins.index import applied_pins
 from matchdb_assets.pins.screening import screen
 from matchdb_assets.sources import source_named
@@ -190,7 +190,7 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(workspace, month, s
         screen(workspace, IRS_BMF, {"eo": path}, None, None)
 
     def applied(path):
-        verdict_column(pa.table({"name": ["A"]}), read_verdicts(path))
+        Verdicts(read_verdicts(path), pa.table({"name": ["A"]})).column()
 
     chance = random.Random(0)
     for read, content, damage, n_times in [

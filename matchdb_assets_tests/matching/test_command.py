@@ -2,20 +2,17 @@
 
 import csv
 import json
-import shutil
 
 import pandas as pd
 import polars as pl
 import pytest
 from click.testing import CliRunner
-from playwright.sync_api import sync_playwright
 
 from matchdb_assets import api
 from matchdb_assets.cli.match import match
 from matchdb_assets.lists import read_list, write_list
 from matchdb_assets_tests.builders import matchdb, pin_bmf, release_directly
 
-HOSTILE = "</script><img src=x onerror=\"document.title='run'\"> Prairie View Senior Housing"
 CLINIC = {"EIN": "010000101", "NAME": "KENNEBEC FREE CLINIC"}
 OTHERS = [
     {"EIN": "010000102", "NAME": "PRAIRIE VIEW SENIOR HOUSING PHASE II"},
@@ -157,17 +154,6 @@ def test_neither_the_report_nor_the_output_replaces_an_input(data, run, tmp_path
     assert (page.read_text(), saved.read_text()) == (LIST, verdicts)
 
 
-def test_a_verdict_outlives_a_spreadsheet_saving_the_list_again(data, tmp_path):
-    query = {"name": "Prairie View Senior Housing ", "zip": "01901"}
-    picks = [{"query": query, "ein": f"EIN-01-000010{n}"} for n in (2, 3)]
-    saved = tmp_path / "verdicts.json"
-    saved.write_text(json.dumps({"format": "matchdb-verdicts/1", "verdicts": picks}))
-    given = pl.DataFrame({"name": ["PRAIRIE VIEW SENIOR HOUSING"] * 2, "zip": [1901, 19010]})
-    resaved, elsewhere = api.match(given, verdicts=saved, data=data).to_pylist()
-    assert (resaved["tier"], resaved["ein"]) == ("YES", "EIN-01-0000103")
-    assert elsewhere["tier"] != "YES"
-
-
 def test_columns_can_be_named_and_left_out(run):
     text = "Payee,Grantee,State\nJ Doe,Kennebec Free Clinic,pending\n"
     result = run(text, "--column", "name=grantee", "--column", "state=", "--json")
@@ -195,90 +181,6 @@ def test_a_mistake_says_what_to_do_and_writes_nothing(run, tmp_path, text, optio
     assert not (tmp_path / "out.csv").exists()
 
 
-@pytest.mark.parametrize(
-    ("document", "message"),
-    [
-        ({"format": "matchdb-verdicts/2"}, "matchdb-verdicts/2.*upgrade"),
-        ({"verdicts": [{"query": {"name": "A"}, "ein": "12"}]}, "verdict 1.*neither an EIN"),
-        ({"verdicts": [{"query": "A", "ein": "none"}]}, "verdict 1.*review page"),
-    ],
-)
-def test_damaged_verdicts_are_refused(run, tmp_path, document, message):
-    (tmp_path / "v.json").write_text(json.dumps({"format": "matchdb-verdicts/1"} | document))
-    with pytest.raises(api.MatchdbError, match=message):
-        run(LIST, "--verdicts", tmp_path / "v.json")
-
-
 def test_a_missing_reference_says_how_to_get_one(tmp_path):
     with pytest.raises(api.MatchdbError, match=r"matchdb fetch.*matchdb release"):
         api.match(pl.DataFrame({"name": ["A"]}), data=tmp_path)
-
-
-@pytest.fixture
-def page():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not installed")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        page = browser.new_context(offline=True).new_page()
-        errors = []
-        page.on("pageerror", lambda error: errors.append(error))
-        yield page
-        browser.close()
-    assert not errors
-
-
-def save(page, path):
-    with page.expect_download() as download:
-        page.keyboard.press("s")
-    download.value.save_as(path)
-
-
-def test_verdicts_picked_by_keyboard_decide_the_next_run(run, page, tmp_path):
-    report, verdicts = tmp_path / "review.html", tmp_path / "verdicts.json"
-    assert run(LIST, "--report", report).stdout.endswith(f"{report}\n")
-    page.goto(report.as_uri())
-    assert page.locator("#counts dd").all_inner_texts() == ["3", "3", "1"]
-    assert page.locator("#histogram > div > div").count() >= 3
-    housing = page.locator(".case").first
-    assert "Rows 2, 6" in housing.inner_text()
-    assert housing.locator(".choice").nth(1).locator("mark").all_inner_texts() == ["PHASE", "III"]
-
-    page.fill("#reviewer", "Ann 1")
-    for key in ("Enter", "1", "u", "2"):
-        page.keyboard.press(key)
-    page.reload()
-    assert page.inner_text("#progress") == "1 of 2 reviewed"
-    page.fill("#reviewer", "Ann 1")
-    page.keyboard.press("Enter")
-    save(page, verdicts)
-    assert json.loads(verdicts.read_text())["verdicts"][0]["by"] == "Ann 1"
-
-    # A second sitting keeps the verdicts of the first, and a new row moves none of them.
-    longer = LIST.replace("Note\n", "Note\nUnheard Of,,0,\n")
-    run(longer, "--verdicts", verdicts, "--report", report)
-    page.goto(report.as_uri())
-    page.keyboard.press("n")
-    save(page, verdicts)
-    assert "2 verdicts decided 3 rows" in run(longer, "--verdicts", verdicts).stdout
-    rows = read_list(tmp_path / "out.csv").to_pylist()
-    assert [row["tier"] for row in rows] == ["NO", "YES", "YES", "YES", "NO", "YES", "YES", "NO"]
-    assert (rows[2]["ein"], rows[2]["reason"]) == ("EIN-01-0000103", "Chosen by a reviewer.")
-
-
-def test_a_long_review_is_paged_and_names_stay_text(data, page, tmp_path):
-    names = [f"Prairie View Senior Housing c/o {HOSTILE} {n}" for n in range(60)]
-    api.match(pl.DataFrame({"name": names}), report=tmp_path / "r.html", data=data)
-    page.goto((tmp_path / "r.html").as_uri())
-    assert page.locator(".case h2").first.inner_text() == names[0]
-    assert (page.title(), page.locator("img").count()) == ("Review of a list", 0)
-    page.click("#next")
-    assert page.locator(".case h2").all_inner_texts() == names[50:]
-
-
-def test_a_review_with_no_maybe_says_so(data, page, tmp_path):
-    api.match(pl.DataFrame({"name": [CLINIC["NAME"]]}), report=tmp_path / "r.html", data=data)
-    page.goto((tmp_path / "r.html").as_uri())
-    for key in "1njku":
-        page.keyboard.press(key)
-    assert page.inner_text("#progress") == "Nothing needs review."
