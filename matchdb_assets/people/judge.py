@@ -7,8 +7,7 @@ import jellyfish
 from rapidfuzz.distance import OSA
 
 from matchdb_assets.people.compare import WORD_BREAK
-from matchdb_assets.people.names import PARTICLES
-from matchdb_assets.people.vocabulary import COMMON_SURNAMES, GIVEN_NAMES, NICKNAMES
+from matchdb_assets.people.vocabulary import COMMON_SURNAMES, GIVEN_NAMES, NICKNAMES, PARTICLES
 
 
 class Spelling(NamedTuple):
@@ -93,11 +92,21 @@ def _surnames(a: Spelling, b: Spelling) -> Relation:
         return Relation.SAME  # O BRIEN and OBRIEN
     if x in COMMON_SURNAMES and y in COMMON_SURNAMES and not _sound_alike(x, y):
         return Relation.UNRELATED
+    if _has_other_word(words_a, words_b) and _has_other_word(words_b, words_a):
+        return Relation.UNRELATED  # RIVERA ORTIZ and RIVERA CRUZ
     is_cut_off = min(len(x), len(y)) >= 6 and (x.startswith(y) or y.startswith(x))
     is_slip = _is_slip(x, y) or any(
         len(p) > 4 and OSA.distance(p, q) <= 1 for p in words_a for q in words_b
     )
     return Relation.POSSIBLE if is_cut_off or is_slip else Relation.UNRELATED
+
+
+def _has_other_word(surname: list[str], other: list[str]) -> bool:
+    """Whether a compound surname has a word that is not even the start or a slip of the other's."""
+    return len(surname) == len(other) > 1 and any(
+        not any(_is_slip(word, x) or word.startswith(x) or x.startswith(word) for x in other)
+        for word in surname
+    )
 
 
 def _is_within(surname: list[str], other: Spelling) -> bool:

@@ -5,7 +5,7 @@ import pyarrow.compute as pc
 
 from matchdb_assets.core.engine import Connection, sql_beside
 from matchdb_assets.people.ids import person_year_ids
-from matchdb_assets.people.names import Name, parse_name
+from matchdb_assets.people.names import parse_names
 from matchdb_assets.people.titles import standard_title
 from matchdb_assets.people.vocabulary import GIVEN_NAMES
 
@@ -33,7 +33,5 @@ def _distinct(texts: pa.ChunkedArray) -> pa.Array:
 
 
 def _parsed(names: pa.Array) -> pa.Table:
-    parts = list(zip(*map(parse_name, names.to_numpy(zero_copy_only=False)), strict=True))
-    columns = [pa.array(part, pa.string()) for part in parts or [()] * len(Name._fields)]
-    table = pa.table([names, *columns], names=["name", *Name._fields])
+    table = parse_names(names).add_column(0, "name", names)
     return table.append_column("has_given_name", pc.is_in(table["first"], pa.array(GIVEN_NAMES)))

@@ -37,4 +37,6 @@ def library_versions() -> dict[str, str]:
     """The libraries whose word lists and metrics shape the ids."""
     from importlib.metadata import version
 
-    return {name: version(name) for name in ("faker", "jellyfish", "nicknames", "rapidfuzz")}
+    return {
+        name: version(name) for name in ("faker", "jellyfish", "names", "nicknames", "rapidfuzz")
+    }

@@ -1,11 +1,18 @@
-"""What is known about words: our own lists, Faker's name lists and the `nicknames` table."""
+"""What is known about words: our own lists, the census's and Faker's names, and nicknames."""
 
+import math
+import re
 import tomllib
 from collections import defaultdict
+from functools import lru_cache
 from pathlib import Path
+from statistics import fmean
 
+import names
 import nicknames
-from faker.providers.person import en, en_US
+from faker.providers.person import en, en_US, es_MX
+
+from matchdb_assets.core.text import light_key
 
 WORDS = tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding="utf-8"))
 
@@ -30,6 +37,20 @@ def _nicknames() -> dict[str, frozenset[str]]:
     return {name: frozenset(others) for name, others in sorted(related.items())}
 
 
+def _census(kind: str) -> dict[str, float]:
+    """The percentage of people with each name in the 1990 census, commonest first."""
+    cells = Path(names.FILES[kind]).read_text(encoding="ascii").split()
+    return dict(zip(cells[::4], map(float, cells[1::4]), strict=True))
+
+
+HONORIFICS = words("honorifics")
+SUFFIXES: dict[str, str] = WORDS["suffixes"]
+CREDENTIALS = words("credentials")
+PARTICLES = words("particles")
+OFFICES = words("offices")
+REMARKS = words("remarks") | OFFICES
+INSTITUTIONS = words("institutions")
+
 _MALE = _upper(en.Provider.first_names_male, en_US.Provider.first_names_male)
 _FEMALE = _upper(en.Provider.first_names_female, en_US.Provider.first_names_female)
 
@@ -38,3 +59,38 @@ GIVEN_NAMES = _MALE | _FEMALE
 COMMON_GIVEN_NAMES = _upper(en_US.Provider.first_names_male, en_US.Provider.first_names_female)
 COMMON_SURNAMES = _upper(en_US.Provider.last_names)
 NICKNAMES = _nicknames()
+
+_MEN, _WOMEN, _FAMILIES = _census("first:male"), _census("first:female"), _census("last")
+SURNAMES = frozenset(_FAMILIES) - words("not_names") | words("other_surnames")
+SPANISH_SURNAMES = frozenset(map(light_key, es_MX.Provider.last_names))
+_LISTED_GIVEN_NAMES = GIVEN_NAMES.union(_MEN, _WOMEN, NICKNAMES) - words("not_names")
+# A Chinese, Korean or Vietnamese syllable, which may be any part of a name.
+_SYLLABLE = re.compile(
+    r"([CKNPSTZ]H|NG|TR|TS|[B-DF-HJ-NP-TV-Z])?Y?"
+    r"(A[IOU]?|E[EIOU]?|I(AO?|EU?|[OU])?|O[AIOU]?|U(A?I?|E|O|YE?))(N[GH]?)?|[BKS]UK"
+)
+
+
+def is_syllable(word: str) -> bool:
+    return bool(_SYLLABLE.fullmatch(word))
+
+
+def is_known(word: str) -> bool:
+    return word in SURNAMES or word in _LISTED_GIVEN_NAMES
+
+
+def is_given(word: str) -> bool:
+    """Whether the word is seldom anything but a given name: ANN is, and THOMAS is not."""
+    return leaning(word) > 2.5
+
+
+@lru_cache(maxsize=1 << 18)
+def leaning(word: str) -> float:
+    """The log of how much commoner a word is as a given name than as a surname."""
+    if "-" in word:
+        return fmean(-3 if part in PARTICLES else leaning(part) for part in word.split("-"))
+    # The census rounds rare names to nothing, and any name is now and then used as the other kind.
+    given = (_MEN.get(word, 0) + _WOMEN.get(word, 0)) / 2
+    given = max(given, 0.01 * (word in COMMON_GIVEN_NAMES), 0.001 * (word in _LISTED_GIVEN_NAMES))
+    surname = max(_FAMILIES.get(word, 0), 0.0003 * (word in SURNAMES))
+    return math.log((given + 0.003 * surname + 0.00007) / (surname + 0.0005 * given + 0.0001))

@@ -52,10 +52,20 @@ SAME = [
     ("James Lavelle", "Lavelle James", "order_swap"),
     ("Helen Riess", "Helen Reiss", "review"),
     ("Janine F Feng", "Janine J Feng", "review"),
+    ("WEI LING MA", "WEI MA", None),
+    ("BISHOP, NORA", "NORA BISHOP", None),
+    ("JANE TARNWICK NEE QUILLON", "JANE TARNWICK", None),
+    ("JANE QUILLON", "JANE TARNWICK NEE QUILLON", "surname_compound"),
+    ("Jose Rivera Ortiz", "Jose Rivera", "surname_compound"),
     ("ROE, ANN", "Treasurer Ann Roe, CPA", None),
 ]
 DIFFERENT = [
     ("John Roe Jr", "John Roe Sr"),
+    ("MARY ANN DO", "MARY ANN MA"),
+    ("BISHOP, NORA", "ELDER, NORA"),
+    ("JASON TARNWICK JUNIOR", "JASON TARNWICK SR"),
+    ("JASON TARNWICK THE 3RD", "JASON QUILLON THE 3RD"),
+    ("Jose Rivera Ortiz", "Jose Rivera Cruz"),
     ("Mark Roe", "Mary Roe"),
     ("Paul Roe", "Paula Roe"),
     ("James Roe", "Jason Roe"),
@@ -204,6 +214,20 @@ def test_generated_people_are_found(lines):
     rows, report = link_people(lines)
     assert min(precision_and_recall(rows)) >= 0.99
     assert report.invariant_violations == 0
+
+
+def test_nobody_has_two_surnames_without_a_flag(lines):
+    linked = link_people(lines).rows.filter(pc.field("EMP_ID").is_valid())
+    surnames = linked.group_by(["EMP_ID", "EMP_FLAGS"]).aggregate([("PARSED_LAST", "distinct")])
+    flags = [
+        flags or ""
+        for _, flags, names in zip(*surnames.to_pydict().values(), strict=True)
+        if len(names) > 1
+    ]
+    assert flags
+    assert all(
+        {"surname_compound", "order_swap", "review"} & set(each.split(";")) for each in flags
+    )
 
 
 @pytest.mark.parametrize("dropped", [[], ["TABLE_ID"]])
