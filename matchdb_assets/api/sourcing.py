@@ -9,6 +9,7 @@ from matchdb_assets.core.files import write_text
 from matchdb_assets.pins import updating
 from matchdb_assets.pins.index import Pin
 from matchdb_assets.pins.pinning import Pinned, add_pin, withdraw
+from matchdb_assets.pins.years import offers_by_year
 from matchdb_assets.sources import all_sources, source_named
 from matchdb_assets.sources.upstream import Offer
 from matchdb_assets.workspace import Folder, Workspace
@@ -86,17 +87,28 @@ def pin(
     *,
     part: str | int | None = None,
     allow_shrink: bool = False,
+    allow_unreadable: bool = False,
     data: Folder = None,
 ) -> list[Pinned]:
-    """Pin a version from `files` (paths or URLs), or else from upstream, and enable its source."""
+    """Pin a version from `files` (paths or URLs), or else from upstream, and enable its source.
+
+    For a source that is divided by year, the files may be of many years, unless `part` names one.
+    """
     workspace, declared = Workspace.existing(data), source_named(source)
     year = None if part is None else str(part)
     if files:
         given = [files] if isinstance(files, str | os.PathLike) else files
         offers = [Offer(version, year, tuple(os.fspath(file) for file in given))]
+        if declared.is_by_year and not year:
+            offers = offers_by_year(workspace, declared, version, offers[0].urls)
     else:
         offers = updating.upstream_offers(workspace, declared, version, year)
-    return [add_pin(workspace, declared, offer, allow_shrink=allow_shrink) for offer in offers]
+    return [
+        add_pin(
+            workspace, declared, offer, allow_shrink=allow_shrink, allow_unreadable=allow_unreadable
+        )
+        for offer in offers
+    ]
 
 
 def unpin(

@@ -48,6 +48,7 @@ def sample(move: str, data: str | None) -> None:
 @click.argument("files", metavar="[FILE_OR_URL]...", nargs=-1)
 @part_option
 @click.option("--allow-shrink", is_flag=True, help="Take a snapshot that looks short.")
+@click.option("--allow-unreadable", is_flag=True, help="Do without values that cannot be read.")
 @json_option
 @data_option
 def pin(
@@ -56,18 +57,30 @@ def pin(
     files: tuple[str, ...],
     part: str | None,
     allow_shrink: bool,
+    allow_unreadable: bool,
     as_json: bool,
     data: str | None,
 ) -> None:
     """Copy a version of a source, from upstream or the files given, and enable it.
 
+    The files may be of many years: each one's year is read from its name, or else its rows.
+
     \b
     matchdb pin irs_bmf 2026-04 eo_*.csv.gz
     matchdb pin schedi v3_1 --part 2023
+    matchdb pin efile_header v3_1 F9-P00-T00-HEADER-*.CSV
     """
     from matchdb_assets import api
 
-    pinned = api.pin(source, version, files, part=part, allow_shrink=allow_shrink, data=data)
+    pinned = api.pin(
+        source,
+        version,
+        files,
+        part=part,
+        allow_shrink=allow_shrink,
+        allow_unreadable=allow_unreadable,
+        data=data,
+    )
     if as_json:
         print_json({"pins": pinned})
     else:

@@ -81,6 +81,7 @@ def _apply(task: Task, pin: Pin, release: ChainedPin, last: ChainedPin | None, l
             "n_skipped": sum(skips.values()),
             "n_malformed": skips.get(reading.MALFORMED, 0),
             "filled": records(con, FILLED)[0],
+            "commonest": reading.commonest_values(con),
             **_changes(con, task.objects.path(files[source.facts[0].name])),
         }
     (task.folder / "summary.json").write_text(json.dumps(summary), encoding="utf-8")

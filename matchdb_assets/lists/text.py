@@ -3,15 +3,18 @@
 import csv
 import io
 import re
+from collections import deque
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.csv
 
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.lists import limits
@@ -22,11 +25,12 @@ from matchdb_assets.lists.headers import HEAD_ROWS, NO_HEADER, find_header
 DELIMITERS = ",;\t|"
 HEAD_BYTES = 2**25
 HEAD_CHARACTERS = 2**20
-BLOCK_BYTES = 2**24
+BLOCK_BYTES = 2**23
+# Each line break may be a row of empty cells, so a wide table is read in smaller blocks.
+BLOCK_CELLS = 2**28
 EXCEL_HINT = re.compile(r'"?sep=([ -~\t])"?[,;\t]*[\r\n]', re.IGNORECASE)
 # Some programs export these under a name that ends in .xls, and servers answer with them.
 MARKUP = re.compile(r"\s*<(!doctype|\?xml|html|head|meta|table|body|error)\b", re.IGNORECASE)
-ROWS = pa.list_(pa.string())
 
 
 class Dialect(NamedTuple):
@@ -100,59 +104,70 @@ def read_text(
 ) -> Iterator[pa.Table]:
     limits.refuse_above(limits.COLUMNS, len(dialect.headers), "columns")
     headers = unmarked(pa.array(dialect.headers, pa.string())).to_pylist()
-    row, n_skipped = dialect.header_row + 1, 0
+    row, line, n_skipped = dialect.header_row + 1, dialect.header_line + 1, 0
+    size = min(BLOCK_BYTES, BLOCK_CELLS // len(headers))
     with io.TextIOWrapper(pa.input_stream(path, compression), encoding, newline="") as file:
-        for rows in _blocks(file, dialect):
-            table = to_table(headers, _columns(rows, dialect, row), first_row=row)
-            row, n_skipped = row + len(rows), n_skipped + len(rows) - len(table)
+        lines = iter(partial(file.readline, BLOCK_BYTES), "")
+        deque(islice(lines, dialect.header_line), 0)
+        blocks = iter(lambda: file.read(size) + next(lines, ""), "")
+        for block in chain([next(blocks, "")], blocks):
+            if columns := _regular_columns(block, dialect):
+                line += len(columns[0])
+            else:
+                rows, line = _any_rows(block, lines, dialect.delimiter, line)
+                columns = _columns(rows, dialect, row)
+            table, n_rows = to_table(headers, [*map(unmarked, columns)], row), len(columns[0])
+            row, n_skipped = row + n_rows, n_skipped + n_rows - len(table)
             limits.refuse_above(limits.BLANK_ROWS, n_skipped, "blank rows", "Delete them.")
             yield table
 
 
-def _blocks(file: io.TextIOWrapper, dialect: Dialect) -> Iterator[pa.ListArray]:
-    """The rows below the header, blank ones included, so that positions are row numbers.
+def _regular_columns(block: str, dialect: Dialect) -> list[pa.ChunkedArray] | None:
+    """Arrow's parser is fast, but right only where each line is one row of the header's width."""
+    schema = pa.schema([(str(n), pa.string()) for n in range(len(dialect.headers))])
+    # A quote that the last line leaves open swallows this blank line, and so is noticed.
+    content = block.encode().removesuffix(b"\n").removesuffix(b"\r") + b"\n\n"
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(content),
+            pyarrow.csv.ReadOptions(
+                use_threads=False, block_size=len(content) + 1, column_names=schema.names
+            ),
+            pyarrow.csv.ParseOptions(delimiter=dialect.delimiter, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(
+                column_types=schema, null_values=[""], strings_can_be_null=True
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    return table[:-1].columns if len(table) == content.count(b"\n") else None
 
-    Arrow's parser is faster, but it drops short rows and lets an open quote swallow others.
-    """
-    line, size, n_whole = "", 0, 0
 
-    def lines() -> Iterator[str]:
-        nonlocal line, size
-        while line := file.readline(BLOCK_BYTES):
-            size += len(line) + 8
-            yield line
+def _any_rows(block: str, more: Iterator[str], delimiter: str, first: int) -> tuple[pa.Array, int]:
+    """The block's rows, the last of which may run on into `more`, and the next line's number."""
+    lines = io.StringIO(block, newline="").readlines()
+    reader = csv.reader(chain(lines, more), delimiter=delimiter, strict=True)
 
-    body = islice(lines(), dialect.header_line, None)
-    reader = csv.reader(body, delimiter=dialect.delimiter, strict=True)
-    rows: list[list[str]] = []
-    block: list[pa.Array] = []
-    while True:
-        try:
-            rows.append(next(reader))
-        except StopIteration:
-            break
-        except csv.Error as error:
-            # Text after a closing quote, as in `"Friends" of the Library`, harms no other row.
-            if reader.line_num > n_whole + 1 or not 0 < len(line) <= limits.CELL_CHARACTERS:
-                raise MatchdbError(
-                    f"line {dialect.header_line + n_whole + 1} has a stray double quote, or a cell "
-                    f"of more than {limits.CELL_CHARACTERS:,} characters. Remove the quote, or "
-                    "shorten the cell."
-                ) from error
-            rows.append(next(csv.reader([line.rstrip("\r\n")], delimiter=dialect.delimiter)))
-        n_whole = reader.line_num
-        if len(rows) == 500 or size > BLOCK_BYTES:
-            block.append(pa.array(rows, ROWS))
-            rows.clear()
-            if size > BLOCK_BYTES:
-                yield pa.concat_arrays(block)
-                block, size = [], 0
-    yield pa.concat_arrays([*block, pa.array(rows, ROWS)])
+    def rows() -> Iterator[list[str]]:
+        while (n := reader.line_num) < len(lines):
+            try:
+                yield next(reader)
+            except csv.Error as error:
+                # Text after a closing quote, as in `"Friends" of the Library`, harms no other row.
+                if reader.line_num > n + 1 or "expected after" not in str(error):
+                    raise MatchdbError(
+                        f"line {first + n} has a stray double quote, or a cell of more than "
+                        f"{limits.CELL_CHARACTERS:,} characters. Remove the quote, or shorten the "
+                        "cell."
+                    ) from error
+                yield next(csv.reader([lines[n].rstrip("\r\n")], delimiter=delimiter))
+
+    return pa.array(list(rows()), pa.list_(pa.string())), first + reader.line_num
 
 
 def _columns(rows: pa.ListArray, dialect: Dialect, first_row: int) -> list[pa.Array]:
     """A row's empty last cells may have been left off, or more of them added."""
-    width, cells = len(dialect.headers), unmarked(rows.values)
+    width, cells = len(dialect.headers), rows.values
     starts, lengths = rows.offsets.to_numpy()[:-1], rows.value_lengths().to_numpy()
     for n in np.flatnonzero(lengths > width):
         if any(map(str.strip, (row := rows[n].as_py())[width:])):

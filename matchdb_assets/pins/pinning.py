@@ -7,7 +7,7 @@ import shutil
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -29,7 +29,7 @@ from matchdb_assets.pins.index import (
 )
 from matchdb_assets.pins.screening import screen
 from matchdb_assets.sources.source import Source
-from matchdb_assets.sources.upstream import Offer
+from matchdb_assets.sources.upstream import Offer, month_in
 from matchdb_assets.workspace import Workspace
 
 
@@ -42,12 +42,19 @@ class Pinned:
 
 
 def add_pin(
-    workspace: Workspace, source: Source, offer: Offer, *, allow_shrink: bool = False
+    workspace: Workspace,
+    source: Source,
+    offer: Offer,
+    *,
+    allow_shrink: bool = False,
+    allow_unreadable: bool = False,
 ) -> Pinned:
     """Copy, screen and list an offer's files. If they are refused, nothing has changed."""
     _validate(source, offer)
+    if not workspace.config.is_sample:  # A sample's months may be moved on at will.
+        _refuse_future(offer)
     with workspace.scratch_folder() as folder:
-        files, seen = _fetch(offer.urls, folder)
+        files, seen = fetch_files(offer.urls, folder)
         now = datetime.now(UTC).isoformat(timespec="seconds")
         pin = Pin(source.name, base_version(offer.version), offer.part, now, files)
         with workspace.locked():
@@ -61,7 +68,15 @@ def add_pin(
                 same = _restore(workspace, index, same, {f.md5: paths[f.name] for f in files})
             else:
                 last = _last_month(source, index, pin)
-                screen(workspace, source, paths, pin.part, None if allow_shrink else last)
+                screen(
+                    workspace,
+                    source,
+                    paths,
+                    pin.part,
+                    last,
+                    allow_shrink=allow_shrink,
+                    allow_unreadable=allow_unreadable,
+                )
                 index = _without_repeat_of(index, pin)
                 pin = replace(pin, version=_revision(index, pin))
                 _move_in(paths, pin.folder(workspace))
@@ -110,7 +125,17 @@ def _validate(source: Source, offer: Offer) -> None:
         raise MatchdbError(f"{source.name} is not divided by year. Leave --part out.")
 
 
-def _fetch(
+def _refuse_future(offer: Offer) -> None:
+    """Every true version after it would count as older. Somewhere it may be tomorrow already."""
+    today = (datetime.now(UTC) + timedelta(days=1)).date()
+    month = month_in(offer.version)
+    years = re.findall(r"(?<![\d+])2\d{3}(?!\d)", f"{offer.version} {offer.part}")
+    if (month and month > today) or any(int(year) > today.year for year in years):
+        label = " ".join(filter(None, [offer.version, offer.part]))
+        raise MatchdbError(f"{label} is in the future. Check the version, or this machine's clock.")
+
+
+def fetch_files(
     addresses: Sequence[str], folder: Path
 ) -> tuple[tuple[PinnedFile, ...], dict[str, Validators]]:
     files: dict[str, PinnedFile] = {}

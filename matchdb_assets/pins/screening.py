@@ -1,8 +1,10 @@
 """Refusing files that must not enter the ledger."""
 
+import logging
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from matchdb_assets.core.engine import Connection, sql_beside
 from matchdb_assets.core.errors import MatchdbError
@@ -11,7 +13,23 @@ from matchdb_assets.sources import reading
 from matchdb_assets.sources.source import Source
 from matchdb_assets.workspace import Workspace
 
+if TYPE_CHECKING:
+    from matchdb_assets.sources.reading.intake import Intake
+
+logger = logging.getLogger(__name__)
+
 OVERRIDE = "If the change is real, pin it with --allow-shrink."
+# A national file may have a few slips of the publisher's own, which must not stop an update.
+ROWS_PER_SLIP = 10_000
+EXPECTED = {
+    "date_of": "a date, such as 2024-05-15",
+    "instant_of": "a time, such as 2024-05-15 19:57:00",
+    "in_month": "a month, such as 202405",
+    "month_of": "a month, such as 2024-05",
+    "year_of": "a year",
+    "is_ticked": "a tick, such as X, 1 or false",
+    "return_id_of": "a return's id, with all its 18 digits",
+}
 
 
 def screen(
@@ -20,23 +38,50 @@ def screen(
     files: Mapping[str, Path],
     part: str | None,
     last: Pin | None,
+    *,
+    allow_shrink: bool = False,
+    allow_unreadable: bool = False,
 ) -> None:
     """Read `files` as a build would; hold a snapshot against `last`, the one before it."""
     with workspace.connect() as con:
-        _scan(workspace, con, source, files)
+        intake = scan_screened(workspace, con, source, files, source.layout.read_by)
         for name in files:
             _require_rows(con, source, name)
+        _require_readable(intake, allow_unreadable)
         if part:
             _require_year(con, source, part)
-        if last:
-            _compare(workspace, con, source, last)
+        if source.kind == "snapshot" and not allow_shrink:
+            _require_whole(workspace, con, source, last)
 
 
-def _scan(workspace: Workspace, con: Connection, source: Source, files: Mapping[str, Path]) -> None:
+def scan_screened(
+    workspace: Workspace,
+    con: Connection,
+    source: Source,
+    files: Mapping[str, Path],
+    also: Iterable[str] = (),
+) -> "Intake":
     """Load just the columns that are screened."""
     named = re.findall(r"\w+", f"ein {source.state} {source.year}")
     first = next(iter(source.layout.columns))
-    reading.scan(con, source, files, workspace.scratch, only=[first, *named])
+    return reading.scan(con, source, files, workspace.scratch, only=[first, *named, *also])
+
+
+def _require_readable(intake: "Intake", is_allowed: bool) -> None:
+    from matchdb_assets.sources.reading.values import unreadable
+
+    for cell in unreadable(intake):
+        others = f" Nor are {cell.n_cells - 1:,} more of its values." * (cell.n_cells > 1)
+        fault = (
+            f"{cell.file}: row {cell.row:,}, column {cell.header} holds {cell.value[:60]!r}, which "
+            f"is not {EXPECTED.get(cell.macro, 'a number')}.{others}"
+        )
+        if cell.n_cells * ROWS_PER_SLIP > cell.n_rows and not is_allowed:
+            raise MatchdbError(
+                f"{fault} Give the file as it was published, or mend it. To do without such "
+                "values, pin it with --allow-unreadable."
+            )
+        logger.warning(f"{fault} The release will be without them.")
 
 
 def _require_rows(con: Connection, source: Source, name: str) -> None:
@@ -79,13 +124,30 @@ def _require_year(con: Connection, source: Source, part: str) -> None:
         )
 
 
-def _compare(workspace: Workspace, con: Connection, source: Source, last: Pin) -> None:
-    """A short snapshot would end the spells of organizations that never left."""
+def _require_whole(workspace: Workspace, con: Connection, source: Source, last: Pin | None) -> None:
+    """A short snapshot would leave out organizations, or end the spells of some that never left."""
     roster = f"SELECT file, ein, {source.state} AS state FROM raw WHERE ein IS NOT NULL"
-    with workspace.connect() as earlier:
-        _scan(workspace, earlier, source, last.paths(workspace))
-        con.register("last_roster", earlier.sql(roster).to_arrow_table())
     con.execute(f"CREATE TEMP VIEW roster AS {roster}")
+    if last:
+        with workspace.connect() as earlier:
+            scan_screened(workspace, earlier, source, last.paths(workspace))
+            con.register("last_roster", earlier.sql(roster).to_arrow_table())
+        _compare(con, last)
+    else:
+        con.execute("CREATE TEMP VIEW last_roster AS FROM roster LIMIT 0")
+    for file, state, n_rows, last_ein in con.execute(
+        sql_beside(__file__, "early_end.sql")
+    ).fetchall():
+        # The lists that have no states are national, so a small one is an extract made on purpose.
+        if source.state != "''" or n_rows >= 5000:
+            raise MatchdbError(
+                f"{file} looks cut off: its {n_rows:,} EINs{f' in {state}' if state else ''} stop "
+                f"at {last_ein[4:]}, where a whole file runs on past 95-0000000. Download it "
+                "again. If only these rows are wanted, pin it with --allow-shrink."
+            )
+
+
+def _compare(con: Connection, last: Pin) -> None:
     faults = con.execute(sql_beside(__file__, "short_snapshot.sql")).fetchall()
     if not faults:
         return

@@ -25,6 +25,13 @@ KEYS = {
     "table_id": ("TABLE_ID",),
 }
 REQUIRED = ("filer_ein", "object_id", "tax_year")
+READ_BY = {
+    "object_id": "return_id_of",
+    "tax_year": "year_of",
+    "time_stamp": "instant_of",
+    "pay": "dollars_of",
+    **dict.fromkeys(("group_return", "key_group_return", "controlled", "is_amended"), "is_ticked"),
+}
 ADDRESS_SUFFIXES = {
     "street": "ADDR_L1",
     "unit": "ADDR_L2",
@@ -91,6 +98,7 @@ def efile_source(
     facts: tuple[Fact, ...],
     fill: Mapping[str, float] | None = None,
     verbatim: tuple[str, ...] = (),
+    never_blank: tuple[str, ...] = (),
     settings: Mapping[str, str] | None = None,
     address_class: AddressClass = "observed",
     layer: str | None = None,
@@ -109,6 +117,8 @@ def efile_source(
             # A column with no value in a year is left out of that year's file.
             optional=tuple(column for column in loaded if column not in REQUIRED),
             verbatim=verbatim,
+            read_by={name: macro for name, macro in READ_BY.items() if name in loaded},
+            never_blank=never_blank,
             missing="NA",
             form_headers=r"(?i)[FS][A-Z0-9][_ ]\d\d[_ ]",
         ),

@@ -51,6 +51,11 @@ class Layout:
     optional: tuple[str, ...] = ()
     # Columns that arrive with their spacing untouched.
     verbatim: tuple[str, ...] = ()
+    # For each column of dates, numbers or codes, the macro of reading/macros.sql that reads it. A
+    # file with values for which the macro gives NULL is refused when it is pinned.
+    read_by: Mapping[str, str] = field(default_factory=dict)
+    # Columns that upstream always fills, so that NA in one is a value, whoever saved the file.
+    never_blank: tuple[str, ...] = ()
     # How its CSV files write a missing value, unquoted, if not as nothing.
     missing: str = ""
     # For one of a family of tables with the same keys: a pattern for the family's other headers.

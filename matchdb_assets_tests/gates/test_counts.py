@@ -61,8 +61,21 @@ def test_a_short_year_is_held_against_the_released_version(workspace):
         assert (row["rows"], row["had"]) == (str(size), "90")
 
 
+def test_one_short_value_may_not_suddenly_fill_a_column(workspace):
+    pin_bmf(workspace, "2026-01", roster(120))
+    assert not failed(workspace, PIN_CENSUS)
+    spoiled = {"SORT_NAME": "N/A", "SUBSECTION": "3"}
+    pin_bmf(workspace, "2026-02", [row | spoiled for row in roster(120)])
+    pin_grants(workspace, "v1", 2020, grants(120, NAME_L2="-"))
+    rows = failed(workspace, PIN_CENSUS)["no_placeholder_column"].rows
+    assert [(row["column"], row["value"]) for row in rows] == [
+        ("SORT_NAME", "N/A"),
+        ("SI_02_GRANT_US_ORG_NAME_L2", "-"),
+    ]
+
+
 def test_a_column_below_its_declared_fill_or_half_its_last(workspace):
-    pin_bmf(workspace, "2026-01", [row | {"SORT_NAME": "POST 1"} for row in roster(120)])
+    pin_bmf(workspace, "2026-01", [row | {"SORT_NAME": "DOVER POST"} for row in roster(120)])
     assert not failed(workspace, PIN_CENSUS)
     pin_bmf(workspace, "2026-02", roster(120))
     pin_grants(workspace, "v1", 2020, grants(120, ADDR_ZIP=""))

@@ -95,6 +95,21 @@ def test_repeated_and_blank_headers_get_names(saved):
     assert table.to_pylist() == [{"name": "a", "name (3)": "b", "column 3": "c", "name (2)": "d"}]
 
 
+@pytest.mark.parametrize("last_row", ["b,2", "b"])
+def test_text_after_a_closing_quote_is_kept(saved, last_row):
+    table = read_list(saved(f'name,zip\n"Friends" of Dover,1\n{last_row}\n'))
+    assert table["name"].to_pylist() == ["Friends of Dover", "b"]
+
+
+def test_a_cell_of_several_lines_may_straddle_two_pieces(saved, monkeypatch):
+    monkeypatch.setattr(text, "BLOCK_BYTES", 50)
+    names = [f"{n}\r\nclub" if n % 9 == 0 else str(n) for n in range(200)]
+    content = "name,zip\r\n" + "".join(f'"{name}",1\r\n' for name in names)
+    assert read_list(saved(content))["name"].to_pylist() == names
+    with pytest.raises(MatchdbError, match="line 225 has a stray"):
+        read_list(saved(content + '"open,1\r\nb,2\r\n'))
+
+
 def test_a_single_column_may_hold_commas(saved):
     table = read_list(saved("Name\nAcme, Inc\nBeta\n"), expect=["name"])
     assert table["Name"].to_pylist() == ["Acme, Inc", "Beta"]
@@ -117,6 +132,7 @@ def test_a_header_alone_is_an_empty_list(saved, content):
         ("title\n\nname,zip\na,1\n\nAcme, Inc,2\n", "row 6 has 3 cells but the header has 2"),
         ('name,zip\na,1\n"Acme,2\nb,3\n', "line 3 has a stray double quote"),
         ('name,zip\n"Acme,2\nb,3\n"c",4\n', "line 2 has a stray double quote"),
+        ('name,zip\na,1\nb,"3\n', "line 3 has a stray double quote"),
         ('name,zip\na,"1\nb,3\n', "line 2 has a stray double quote"),
         ("name,zip\na," + "9" * 40_000, "row 2, column 'zip' holds more than 32,767"),
         ("name," * 2_001 + "\n", "more than 2,000 columns"),

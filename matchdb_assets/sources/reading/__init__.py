@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import duckdb
 
 from matchdb_assets.core import sessions
-from matchdb_assets.core.engine import Connection, literal, scalar, script, set_variables
+from matchdb_assets.core.engine import Connection, literal, records, scalar, script, set_variables
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.sources.source import Source
 
@@ -30,6 +30,7 @@ def scan(
     # The readers are slow to load, and most commands read no pin.
     from matchdb_assets.sources.reading.formats import read_files
     from matchdb_assets.sources.reading.intake import Intake
+    from matchdb_assets.sources.reading.values import blank_markers
 
     _install_macros(con)
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
@@ -37,6 +38,7 @@ def scan(
         intake = Intake(con, source, wanted, Path(folder))
         intake.create_tables()
         read_files(intake, files)
+    blank_markers(intake)
     return intake
 
 
@@ -59,6 +61,11 @@ def parse(
     """)
     _refuse_stray_columns(con, source)
     return int(scalar(con, "SELECT (SELECT count(*) FROM raw) + (SELECT count(*) FROM malformed)"))
+
+
+def commonest_values(con: Connection) -> dict[str, dict[str, object]]:
+    """After `parse`: for some columns, a short `value` and the large `share` that it fills."""
+    return {row.pop("field"): row for row in records(con, script(FOLDER / "commonest.sql"))}
 
 
 def _refuse_stray_columns(con: Connection, source: Source) -> None:

@@ -58,7 +58,9 @@ def _prepared(intake: Intake, text: Text, spare: Path) -> tuple[Shape, Text]:
         head, encoding = read_head(text.path)
         delimiter, headers, header_row, header_line = find_dialect(head, intake.spellings)
     # R quotes all text but its NA, which tells a missing value from the word.
-    is_from_r = head.startswith('"') and re.search(r'"([,;\t|])(?:[\d.]*\1)*NA(?:\1|\r?\n)', head)
+    is_from_r = head.lstrip().startswith('"') and re.search(
+        r'"([,;\t|])(?:[\d.]*\1)*NA(?:\1|\r?\n)', head
+    )
     quote, missing = '"', "NA" if is_from_r else intake.source.layout.missing
     known = set(map(header_key, intake.spellings)) & set(map(header_key, headers))
     if pipe_file and len(known) < 2 and "|" in head:

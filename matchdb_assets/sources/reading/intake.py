@@ -24,6 +24,8 @@ class Intake:
     scratch: Path
     # For each file, the number that a spreadsheet shows beside its first row of data.
     first_rows: dict[str, int] = field(default_factory=dict)
+    # For each file, its own header of each column that it has.
+    headers: dict[str, dict[str, str]] = field(default_factory=dict)
 
     @property
     def spellings(self) -> list[str]:
@@ -36,6 +38,10 @@ class Intake:
             for name in self.wanted
             for stored in ([name, f"{name}_as_filed"] if _is_ein(name) else [name])
         ]
+
+    @property
+    def text_columns(self) -> list[str]:
+        return [f"{name}_as_filed" if _is_ein(name) else name for name in self.wanted]
 
     def create_tables(self) -> None:
         columns = ", ".join(f"{name} VARCHAR" for name in ["file", *self.stored_columns])
@@ -71,8 +77,10 @@ class Intake:
         return found
 
     def positions(self, file: str, headers: Sequence[str], first_row: int) -> Positions:
+        found = self.find(file, headers)
         self.first_rows[file] = first_row
-        return tuple(map(self.find(file, headers).get, self.wanted))
+        self.headers[file] = {name: headers[n] for name, n in found.items()}
+        return tuple(map(found.get, self.wanted))
 
     def insert(self, file: str, positions: Positions, rows: str) -> None:
         """Take in `rows`, whose columns are c0, c1... `file` is SQL for each row's file."""

@@ -14,6 +14,16 @@ _TERMS_AND_FIGURES = {
     "revenue": ("REVENUE_AMT",),
 }
 
+_CODES = (
+    *("group_number", "subsection", "affiliation", "foundation", "status", "deductibility"),
+    *("classification", "filing_requirement", "pf_filing_requirement"),
+)
+BMF_READ_BY = {
+    **dict.fromkeys(_CODES, "digits_of"),
+    **dict.fromkeys(("ruling", "tax_period"), "in_month"),
+    **dict.fromkeys(("assets", "income", "revenue"), "dollars_of"),
+}
+
 IRS_BMF = Source(
     name="irs_bmf",
     description="The Exempt Organizations Business Master File: who is exempt this month.",
@@ -44,6 +54,8 @@ IRS_BMF = Source(
             **_TERMS_AND_FIGURES,
         },
         optional=tuple(_TERMS_AND_FIGURES),
+        read_by=BMF_READ_BY,
+        never_blank=("legal",),
     ),
     skips={"no_ein": "ein IS NULL"},
     fill={"ein": 0.95, "legal": 0.95, "street": 0.8, "city": 0.8, "state": 0.8, "zip": 0.8},

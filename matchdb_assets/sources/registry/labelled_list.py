@@ -49,6 +49,7 @@ LABELLED_LIST = Source(
             "true_ein": ("true_ein", "ein"),
         },
         optional=("street", "city", "state", "zip"),
+        never_blank=("name",),
     ),
     skips={
         "no_name": "name = ''",

@@ -1,9 +1,10 @@
 """Judging the pins. What the current release has was judged then, and is not raised again."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypedDict
 
 from matchdb_assets.core.engine import path_literal, records
 from matchdb_assets.release.gates.counts.faults import MIN_ROWS, Fault, finding
@@ -15,6 +16,15 @@ from matchdb_assets.store.task import Task
 # A version is short if it keeps less than this share of the last one's rows, and loses this many.
 LEAST_KEPT_SHARE = 0.6
 MIN_ROWS_LOST = 20
+# By a layout's names for them: columns that no one value ever fills, and columns that one may
+# come to fill when a workspace takes other states.
+FREE_TEXT = re.compile(r"legal|dba|name|in_care_of|street|unit")
+PLACE = re.compile(r"city|state|province|country|county|cbsa")
+
+
+class Commonest(TypedDict):
+    value: str
+    share: float
 
 
 @dataclass(frozen=True)
@@ -26,6 +36,7 @@ class Counted:
     n_rows: int
     n_kept: int
     filled: dict[str, int]
+    commonest: dict[str, Commonest]
 
     @property
     def label(self) -> str:
@@ -138,3 +149,24 @@ def _sparse_columns(old: Counted | None, new: Counted) -> Iterator[Fault]:
         if new.share(column) < least:
             shares = {"filled": f"{new.share(column):.1%}", "at_least": f"{least:.1%}"}
             yield {"pin": new.label, "column": headers[0], **shares}
+
+
+def no_column_is_one_value(task: Task) -> Finding:
+    faults = [found for old, new in _new_versions(task) for found in _one_valued(old, new)]
+    return finding(faults, "It may stand for a missing value. Blank it, and pin the file again.")
+
+
+def _one_valued(old: Counted | None, new: Counted) -> Iterator[Fault]:
+    for column, headers in source_named(new.source).layout.columns.items():
+        now = new.commonest.get(column)
+        if not now or now["share"] <= 0.5 or new.n_rows < MIN_ROWS or PLACE.search(column):
+            continue
+        if old and old.n_rows >= MIN_ROWS and old.filled.get(column):
+            then = old.commonest.get(column)
+            # A spreadsheet respells values, as 3 for 03, so only the shares are compared.
+            is_sudden = not then or then["share"] < now["share"] / 2
+        else:
+            is_sudden = bool(FREE_TEXT.search(column))
+        if is_sudden:
+            share = f"{now['share']:.0%}"
+            yield {"pin": new.label, "column": headers[0], "value": now["value"], "fills": share}
