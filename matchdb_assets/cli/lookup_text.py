@@ -38,6 +38,11 @@ def _said_by(row: Row) -> str:
     return str(row["source"]) + (f", {n_filers} filer{'s' * (n_filers > 1)}" if n_filers else "")
 
 
+def _name_class(row: Row) -> str:
+    is_number = row["role"] == "dba" and not any(map(str.isalpha, row["name"]))
+    return "chapter number" if is_number else str(row["variant_class"])
+
+
 def _address(row: Row) -> str:
     zip_code = "-".join(filter(None, [row["zip5"], row["zip_plus4"]]))
     parts = [row["street"], row["unit"], row["city"], f"{row['state']} {zip_code}".strip()]
@@ -80,7 +85,7 @@ def _website(row: Row) -> Sequence[object]:
 # The cells in which each section's rows are shown.
 LAYOUTS: dict[str, Callable[[Row], Sequence[object]]] = {
     "names": lambda row: (
-        *(row["variant_class"], row["name"], _dates(row), _said_by(row)),
+        *(_name_class(row), row["name"], _dates(row), _said_by(row)),
         row["guard"] and f"guarded: {row['guard']}",
     ),
     "addresses": lambda row: (row["variant_class"], _address(row), _dates(row), _said_by(row)),

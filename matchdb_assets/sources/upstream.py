@@ -57,14 +57,25 @@ class Dated:
     stamp: str = "%Y-%m"
     # The patterns of months that the publisher keeps elsewhere.
     others: tuple[str, ...] = ()
+    # Whether the file of a version is named for the month after it.
+    is_named_late: bool = False
+    # The months in the names of files that are known to be cut short.
+    cut_short: tuple[str, ...] = ()
 
     @property
     def url(self) -> str:
         return self.pattern.replace("%Y", "YYYY").replace("%m", "MM")
 
     def offers(self, probe: Probe, version: str) -> Sequence[Offer]:
-        month = month_in(version)
-        url = month and next(filter(probe, map(month.strftime, (self.pattern, *self.others))), None)
+        if not (month := month_in(version)):
+            return []
+        named = (month + timedelta(days=31)).replace(day=1) if self.is_named_late else month
+        if f"{named:%Y-%m}" in self.cut_short:
+            raise MatchdbError(
+                f"{named:{self.pattern}} is cut short, so it would drop organizations that were "
+                "still listed. Pin the month before or after it."
+            )
+        url = next(filter(probe, map(named.strftime, (self.pattern, *self.others))), None)
         return [Offer(version, None, (url,))] if url else []
 
     def newest(self, probe: Probe, since: str, years: Sequence[int]) -> Sequence[Offer]:

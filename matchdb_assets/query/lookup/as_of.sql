@@ -5,12 +5,13 @@ CREATE TEMP MACRO is_wanted(ein) AS
     AND list_contains(getvariable('eins')::VARCHAR[], ein);
 
 -- Per tag, the month that speaks for `as_of`: its last snapshot by then, or else `as_of` itself.
+-- An e-Postcard speaks for its tax year, whenever it was pinned.
 CREATE TEMP TABLE speaking_month AS
 SELECT
     tag AS source,
     coalesce(
         max(vintage) FILTER (
-            kind = 'snapshot' AND vintage <= getvariable('as_of')::VARCHAR
+            kind = 'snapshot' AND tag <> 'e_postcard' AND vintage <= getvariable('as_of')::VARCHAR
             AND vintage > coalesce((SELECT max(seed_month) FROM stored.horizon), '')
         ),
         getvariable('as_of')::VARCHAR

@@ -27,4 +27,4 @@ ORDER BY
         ['legal', 'dba', 'division', 'former', 'observed', 'in_care_of'],
         if(getvariable('as_of') IS NULL, variant_class, role)
     ),
-    source <> 'bmf', n_corroborators DESC, last_vintage DESC, name, source
+    source <> 'bmf', n_corroborators DESC, last_vintage DESC, strlen(name) DESC, name, source

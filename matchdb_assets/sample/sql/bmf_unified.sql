@@ -7,6 +7,8 @@ SELECT
     if(last_month >= month_no(2023, 6), 'current', 'legacy') AS bmf_source,
     CASE WHEN has_street AND NOT is_abroad THEN latitude(site, lat) END AS geo_lat,
     CASE WHEN has_street AND NOT is_abroad THEN longitude(site, lon) END AS geo_lon,
+    CASE WHEN has_street AND NOT is_abroad THEN if(is_box(site), 'Postal', 'PointAddress') END
+        AS geo_addr_type,
     CASE WHEN has_street AND NOT is_abroad THEN county END AS geo_county,
     CASE WHEN has_street AND NOT is_abroad AND n_zips > 1 THEN city || ', ' || state END AS geo_metro_area
 FROM nccs_bmf(ever_listed) AS common

@@ -16,6 +16,7 @@ SELECT
     zip5_of(zip5) AS zip_raw,
     degrees_of(lat) AS lat,
     degrees_of(lon) AS lon,
+    nullif("precision", '') AS geo_addr_type,
     nullif(county, '') AS county,
     nullif(cbsa, '') AS cbsa
 FROM kept;

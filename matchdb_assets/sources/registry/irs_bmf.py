@@ -30,7 +30,8 @@ IRS_BMF = Source(
     publisher="IRS",
     upstream=Moving(
         tuple(f"https://www.irs.gov/pub/irs-soi/eo{n}.csv" for n in range(1, 5)),
-        archive=Dated(f"{NCCS}/raw/bmf/%Y-%m-BMF.csv"),
+        # NCCS copies it on the first of each month, before the IRS has posted that month's.
+        archive=Dated(f"{NCCS}/raw/bmf/%Y-%m-BMF.csv", is_named_late=True, cut_short=("2023-08",)),
     ),
     kind="snapshot",
     tag=BMF,

@@ -1,5 +1,12 @@
 -- One row per located address. A geocode belongs to the address that was geocoded, however that is
 -- punctuated, and to no other address of the EIN.
+CREATE TEMP MACRO vagueness(geo_addr_type) AS CASE
+    WHEN geo_addr_type IN ('PointAddress', 'Subaddress') THEN 0
+    WHEN starts_with(geo_addr_type, 'Street') THEN 1
+    WHEN geo_addr_type IS NOT NULL THEN 2
+    ELSE 3
+END;
+
 WITH located AS (
     SELECT
         ein, street_raw, zip_raw, light_key(street_raw) AS street_lk,
@@ -12,17 +19,17 @@ WITH located AS (
     )
 ),
 
--- The coordinates that say how exact they are win. The unified BMF's county is the newer.
+-- The most exact coordinates win, and those that say how exact they are. The unified BMF's county is the newer.
 merged AS (
     SELECT
         ein, zip_raw, street_lk,
         min(street_raw) AS street_raw,
         min(struct_pack(
-            is_blank := lat IS NULL, is_untyped := geo_addr_type IS NULL,
+            is_blank := lat IS NULL, vagueness := vagueness(geo_addr_type),
             lat, lon, geo_addr_type, geo_source := source
         )) AS point,
-        arg_min(county, (geo_addr_type IS NOT NULL, county)) AS county,
-        arg_min(cbsa, (geo_addr_type IS NOT NULL, cbsa)) AS cbsa,
+        arg_min(county, (source <> 'bmf_unified', county)) AS county,
+        arg_min(cbsa, (source <> 'bmf_unified', cbsa)) AS cbsa,
         min(tract) AS tract
     FROM located
     GROUP BY ein, zip_raw, street_lk

@@ -50,7 +50,9 @@ _EVIDENCE = (
     Column("first_vintage", "VARCHAR", "The first year or month on record."),
     Column("last_vintage", "VARCHAR", "The last one. Stored as NULL while `is_open`."),
     SPELLS,
-    Column("is_open", "BOOLEAN", "Whether the source's newest snapshot holds it."),
+    Column(
+        "is_open", "BOOLEAN", "Whether it stands in the source's newest month. A 990-N has years."
+    ),
     Column("is_current", "BOOLEAN", "False once the source has given another value, or a blank."),
     supplied("source_vintage", "VARCHAR", "The newest pin of the tag's sources."),
 )

@@ -18,7 +18,7 @@ WITH spelling AS (
         min(since) FILTER (statement.kind = 'snapshot') AS first_snapshot,
         min(since) AS since,
         max(until) AS until,
-        max(until) FILTER (is_listing) AS listed_until
+        max(held_until) FILTER (is_listing) AS listed_until
     FROM statement
     WHERE concat(street_raw, unit_raw, city_raw, state_raw, zip_raw, zip_plus4_raw) <> ''
     GROUP BY

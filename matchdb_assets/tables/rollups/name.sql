@@ -16,7 +16,7 @@ WITH spelling AS MATERIALIZED (
         min(since) FILTER (statement.kind = 'snapshot') AS first_snapshot,
         min(since) AS since,
         max(until) AS until,
-        max(until) FILTER (is_listing) AS listed_until
+        max(held_until) FILTER (is_listing) AS listed_until
     FROM statement
     WHERE name_raw <> ''
     GROUP BY ein, tag, role, name_raw
@@ -66,3 +66,5 @@ SELECT
     ))
 FROM rolled
 LEFT JOIN latest_return USING (ein, tag, role)
+-- A second line without a letter is a chapter's number. Once replaced, it is no former name.
+WHERE is_current OR role <> 'dba' OR regexp_matches(name_lk, '[A-Z]')

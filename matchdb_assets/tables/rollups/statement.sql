@@ -3,8 +3,11 @@ CREATE TEMP VIEW statement AS
 SELECT
     obs.*,
     kind IN ('snapshot', 'seed') AS is_listing,
-    if(kind = 'snapshot', first_vintage, stated_first) AS since,
-    listed_until(kind, last_vintage, stated_last, live_until, seed_month) AS until,
+    listed_until(kind, last_vintage, stated_last, live_until, seed_month) AS held_until,
+    -- A snapshot's row that has tax years is dated by them, however long the file has held it.
+    if(kind = 'snapshot', coalesce(period::VARCHAR, first_vintage), stated_first) AS since,
+    if(kind = 'snapshot' AND stated_last IS NOT NULL, greatest(stated_last, since), held_until)
+        AS until,
     if(kind IN ('series', 'mentions') AND since IS NULL AND until IS NULL, period, NULL) AS year,
     kind = 'mentions' AND superseded_return.ein IS NULL AS is_counted_mention
 FROM obs
@@ -16,7 +19,7 @@ WHERE kind = 'snapshot' OR closed_in IS NULL;
 -- A value is current if it stood when its source last spoke of the EIN. So an organization that
 -- has left the source keeps its last values.
 CREATE TEMP VIEW last_word AS
-SELECT ein, tag, max(until) AS last_word
+SELECT ein, tag, max(held_until) AS last_word
 FROM statement
 WHERE kind IN ('snapshot', 'seed')
 GROUP BY ein, tag;

@@ -29,10 +29,10 @@ SELECT
     ) AS obs_id,
     obs.source, kind, obs.part, ein, role, name_text_id, address_text_id,
     asserted_by, record_key, trace_key, period, filed_at,
-    if(has_bounds, stated_first, first_vintage) AS first_seen,
+    if(has_bounds, coalesce(stated_first, period::VARCHAR), first_vintage) AS first_seen,
     if(has_bounds, stated_last, coalesce(last_vintage, newest.vintage)) AS last_seen,
     CASE
-        WHEN kind = 'snapshot' THEN 'spell'
+        WHEN kind = 'snapshot' AND NOT has_bounds THEN 'spell'
         WHEN NOT has_bounds THEN 'period'
         WHEN kind = 'seed' THEN 'envelope'
         ELSE 'stated'

@@ -1,6 +1,24 @@
 -- One row per EIN, tag and site. An answer that holds no address gives none.
 CREATE TEMP MACRO is_in(list_name, x) AS x IN (SELECT unnest(getvariable(list_name)));
 
+-- Slips in the opening and before the ending. `//` then marks where a host starts.
+CREATE TEMP MACRO tidied(text) AS regexp_replace(
+    regexp_replace(lower(text), '(?:\bhttps?[:;/ ]+)?\bw{3,4}\d?[ ,.]+|\bhttps?[:;/ ]+', '//'),
+    '(?: ?, ?| \. ?|\. |\.\.)(org|com|net|edu)\b', '.\1'
+);
+
+-- A marked host with spaces or other marks inside it, or any address with a space in its ending.
+CREATE TEMP MACRO broken_part(text) AS coalesce(
+    nullif(regexp_extract(text, '//[^/@;:(]*?\.(?:o ?r ?g|c ?o ?m|n ?e ?t|e ?d ?u)\b'), ''),
+    regexp_extract(text, '\.(?:o ?r ?g|c ?o ?m|n ?e ?t|e ?d ?u)\b')
+);
+
+CREATE TEMP MACRO mended(text, part) AS if(
+    regexp_matches(part, ', | (?:or|and) .*\.') AND regexp_matches(part, '\..*\.'),
+    text,
+    replace(text, part, regexp_replace(part, '[ _''&,]', '', 'g'))
+);
+
 WITH spelling AS (
     SELECT
         ein, tag, url_raw,
@@ -12,30 +30,40 @@ WITH spelling AS (
     GROUP BY ALL
 ),
 
--- The first thing in the text that has the form of an address, once the common slips are undone.
+whole AS MATERIALIZED (
+    SELECT *, mended(tidy, broken_part(tidy)) AS text
+    FROM (SELECT *, tidied(url_raw) AS tidy FROM spelling)
+),
+
+-- The first thing in the text that has the form of an address.
 parsed AS (
     SELECT
         *,
         regexp_extract(
-            regexp_replace(
-                regexp_replace(lower(url_raw), '\bw{3,4}\d?[ ,.]+', ' '),
-                '(?: ?, ?| \. ?|\. |\.\.)(org|com|net|edu)\b', '.\1'
-            ),
-            '(@ ?)?((?:[a-z0-9][a-z0-9-]*\.)+([a-z]{2,}))\b(/[^ ,;]*)?',
-            ['at', 'host', 'ending', 'path']
+            text,
+            '^(.*?)(@ ?)?((?:[a-z0-9][a-z0-9-]*\.)+([a-z]{2,}))\b(/[^,;(]*)?',
+            ['lead', 'at', 'host', 'ending', 'path']
         ) AS url
-    FROM spelling
+    FROM whole
 ),
 
 hosted AS (
     SELECT
         * EXCLUDE (url),
         url['at'] <> '' AS is_email,
-        url.path,
+        -- A page's name may have been typed with spaces, but not with the next remark.
+        replace(regexp_replace(url.path, ' (?:or|also|-|\S*[./]\S*)(?: .*)?$', ''), ' ', '') AS path,
         if(ends_with(url.host, '.facebook.com'), 'facebook.com', url.host) AS host
     FROM parsed
     -- Two letters after a single one are initials, as in N.A. or P.O.
-    WHERE is_in('endings', url.ending) OR (strlen(url.ending) = 2 AND strlen(url.host) > 5)
+    WHERE (is_in('endings', url.ending) OR (strlen(url.ending) = 2 AND strlen(url.host) > 5))
+        -- After any other word or mark, it may be only the tail of a host, as in `elm arts.org`.
+        AND (
+            url['at'] <> '' OR regexp_matches(url.lead, '(?:^\W*|//|[:;(]\s*|[,/-] )$')
+            OR is_in('lead_ins', regexp_extract(url.lead, '(\w+) $', 1))
+        )
+        -- A host that many share, less its last letter.
+        AND NOT is_in('shared_hosts', url.host || 'm') AND NOT is_in('mail_hosts', url.host || 'm')
 ),
 
 keyed AS (

@@ -5,6 +5,11 @@ CREATE TEMP MACRO plain_words(name, shortest) AS [
 
 CREATE TEMP MACRO singular(word) AS regexp_replace(word, 'S$', '');
 
+CREATE TEMP MACRO is_stock(word) AS word IN (
+    'AMERICA', 'AMERICAN', 'ASSOCIATION', 'CLUB', 'INTERNATIONAL', 'NATIONAL', 'ORDER', 'SOCIETY',
+    'STATE', 'UNITED'
+);
+
 CREATE TEMP TABLE candidate AS
 WITH repeated_name AS (
     SELECT name_key, sum(n_eins) AS n_eins
@@ -43,7 +48,8 @@ WITH brand AS (
         [
             singular(other) FOR other IN plain_words(top_name, 3)
             IF other <> word AND other NOT IN ('THE', 'AND', 'FOR', 'INC', 'USA', 'INCORPORATED')
-        ] AS companions
+        ] AS companions,
+        [other FOR other IN companions IF NOT is_stock(other)] AS telling
     FROM candidate
     JOIN (SELECT word, count(*) AS n_users FROM word_user GROUP BY word) USING (word)
     WHERE share >= 0.5
@@ -54,6 +60,8 @@ SELECT 'BRD-' || word AS cluster_id, word AS key, ein, 'member' AS role, 'name_w
 FROM brand
 JOIN word_user USING (word)
 JOIN own_name USING (ein)
--- A word that others use too, such as LIONS, counts only beside another word of the name.
-WHERE share >= 0.8
-    OR list_has_any(companions, [singular(other) FOR other IN string_split(name_key, ' ')]);
+-- Where the name has other telling words, as ODD FELLOWS has, one of them must be there too. A word
+-- that stands alone but that others use, such as LIONS, needs one of the name's stock words.
+WHERE (share >= 0.8 AND telling = []) OR list_has_any(
+    if(telling = [], companions, telling), [singular(other) FOR other IN string_split(name_key, ' ')]
+);
