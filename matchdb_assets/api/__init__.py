@@ -6,7 +6,7 @@ here import what is slow to load, such as Dagster, only inside the functions tha
 
 from matchdb_assets.api.adopting import adopt_normalizer, drop_old_keys, normalizer_diff, rekey
 from matchdb_assets.api.building import ReleaseError, accept, release, stale, status
-from matchdb_assets.api.diffing import changed_organizations, diff
+from matchdb_assets.api.diffing import changed_organizations, changes, diff
 from matchdb_assets.api.families import cluster
 from matchdb_assets.api.fetching import bundle, database, fetch, log, prune
 from matchdb_assets.api.matching import match, open_matcher
@@ -26,6 +26,7 @@ __all__ = [
     "adopt_normalizer",
     "bundle",
     "changed_organizations",
+    "changes",
     "cluster",
     "compile_reference",
     "database",

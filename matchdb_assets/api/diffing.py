@@ -1,13 +1,16 @@
 """Comparing releases."""
 
 from dataclasses import replace
+from datetime import date
 from typing import TYPE_CHECKING
 
 from matchdb_assets.api.building import stale
 from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.query.lookup import parse_month
 from matchdb_assets.release import diffing
-from matchdb_assets.release.diffing.sides import CANDIDATE, Side, sides
+from matchdb_assets.release.diffing import CANDIDATE, Side, sides
 from matchdb_assets.release.manifest import Manifest, current_build
+from matchdb_assets.release.reading import Release
 from matchdb_assets.remote.reading import Address, Remote
 from matchdb_assets.workspace import Folder, Workspace
 
@@ -49,3 +52,44 @@ def changed_organizations(old: Side = None, new: Side = None, *, data: Folder = 
         raise MatchdbError(f"{workspace.root} has no release from before {after.build}.")
     with diffing.side_by_side(workspace, before, after) as con:
         return con.sql(diffing.CHANGED).to_arrow_table()
+
+
+def changes(
+    organizations: object = None,
+    old: Side = None,
+    new: Side = None,
+    *,
+    since: str | date | None = None,
+    column: str | None = None,
+    sheet: str | None = None,
+    data: Folder = None,
+) -> diffing.Watched:
+    """What has changed for some `organizations`: a list of EINs, a file or a frame that has a
+    column of them, or an output of `match`.
+
+    It compares the current release with the one before, or `old` with `new`. With `since`, or if
+    the earlier release is not here, it reads the current release's history of changes instead.
+    Without `organizations`, it reads that history for all.
+    """
+    from matchdb_assets.matching.watch_list import read_watch_list
+
+    workspace, month = Workspace(data), parse_month(since) if since else None
+    if (old or new) and (since or organizations is None):
+        raise MatchdbError("Name two releases and a list, or a month to start from, but not both.")
+    if organizations is None:
+        return diffing.since(Release(workspace), month, None)
+    listed = read_watch_list(organizations, column, sheet)
+    found = None if since else _between(workspace, old, new, listed.eins)
+    found = found or diffing.since(Release(workspace), month, listed.eins)
+    return replace(found, notes=[*listed.notes, *found.notes])
+
+
+def _between(workspace: Workspace, old: Side, new: Side, eins: list[str]) -> diffing.Watched | None:
+    """None if no release was named, and the one before the current one is not here."""
+    before, after = sides(workspace, old, new or "current")
+    try:
+        return diffing.between(workspace, before, after, eins) if before else None
+    except diffing.RowsNotHereError:
+        if old or new:
+            raise
+        return None

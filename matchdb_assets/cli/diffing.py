@@ -10,14 +10,24 @@ from matchdb_assets.cli.output import print_columns, print_json
 from matchdb_assets.core.progress import size_text
 
 if TYPE_CHECKING:
-    from matchdb_assets.release.diffing import Diff
+    import pyarrow as pa
+
+    from matchdb_assets.release.diffing import Diff, Watched
 
 N_PINS_SHOWN = 6
+N_CHANGES_SHOWN = 40
+# 1 is a failure, and 2 a mistake in the command.
+CHANGED_EXIT_CODE = 3
 
 
 @matchdb.command()
 @click.argument("old", required=False)
 @click.argument("new", required=False)
+@click.option("--list", "listed", metavar="FILE", help="Only these: EINs, or an output of `match`.")
+@click.option("--column", metavar="HEADER", help="The list's column of EINs.")
+@click.option("--sheet", help="The list's sheet.")
+@click.option("--since", metavar="DATE", help="Every change on record after this month.")
+@click.option("--exit-code", is_flag=True, help="Exit with 3 if an organization has changed.")
 @click.option("--remote", help="Compare with what this remote serves, before fetching it.")
 @click.option("-o", "--output", metavar="FILE", help="List every changed organization here.")
 @json_option
@@ -25,27 +35,75 @@ N_PINS_SHOWN = 6
 def diff(
     old: str | None,
     new: str | None,
+    listed: str | None,
+    column: str | None,
+    sheet: str | None,
+    since: str | None,
+    exit_code: bool,
     remote: str | None,
     output: str | None,
     as_json: bool,
     data: str | None,
 ) -> None:
-    """Compare two releases: organizations added, gone, renamed and moved, and rows.
+    """Show what has changed: who was revoked, dropped, renamed or moved, and more.
 
     OLD and NEW are build ids, or current, previous or candidate: what is built and not yet
     released. With neither, it shows what the candidate would change, or else what the current
     release did change. With --remote, NEW is that remote's build, by default its current one.
+
+    \b
+    Examples:
+      matchdb diff --list grantees.xlsx -o changes.xlsx
+      matchdb diff --list grantees.xlsx --since 2025-12 --exit-code
     """
     from matchdb_assets import api
 
-    if remote and output:
-        raise click.UsageError("-o needs the rows of both releases. Fetch first.")
-    found = api.diff(old, new, remote=remote, data=data)
-    if output:
-        from matchdb_assets.lists import write_list
+    if remote and (output or listed or since or exit_code):
+        raise click.UsageError("That needs the rows of both releases. Fetch first.")
+    if (column or sheet) and not listed:
+        raise click.UsageError("--column and --sheet describe the file of --list.")
+    inputs = [listed] if listed else []
+    if listed or since:
+        watched = api.changes(listed, old, new, since=since, column=column, sheet=sheet, data=data)
+        if output:
+            _write(watched.rows, output, inputs)
+        _print_watched(watched, as_json, is_written=bool(output))
+        has_changes = bool(len(watched.rows))
+    else:
+        found = api.diff(old, new, remote=remote, data=data)
+        if output:
+            _write(api.changed_organizations(old, new, data=data), output, inputs)
+        print_json(found) if as_json else print_diff(found)
+        has_changes = any(found.organizations.values())
+    if exit_code and has_changes:
+        raise SystemExit(CHANGED_EXIT_CODE)
 
-        write_list(api.changed_organizations(old, new, data=data), output)
-    print_json(found) if as_json else print_diff(found)
+
+def _write(rows: "pa.Table", output: str, inputs: list[str]) -> None:
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    from matchdb_assets.lists import write_list
+    from matchdb_assets.release.diffing import URGENT
+
+    write_list(rows, output, inputs=inputs, attention=pc.is_in(rows["change"], pa.array(URGENT)))
+
+
+def _print_watched(watched: "Watched", as_json: bool, is_written: bool) -> None:
+    if as_json:
+        changes = watched.rows.to_pylist()
+        print_json({"summary": watched.summary, "notes": watched.notes, "changes": changes})
+        return
+    click.echo("\n".join([watched.summary, *watched.notes]))
+    shown = watched.rows[:N_CHANGES_SHOWN].to_pylist()
+    if shown:
+        click.echo()
+    print_columns(
+        (row["change"], row.get("month"), row["ein"].removeprefix("EIN-"), _in_words(row))
+        for row in shown
+    )
+    if (n_more := len(watched.rows) - len(shown)) and not is_written:
+        click.echo(f"and {n_more:,} more, which -o FILE.xlsx lists")
 
 
 def print_diff(found: "Diff") -> None:
@@ -89,7 +147,9 @@ def _section(header: tuple[str, ...], rows: list[tuple[object, ...]]) -> None:
 
 def _in_words(example: dict[str, str | None]) -> str:
     name, move = example["name"] or "(no name)", f"{example['was']} -> {example['now']}"
-    return {"renamed": move, "moved": f"{name}: {move}"}.get(str(example["change"]), name)
+    if example["change"] == "renamed":
+        return move
+    return f"{name}: {move}" if example["was"] and example["now"] else name
 
 
 def _percent(share: float | None) -> str:

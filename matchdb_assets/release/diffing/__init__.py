@@ -2,24 +2,41 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from matchdb_assets.core import engine, text
-from matchdb_assets.core.engine import Connection, records, sql_beside
-from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.release.catalog import all_tables
+from matchdb_assets.core.engine import records, sql_beside
 from matchdb_assets.release.changes import Changes, compare
+from matchdb_assets.release.diffing.choosing import CANDIDATE, Side, sides
+from matchdb_assets.release.diffing.organizations import (
+    CHANGED,
+    COMPARED,
+    RowsNotHereError,
+    side_by_side,
+)
+from matchdb_assets.release.diffing.watching import URGENT, Watched, between, since
 from matchdb_assets.release.manifest import Entry, Manifest
-from matchdb_assets.store.objects import Objects
+from matchdb_assets.tables.changes import CHANGES
 from matchdb_assets.workspace import Workspace
 
-COMPARED = ("entity", "name", "address")
-CHANGES = ("added", "gone", "renamed", "moved")
+__all__ = [
+    "CANDIDATE",
+    "CHANGED",
+    "URGENT",
+    "Diff",
+    "RowsNotHereError",
+    "Side",
+    "Watched",
+    "between",
+    "diff",
+    "side_by_side",
+    "sides",
+    "since",
+]
+
 N_EXAMPLES = 3
-# The organizations that changed, as `side_by_side` shows them.
-CHANGED = f"FROM changed ORDER BY list_position({list(CHANGES)}, change), ein"
+# These are reported even when there are none.
+ALWAYS_COUNTED = ("added", "gone", "renamed", "moved")
 
 
 @dataclass(frozen=True)
@@ -58,10 +75,6 @@ class Diff:
     notes: list[str] = field(default_factory=list)
 
 
-class RowsNotHereError(MatchdbError):
-    """A release's manifest is here, and the files to compare are not."""
-
-
 def diff(workspace: Workspace, old: Manifest | None, new: Manifest) -> Diff:
     files, rows = compare(old, new), _counts(old.files if old else [], new.files)
     if not old:
@@ -76,38 +89,13 @@ def diff(workspace: Workspace, old: Manifest | None, new: Manifest) -> Diff:
     except RowsNotHereError as error:
         summary = f"Tables that differ: {len(files.tables)}."
         return Diff(old.build, new.build, summary, files, rows, notes=[str(error)])
-    organizations = {change: found.get(change, 0) for change in CHANGES}
+    organizations = {
+        change: found.get(change, 0) for change in (*ALWAYS_COUNTED, *filter(found.get, CHANGES))
+    }
     words = ", ".join(f"{n:,} {change}" for change, n in organizations.items())
     summary = f"Organizations: {words}." if files.tables else "Their files are the same."
     matched = list(_matched(rows, unmatched))
     return Diff(old.build, new.build, summary, files, rows, matched, organizations, examples)
-
-
-@contextmanager
-def side_by_side(workspace: Workspace, old: Manifest, new: Manifest) -> Iterator[Connection]:
-    """An engine with the table `changed`, and views of the files that differ (old_name, new_name
-    and so on) and that do not (same_name)."""
-    objects = Objects(workspace)
-    before, after = ({e for e in side.files if e.table in COMPARED} for side in (old, new))
-    # A bucket in which no file differs has nothing to tell.
-    buckets = {entry.partition for entry in before ^ after}
-    same = {entry for entry in before & after if entry.partition in buckets}
-    parts = {"old": (old, before - after), "new": (new, after - before), "same": (new, same)}
-    with engine.connect() as con:
-        con.execute(text.macros())
-        for side, (manifest, read) in parts.items():
-            if not all(objects.is_intact(entry.blob) for entry in read):
-                raise RowsNotHereError(
-                    f"The rows of {manifest.build} are not here, so only counts can be compared. "
-                    f"`matchdb fetch --build {manifest.build} --tranches` gets a published "
-                    "release's."
-                )
-            for table in COMPARED:
-                paths = [objects.path(entry.blob) for entry in read if entry.table == table]
-                rows = all_tables()[table].input().select(sorted(paths))
-                con.execute(f"CREATE VIEW {side}_{table} AS {rows}")
-        con.execute(sql_beside(__file__, "changed.sql"))
-        yield con
 
 
 def _counts(old: list[Entry], new: list[Entry]) -> list[Count]:

@@ -5,46 +5,68 @@ SELECT
         WHEN old.ein IS NULL OR (new.active AND NOT old.active) THEN 'added'
         ELSE 'gone'
     END AS change,
-    ein, old.layer AS was, new.layer AS now
+    ein
 FROM old_entity AS old
 FULL JOIN new_entity AS new USING (ein)
 WHERE old.active IS DISTINCT FROM new.active;
 
-CREATE TEMP MACRO legal_names(names) AS TABLE
-SELECT ein, source, name_id AS id, name_raw AS text
-FROM query_table(names) WHERE variant_class = 'legal';
-
-CREATE TEMP MACRO mailing_addresses(addresses) AS TABLE
-SELECT
-    ein, source, address_id AS id,
-    concat_ws(
-        ', ', nullif(street_raw, ''), nullif(city_raw, ''), nullif(trim(state || ' ' || zip5), '')
-    ) AS text
-FROM query_table(addresses) WHERE variant_class = 'mailing';
+CREATE TEMP TABLE weighed AS
+SELECT ein, old, new
+FROM old_standing AS old
+FULL JOIN new_standing AS new USING (ein)
+WHERE (old.exempt_status, old.org_type, old.is_deductible)
+    IS DISTINCT FROM (new.exempt_status, new.org_type, new.is_deductible);
 
 CREATE TEMP TABLE changed AS
-WITH old AS NOT MATERIALIZED (
-    SELECT *, 'renamed' AS change FROM legal_names(old_name)
-    UNION ALL SELECT *, 'moved' FROM mailing_addresses(old_address)
+WITH of_status AS (
+    SELECT change, ein, old.exempt_status AS was, new.exempt_status AS now
+    FROM listing LEFT JOIN weighed USING (ein)
+    UNION ALL
+    SELECT
+        if(new.exempt_status = 'revoked', 'revoked', 'reinstated'),
+        ein, old.exempt_status, new.exempt_status
+    FROM weighed
+    WHERE old.ein IS NOT NULL AND new.exempt_status IS DISTINCT FROM old.exempt_status AND (
+        new.exempt_status = 'revoked'
+        OR (old.exempt_status = 'revoked' AND new.exempt_status IN ('exempt', 'recognized again'))
+    )
 ),
 
-new AS NOT MATERIALIZED (
-    SELECT *, 'renamed' AS change FROM legal_names(new_name)
-    UNION ALL SELECT *, 'moved' FROM mailing_addresses(new_address)
+-- What was unknown and is now known has not changed.
+of_terms AS (
+    SELECT 'changed type' AS change, ein, old.org_type AS was, new.org_type AS now
+    FROM weighed
+    WHERE was <> now
+    UNION ALL
+    SELECT
+        'changed deductibility', ein,
+        deductibility_in_words(old.is_deductible), deductibility_in_words(new.is_deductible)
+    FROM weighed
+    WHERE old.is_deductible <> new.is_deductible
+        AND 'revoked' NOT IN (old.exempt_status, new.exempt_status)
 ),
 
--- A source must have replaced its own value: one that is newly enabled renames nobody.
-replaced AS (
-    SELECT change, ein, unnest(arg_min(
-        {'was': ended.text, 'now': begun.text}, (source <> 'bmf', source, ended.text, begun.text)
-    ))
-    FROM (FROM old ANTI JOIN new USING (id)) AS ended
-    JOIN (FROM new ANTI JOIN old USING (id)) AS begun USING (change, ein, source)
+of_text AS (
+    SELECT 'renamed' AS change, ein, source, was.text AS was, now.text AS now
+    FROM (SELECT ein, source, value AS was FROM name_keyed WHERE side = 'old')
+    JOIN (SELECT ein, source, value AS now FROM name_keyed WHERE side = 'new') USING (ein, source)
+    WHERE is_new_name(was, now)
+    UNION ALL
+    SELECT 'moved', ein, source, was.text, now.text
+    FROM (SELECT ein, source, value AS was FROM address_keyed WHERE side = 'old')
+    JOIN (SELECT ein, source, value AS now FROM address_keyed WHERE side = 'new') USING (ein, source)
+    WHERE is_move(was, now)
+),
+
+found AS MATERIALIZED (
+    FROM of_status
+    UNION ALL FROM of_terms
+    UNION ALL
+    SELECT change, ein, unnest(arg_min({'was': was, 'now': now}, (source <> 'bmf', source, was, now)))
+    FROM of_text
     ANTI JOIN listing USING (ein)
     GROUP BY change, ein
 ),
-
-found AS MATERIALIZED (FROM listing UNION ALL FROM replaced),
 
 named AS (
     SELECT

@@ -36,9 +36,14 @@ _FROM_ENTITY = {
 }
 
 
-def _ntee_labels(workspace: Workspace, partition: str) -> Mapping[str, object]:
-    labels = tomllib.loads((HERE / "ntee.toml").read_text(encoding="utf-8"))
-    return {"ntee_codes": list(labels), "ntee_labels": list(labels.values())}
+def ntee_labels() -> dict[str, str]:
+    """The name of each major group of the NTEE, by its letter."""
+    return tomllib.loads((HERE / "ntee.toml").read_text(encoding="utf-8"))
+
+
+def _labels(workspace: Workspace, partition: str) -> Mapping[str, object]:
+    labels = ntee_labels()
+    return {"ntee_letters": list(labels), "ntee_labels": list(labels.values())}
 
 
 FINANCES = Table(
@@ -72,7 +77,7 @@ STANDING = Table(
         supplied("deductible_source", "VARCHAR", "The file that decides that."),
         supplied("deductible_date", "VARCHAR", "That file's month, or the day of the revocation."),
         supplied("as_of", "VARCHAR", "The month of the newest file of `status_source`."),
-        Column("ntee_label", "VARCHAR", "Its field of work: `ntee_code` in words."),
+        Column("ntee_label", "VARCHAR", "Its field of work: the major group of `ntee_code`."),
         *(supplied(column.name, column.type, column.meaning) for column in FIGURES),
         *(column for column in ENTITY.columns if column.name in _FROM_ENTITY),
         *TERMS,
@@ -86,7 +91,7 @@ STANDING = Table(
     partitioning=BY_EIN,
     inputs=(ENTITY, ENTITY_EVENT, facts(TAX_TERMS), facts(DEDUCTIBILITY), HORIZON),
     query=(SPELL_ENDS, ORG_TYPES, HERE / "standing.sql"),
-    settings=_ntee_labels,
+    settings=_labels,
     local=("ein",),
     view=HERE / "standing.view.sql",
 )

@@ -36,21 +36,16 @@ termination AS (
     FROM entity_event
     WHERE event = 'terminated_990n'
     GROUP BY ein
-),
-
-label AS (
-    SELECT unnest(getvariable('ntee_codes')) AS code, unnest(getvariable('ntee_labels')) AS label
 )
 
 SELECT
     *,
     org_type_of(subsection, foundation_code) AS org_type,
-    coalesce(exact.label, major.label) AS ntee_label,
+    getvariable('ntee_labels')[list_position(getvariable('ntee_letters'), left(ntee_code, 1))]
+        AS ntee_label,
     last_vintage AS left_bmf_after
 FROM entity
 LEFT JOIN terms USING (ein)
 LEFT JOIN left_pub78 USING (ein)
 LEFT JOIN revocation USING (ein)
 LEFT JOIN termination USING (ein)
-LEFT JOIN label AS exact ON exact.code = ntee_code
-LEFT JOIN label AS major ON major.code = left(ntee_code, 1)

@@ -1,0 +1,16 @@
+-- That an organization is gone shows in the month after its last. A seed has folded every month.
+WITH bmf AS (
+    SELECT
+        list_sort(list(DISTINCT vintage)) AS months,
+        (SELECT max(seed_month) FROM stored.horizon) AS seed_month
+    FROM stored.source_vintage
+    WHERE tag = 'bmf' AND kind = 'snapshot'
+)
+
+SELECT entity_change.* REPLACE (CASE
+    WHEN month IS NOT NULL THEN month
+    WHEN month_before < seed_month
+        THEN strftime(try_strptime(month_before, '%Y-%m') + INTERVAL 1 MONTH, '%Y-%m')
+    ELSE coalesce([later FOR later IN months IF later > month_before][1], seed_month)
+END AS month)
+FROM stored.entity_change, bmf

@@ -1,0 +1,45 @@
+-- Each `value` is a struct of the text to show and its keys, so that a respelling is no change.
+CREATE TEMP MACRO name_value(name_raw, name_full) AS struct_pack(
+    text := name_raw,
+    key := replace(regexp_replace(name_full, '^THE | THE$', ''), ' ', '')
+);
+
+CREATE TEMP MACRO is_new_name(was, now) AS was.key <> now.key;
+
+CREATE TEMP MACRO address_value(street_raw, city_raw, state, zip5, street_key, street_name) AS
+struct_pack(
+    text := concat_ws(
+        ', ', nullif(street_raw, ''), nullif(city_raw, ''), nullif(trim(state || ' ' || zip5), '')
+    ),
+    line := replace(street_key, ' ', ''),
+    number := regexp_extract(street_key, '[0-9]+'),
+    street := if(starts_with(street_key, 'PO BOX'), '', replace(street_name, ' ', '')),
+    side := regexp_extract(street_key, '^\S+ ([NSEW]) ', 1),
+    box := ltrim(regexp_extract(upper(street_raw), 'BOX ?([0-9]+)', 1), '0'),
+    town := light_key(city_raw) || ' ' || upper(state),
+    zip := zip5
+);
+
+-- With the same house number, a street that gains a word or has a slip is the same street.
+CREATE TEMP MACRO is_same_door(was, now) AS
+    was.line = now.line OR was.line = '' OR now.line = ''
+    OR (was.box <> '' AND was.box = now.box)
+    OR (
+        was.number = now.number AND was.number <> ''
+        AND (was.side = now.side OR was.side = '' OR now.side = '')
+        AND if(
+            was.street = '' OR now.street = '',
+            was.street = now.street,
+            contains(was.line, now.street) OR contains(now.line, was.street)
+                OR jaro_winkler_similarity(was.street, now.street) >= 0.85
+        )
+    );
+
+-- Another suite of the building is no move, nor is a town or a ZIP that was put right.
+CREATE TEMP MACRO is_move(was, now) AS CASE
+    WHEN was.town = now.town OR (was.zip = now.zip AND was.zip <> '') THEN NOT is_same_door(was, now)
+    ELSE NOT (was.line = now.line AND was.street <> '' AND left(was.zip, 2) = left(now.zip, 2))
+END;
+
+CREATE TEMP MACRO deductibility_in_words(is_deductible) AS
+    CASE is_deductible WHEN true THEN 'deductible' WHEN false THEN 'not deductible' END;
