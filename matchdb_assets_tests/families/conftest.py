@@ -63,6 +63,10 @@ BMF = [
     org(90, "OTTERS CLUBS OF DOVER"),
     *(org(91 + n, f"OTTERS SWIM TEAM {n}") for n in range(3)),
     *(org(100 + n, "QUAGGA RIDERS") for n in range(9)),
+    # One whose word counts only beside its other telling word.
+    *(org(110 + n, "WRY BADGERS INTERNATIONAL") for n in range(12)),
+    org(122, "WRY BADGERS OF DOVER"),
+    org(123, "PRESIDENT AND BADGERS OF AN INTERNATIONAL COLLEGE"),
     # These make COMMUNITY a common word, and keep CLUB and INTERNATIONAL from being brands.
     *(org(1000 + n, f"COMMUNITY CLUB INTERNATIONAL {n}") for n in range(2000)),
 ]

@@ -15,7 +15,14 @@ from matchdb_assets_tests.builders import matchdb, matchdb_json
         ("related_system", {"SYS-50-0000003": [3, 4, 5], "SYS-50-0000004": [3, 4]}),
         ("care_of_network", {"ICO-50-0000020": [20, 21, 22]}),
         ("shared_website", {"WEB-givers.org": [3, 4]}),
-        ("brand", {"BRD-ZORBA": [*range(60, 71)], "BRD-OTTERS": [*range(80, 91)]}),
+        (
+            "brand",
+            {
+                "BRD-ZORBA": [*range(60, 71)],
+                "BRD-OTTERS": [*range(80, 91)],
+                "BRD-BADGERS": [*range(110, 123)],
+            },
+        ),
         ("co_tenant", {"CTN-7 PINE ST|19901": [30, 31, 44]}),
     ],
 )

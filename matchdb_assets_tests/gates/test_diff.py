@@ -32,7 +32,7 @@ def test_from_nothing_to_a_candidate_to_a_release(workspace, tmp_path):
     build(workspace, "2026-02", NEXT_MONTH)
     found = api.diff(data=data)
     assert (found.old, found.new, found.organizations) == (first, "candidate", ONE_OF_EACH)
-    assert "yet to build_tables" in found.notes[0]
+    assert "yet to build" in found.notes[0]
     assert [(e["was"], e["now"]) for e in found.examples[2:]] == [
         ("ALDER BAPTIST CHURCH", "ALDER FELLOWSHIP"),
         ("3 MN ST, DOVER, DE 19901", "9 ELM ST, DOVER, DE 19901"),

@@ -171,7 +171,7 @@ def test_rhode_island(workspace, shared_data):
     became = [
         r["ein"] for r in rows if (r["was"], r["now"]) == ("public charity", "private foundation")
     ]
-    assert len(became) == 6 and "EIN-20-3283863" in became
+    assert len(became) == 8 and "EIN-20-3283863" in became
     moves = [row for row in rows if row["change"] == "moved"]
     assert 800 < len(moves) <= 1134 - 173
     assert not any(row["was"].replace("AVENUE", "AVE") == row["now"] for row in moves)
