@@ -1,10 +1,9 @@
 """The data dictionary, written from the declarations."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from matchdb_assets.references.spec import BY_EDITION
-from matchdb_assets.release.catalog import all_tables
-from matchdb_assets.release.reading import queryable
+from matchdb_assets.release.catalog import all_tables, all_views, installed_schema
 from matchdb_assets.store.checks import checks_of
 from matchdb_assets.store.table import Table, View
 
@@ -39,8 +38,10 @@ def _entry(declared: Table | View) -> Iterator[str]:
 
 def dictionary() -> str:
     bundled = [t for t in all_tables().values() if t.partitioning is BY_EDITION and t.is_published]
+    queried = [(all_tables() | all_views())[name] for name in installed_schema().queryable]
     lines = [INTRODUCTION]
-    for title, members in {"The database": queryable().values(), "A bundle": bundled}.items():
+    parts: dict[str, Sequence[Table | View]] = {"The database": queried, "A bundle": bundled}
+    for title, members in parts.items():
         lines.append(f"## {title}\n")
         for declared in sorted(members, key=lambda each: each.name):
             lines += _entry(declared)

@@ -12,14 +12,23 @@ from matchdb_assets.api.fetching import bundle, database, fetch, log, prune
 from matchdb_assets.api.matching import match, open_matcher
 from matchdb_assets.api.people import link_people, link_people_to_file
 from matchdb_assets.api.publishing import fetch_back, rollback, upload
-from matchdb_assets.api.reading import compile_reference, lookup, sql
+from matchdb_assets.api.reading import (
+    compile_reference,
+    lookup,
+    open_release,
+    sql,
+    sql_rows,
+    sql_to_file,
+)
 from matchdb_assets.api.sourcing import init, pin, unpin, update
 from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.query.opened import OpenRelease
 from matchdb_assets.references.spec import EDITIONS, Spec
 
 __all__ = [
     "EDITIONS",
     "MatchdbError",
+    "OpenRelease",
     "ReleaseError",
     "Spec",
     "accept",
@@ -42,12 +51,15 @@ __all__ = [
     "match",
     "normalizer_diff",
     "open_matcher",
+    "open_release",
     "pin",
     "prune",
     "rekey",
     "release",
     "rollback",
     "sql",
+    "sql_rows",
+    "sql_to_file",
     "stale",
     "status",
     "unpin",

@@ -1,5 +1,7 @@
 """Taking up a new normalizer: as a maintainer, or in a fetched copy."""
 
+import logging
+from collections.abc import Sequence
 from contextlib import suppress
 
 from matchdb_assets.api.building import Released, release
@@ -7,10 +9,20 @@ from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.release import adoption, rekeying
 from matchdb_assets.release.adoption import comparing, dropping
 from matchdb_assets.release.log import logged, read_log
-from matchdb_assets.release.manifest import Manifest, builds, current_build, read_manifest
+from matchdb_assets.release.manifest import (
+    Manifest,
+    builds,
+    current_build,
+    last_remote,
+    read_manifest,
+)
 from matchdb_assets.release.reading import Release
+from matchdb_assets.remote.downloading import download
 from matchdb_assets.remote.reading import Remote
+from matchdb_assets.store.objects import Blob, Objects
 from matchdb_assets.workspace import Folder, Workspace
+
+logger = logging.getLogger(__name__)
 
 
 def normalizer_diff(data: Folder = None) -> comparing.NormalizerDiff:
@@ -41,16 +53,21 @@ def rekey(data: Folder = None) -> rekeying.Rekeyed:
     """Derive a fetched release's keys again by the installed rules, as a new local build."""
     workspace = Workspace(data)
     Release(workspace)
+
+    def bring(blobs: Sequence[Blob]) -> None:
+        if blobs and (remote := last_remote(workspace)):
+            logger.info("Keys are derived from the tranches, and some are not here yet.")
+            download(workspace, Remote(remote), blobs, Objects(workspace).keep)
+
     with workspace.locked(), logged(workspace, "rekey") as row:
-        rekeyed = rekeying.rekey(Release(workspace))
+        rekeyed = rekeying.rekey(Release(workspace), bring)
         row |= {"build": rekeyed.build, "note": f"from {rekeyed.origin}"}
     return rekeyed
 
 
 def _maintained(data: Folder) -> Workspace:
     workspace = Workspace(data)
-    has_sources = workspace.config_path.exists() and any(workspace.config.sources.values())
-    if current_build(workspace) and not has_sources:
+    if current_build(workspace) and not workspace.has_sources:
         raise MatchdbError(f"{workspace.root} holds a fetched copy. Run `matchdb rekey`.")
     return Workspace.existing(data)
 

@@ -7,7 +7,7 @@ from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.release import accepting, assembly
 from matchdb_assets.release import status as holdings
 from matchdb_assets.release.catalog import all_tables
-from matchdb_assets.release.manifest import current_build
+from matchdb_assets.release.manifest import ListedCheck, current_build
 from matchdb_assets.store import graph
 from matchdb_assets.store.builder import Builder
 from matchdb_assets.workspace import Folder, Workspace
@@ -20,7 +20,7 @@ class Released:
     # The partitions that this run computed: asset, partition, rows, bytes, and what each cost.
     materialized: list[dict[str, Any]]
     # Every check's result: name, partition, passed, figures, offending rows.
-    checks: list[dict[str, Any]]
+    checks: list[ListedCheck]
 
 
 class ReleaseError(MatchdbError):

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from matchdb_assets.query.families import MAX_MEMBERS, sections
-from matchdb_assets.release.reading import Release
-from matchdb_assets.workspace import Folder, Workspace
+from matchdb_assets.query.families import MAX_MEMBERS
+from matchdb_assets.query.opened import OpenRelease
+from matchdb_assets.workspace import Folder
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -18,8 +18,5 @@ def cluster(
     data: Folder = None,
 ) -> dict[str, "pa.Table"]:
     """The `clusters` of some EINs, or with some ids, and up to `max_members` `members` of each."""
-    with Release(Workspace(data)).connect() as session:
-        return {
-            name: session.con.sql(query).to_arrow_table()
-            for name, query in sections(session, wanted, types, max_members)
-        }
+    with OpenRelease(data) as release:
+        return release.cluster(wanted, types=types, max_members=max_members)

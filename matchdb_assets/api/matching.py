@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from matchdb_assets.core.files import typed_path
-from matchdb_assets.references.spec import DEFAULT_EDITION, edition
+from matchdb_assets.query.opened import OpenRelease
+from matchdb_assets.references.spec import DEFAULT_EDITION
 from matchdb_assets.release.reading import Release
 from matchdb_assets.workspace import Folder, Workspace
 
@@ -53,13 +54,7 @@ def open_matcher(
     reference: str = DEFAULT_EDITION, *, build: str | None = None, data: Folder = None
 ) -> "Matcher":
     """The engine on one reference of the current release, for matching batch after batch."""
-    from matchdb_assets.matching import Matcher
-
-    edition(reference)
-    release = Release(Workspace(data), build)
-    release.require_installed_normalizer()
-    signature = " ".join(release.manifest.signatures[k] for k in ("name", "address", "statistics"))
-    return Matcher(release.files("match_index", reference), release.build, signature)
+    return OpenRelease(data, build).matcher(reference)
 
 
 def match_and_report(

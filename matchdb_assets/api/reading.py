@@ -1,13 +1,17 @@
 """Looking things up in a release."""
 
 import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import duckdb
+
 from matchdb_assets.query.compiling import MAX_ROWS, compile_into
-from matchdb_assets.query.lookup import parse_eins, sections
-from matchdb_assets.query.sql import queried
+from matchdb_assets.query.opened import OpenRelease
+from matchdb_assets.query.sql import Parameters, files_named, queried
 from matchdb_assets.references.spec import Spec, edition
 from matchdb_assets.release.log import logged
 from matchdb_assets.release.reading import Release
@@ -17,21 +21,53 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 
-def sql(query: str, *, data: Folder = None, build: str | None = None) -> "pa.Table":
-    """Run a query on the current release, or on `build`."""
+def open_release(data: Folder = None, *, build: str | None = None) -> OpenRelease:
+    """The current release, or `build`, to be asked many times or from many threads."""
+    return OpenRelease(data, build)
+
+
+def sql(
+    query: str,
+    parameters: Parameters = None,
+    *,
+    frames: Mapping[str, object] | None = None,
+    data: Folder = None,
+    build: str | None = None,
+) -> "pa.Table":
+    """Run a query on the current release, or on `build`.
+
+    `parameters` fill its `?` or `$name` places. Each of `frames` (Arrow, pandas or Polars) is a
+    table under its key.
+    """
+    return OpenRelease(data, build).sql(query, parameters, frames)
+
+
+@contextmanager
+def sql_rows(
+    query: str, *, data: Folder = None, build: str | None = None
+) -> Iterator[duckdb.DuckDBPyRelation]:
+    """A query's result, to be read a batch at a time inside the block."""
     with queried(Release(Workspace(data), build), query) as result:
-        return result.to_arrow_table()
+        yield result
+
+
+def sql_to_file(
+    query: str, output: str | os.PathLike[str], *, data: Folder = None, build: str | None = None
+) -> None:
+    """Write a query's result as .csv, .xlsx or .parquet, unless the query reads that file."""
+    from matchdb_assets.lists import check_output, write_list
+
+    check_output(output, files_named(query))
+    with sql_rows(query, data=data, build=build) as result:
+        write_list(result.select("*").to_arrow_reader(), output)
 
 
 def lookup(
     *eins: str | int, as_of: str | date | None = None, people: bool = False, data: Folder = None
 ) -> dict[str, "pa.Table"]:
     """All that is on record for some EINs, as one table per section: entity, names, addresses..."""
-    with Release(Workspace(data)).connect() as session:
-        return {
-            name: session.con.sql(query).to_arrow_table()
-            for name, query in sections(session, parse_eins(eins), as_of, people)
-        }
+    with OpenRelease(data) as release:
+        return release.lookup(eins, as_of=as_of, people=people)
 
 
 def compile_reference(
@@ -41,7 +77,7 @@ def compile_reference(
     max_rows: int = MAX_ROWS,
     data: Folder = None,
 ) -> dict[str, Any]:
-    """Compile a spec, or a tier by its label, into `folder`. Return its report."""
+    """Compile a spec, or an edition by its label, into `folder`. Return its report."""
     chosen = edition(spec) if isinstance(spec, str) else spec
     release = Release(Workspace(data))
     with logged(release.workspace, "compile") as row:

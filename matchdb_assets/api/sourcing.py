@@ -55,6 +55,7 @@ def init(
         raise MatchdbError(f"{workspace.root} is a workspace already. Name another with --data.")
     if not sample and (scale is not None or sources):
         raise MatchdbError("--scale and --source describe a sample. Add --sample.")
+    workspace.claim()
     versions = _generate(workspace, scale, seed, sources) if sample else {}
     offered = [f'# {s.name} = ""  # {s.description}' for s in all_sources().values()]
     settings = _SETTINGS.format(
@@ -77,7 +78,7 @@ def _generate(
     logger.info("Generating the sample upstream")
     chosen = [source_named(name).name for name in sources or all_sources().keys() & sample.SOURCES]
     scale = sample.DEFAULT_SCALE if scale is None else scale
-    return sample.generate(workspace.root / SAMPLE_UPSTREAM, scale, seed, chosen)
+    return sample.generate(workspace.own_folder(SAMPLE_UPSTREAM), scale, seed, chosen)
 
 
 def pin(

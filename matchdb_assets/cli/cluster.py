@@ -1,5 +1,6 @@
 """cluster."""
 
+from collections import defaultdict
 from typing import Any
 
 import click
@@ -52,17 +53,12 @@ def cluster(
     data: str | None,
 ) -> None:
     """List the families of an EIN, or those with some cluster ids, and their members."""
-    from collections import defaultdict
-
+    from matchdb_assets import api
     from matchdb_assets.core.engine import records
-    from matchdb_assets.query.families import sections
-    from matchdb_assets.release.reading import Release
-    from matchdb_assets.workspace import Workspace
 
-    release = Release(Workspace(data))
-    with release.connect() as session:
-        queries = sections(session, wanted, types, None if shows_all else max_members)
-        found = {name: records(session.con, sql) for name, sql in queries}
+    with api.open_release(data) as release:
+        most = None if shows_all else max_members
+        found = release.cluster(wanted, types=types, max_members=most, fetch=records)
     if as_json:
         print_json({"build": release.build, **found})
         return

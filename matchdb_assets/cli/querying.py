@@ -28,16 +28,12 @@ def sql(query: str, output: str | None, build: str | None, as_json: bool, data: 
     matchdb sql "SELECT layer, count(*) FROM entity GROUP BY layer"
     matchdb sql "SHOW TABLES"
     """
-    from matchdb_assets.query.sql import queried
-    from matchdb_assets.release.reading import Release
-    from matchdb_assets.workspace import Workspace
+    from matchdb_assets import api
 
-    with queried(Release(Workspace(data), build), query) as result:
-        if output:
-            from matchdb_assets.lists import write_list
-
-            write_list(result.select("*").to_arrow_reader(), output)
-            return
+    if output:
+        api.sql_to_file(query, output, data=data, build=build)
+        return
+    with api.sql_rows(query, data=data, build=build) as result:
         if as_json:
             # This numbers columns that share a name, of which an object could hold only one.
             named = result.select("*")

@@ -20,6 +20,8 @@ GROUP_ROWS = 40960
 # The memory limit when none is set. The process takes up to a fifth more than DuckDB counts.
 MOST_MEMORY = 6_500_000_000
 SHARE_OF_DUCKDB_DEFAULT = 0.65
+# The same for a command that only reads.
+READER_MEMORY = "3GB"
 
 
 def parquet_options(group_rows: int) -> str:
@@ -35,7 +37,7 @@ PARQUET = parquet_options(GROUP_ROWS)
 
 @contextmanager
 def connect(
-    threads: int | None = None, memory_limit: str = "3GB", spill: Path | None = None
+    threads: int | None = None, memory_limit: str = READER_MEMORY, spill: Path | None = None
 ) -> Iterator[Connection]:
     """An in-memory database that spills past its memory limit and downloads nothing."""
     with start(threads, memory_limit, spill or Path(tempfile.gettempdir())) as con, explained():
@@ -96,9 +98,14 @@ def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+def escaped_path(path: Path) -> str:
+    """DuckDB takes every path that it reads for a glob."""
+    return "".join(f"[{char}]" if char in "*?[" else char for char in str(path))
+
+
 def path_literal(path: Path) -> str:
-    """Quote a file to be read. DuckDB takes every path for a glob, so wildcards are escaped."""
-    return literal("".join(f"[{char}]" if char in "*?[" else char for char in str(path)))
+    """Quote a file to be read."""
+    return literal(escaped_path(path))
 
 
 def database_literal(path: str | os.PathLike[str]) -> str:

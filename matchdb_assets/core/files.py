@@ -7,6 +7,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from matchdb_assets.core.errors import MatchdbError
+
+# The file by which matchdb knows a folder for its own.
+OWNER_MARK = ".made-by-matchdb"
+STORED_FOLDERS = ("pins", "objects", "records", "releases", "dagster")
+
+
+def require_outside_workspace(path: Path) -> None:
+    """An output there could replace a pin, or be deleted by `prune`."""
+    for folder in path.resolve().parents:
+        if folder.name in STORED_FOLDERS and (folder / OWNER_MARK).exists():
+            raise MatchdbError(f"{folder} holds matchdb's own files. Write {path.name} elsewhere.")
+
 
 def typed_path(path: str | os.PathLike[str]) -> Path:
     """A path as a person gave it. `~` is a home folder where there is one, and else a letter."""

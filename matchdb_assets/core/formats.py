@@ -1,14 +1,18 @@
 """Stored JSON documents, and the version stamps on all that is stored."""
 
 import json
+from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, Literal, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
 
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.files import write_text
-from matchdb_assets.core.shapes import reader
 
 T = TypeVar("T")
+# What to do with a field that a shape lacks.
+Unknown = Literal["forbid", "ignore", "allow"]
 
 
 class DamagedError(MatchdbError):
@@ -30,6 +34,11 @@ def require_format(found: object, known: str, origin: object) -> None:
         )
 
 
+@cache
+def _adapter(shape: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(shape)
+
+
 def parse_stamped(
     text: str | bytes,
     known: str,
@@ -37,21 +46,31 @@ def parse_stamped(
     shape: type[T],
     advice: str,
     *,
-    skips_unknown: bool = False,
+    unknown: Unknown = "forbid",
 ) -> T:
     """A document of the format `known`, held to the fields and types of `shape`.
 
     `advice` is the user's next step if it is damaged.
     """
     try:
-        fields = reader(dict, False)(json.loads(text))
-        if not isinstance(found := fields.pop("format", None), str):
+        fields = json.loads(text)
+        if not (isinstance(fields, dict) and isinstance(found := fields.pop("format", None), str)):
             raise ValueError(f"its format should be {known!r}")
         require_format(found, known, origin)
-        document: T = reader(cast(type, shape), skips_unknown)(fields)
+        return shaped(fields, shape, unknown)
     except (ValueError, RecursionError) as error:
         raise DamagedError(f"{origin} is damaged ({error}). {advice}") from error
-    return document
+
+
+def shaped(value: object, shape: type[T], unknown: Unknown = "forbid") -> T:
+    """A JSON value as a `shape`. The ValueError names the first field that does not fit."""
+    adapter: TypeAdapter[T] = _adapter(shape)  # type: ignore[arg-type]
+    try:
+        return adapter.validate_json(json.dumps(value), strict=True, extra=unknown)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        raise ValueError(f"{place}: {first['msg']}" if place else first["msg"]) from error
 
 
 def read_stamped(path: Path, known: str, shape: type[T], advice: str) -> T | None:

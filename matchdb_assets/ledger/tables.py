@@ -1,6 +1,7 @@
 """Each source's pin and ledger assets, made from its declaration."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Literal
@@ -109,6 +110,8 @@ def facts(
 
 
 SUMMARIES = Input("summary", LEDGERS, columns=(), reach="whole", prefix="summary/")
+PRIVATE_LEDGERS = tuple(ledger_table(each) for each in all_sources().values() if each.is_private)
+PUBLIC_SUMMARIES = replace(SUMMARIES, tables=tuple(t for t in LEDGERS if t not in PRIVATE_LEDGERS))
 SKIPPED = Input(
     "skipped",
     LEDGERS,

@@ -10,7 +10,7 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.core.files import typed_path, written_aside
+from matchdb_assets.core.files import require_outside_workspace, typed_path, written_aside
 from matchdb_assets.lists.cells import as_text, marked
 from matchdb_assets.lists.formats import format_of
 from matchdb_assets.lists.sheet import write_sheet
@@ -40,6 +40,7 @@ def check_output(
         raise MatchdbError(f"{path}: end the name with one of {', '.join(endings)}.")
     if path.suffix.lower() == ".xlsx":
         _refuse_long_sheet(n_rows)
+    require_outside_workspace(path)
     for source in map(typed_path, inputs):
         if path.exists() and source.exists() and path.samefile(source):
             raise MatchdbError(f"{path} is also an input. Write to another file.")

@@ -14,8 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.core.formats import parse_stamped, write_stamped
-from matchdb_assets.core.shapes import reader
+from matchdb_assets.core.formats import parse_stamped, shaped, write_stamped
 from matchdb_assets.core.text import to_ein
 from matchdb_assets.matching.engine import FIELDS
 
@@ -71,7 +70,7 @@ def parse_verdicts(content: bytes, origin: object) -> list[Verdict]:
     verdicts = []
     for number, entry in enumerate(entries, 1):
         try:
-            verdicts.append(_checked(reader(Verdict, True)(entry)))
+            verdicts.append(_checked(shaped(entry, Verdict, "ignore")))
         except ValueError as error:
             raise MatchdbError(f"{origin}, verdict {number}: {error}. {again}") from error
     if json.loads(content)["format"] == FIRST_FORMAT:

@@ -7,6 +7,7 @@ from typing import Any
 import dagster as dg
 
 from matchdb_assets.release.catalog import all_tables
+from matchdb_assets.release.manifest import ListedCheck
 from matchdb_assets.release.notes import section
 from matchdb_assets.release.review import Review, measures
 
@@ -75,11 +76,11 @@ def _check_rows(review: Review) -> Iterator[tuple[str, ...]]:
         yield result, name, where, finding
 
 
-def _title(check: dict[str, Any]) -> str:
+def _title(check: ListedCheck) -> str:
     return f"{check['name']} [{check['partition']}]".removesuffix(" [all]")
 
 
-def _result(check: dict[str, Any]) -> str:
+def _result(check: ListedCheck) -> str:
     if check["passed"]:
         return "accepted" if check["accepted"] else "passed"
     return "FAILED" if check["is_blocking"] else "warning"

@@ -6,10 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from matchdb_assets.core import engine
-from matchdb_assets.core.files import written_aside
 from matchdb_assets.matching.tables import MATCH_INDEX
-from matchdb_assets.query.compiling import write_stamp
+from matchdb_assets.query.reference_folder import reference_folder
 from matchdb_assets.references.spec import edition
 from matchdb_assets.references.tables import REFERENCE
 from matchdb_assets.release.reading import Release
@@ -27,35 +25,27 @@ def export_bundle(release: Release, label: str, folder: Path) -> list[Path]:
 
     spec = edition(label)
     release.require_installed_normalizer()
-    pieces = release.files(REFERENCE.name, label)
-    is_in_pieces = not release.is_of_first_format
+    pieces = list(release.files(REFERENCE.name, label).values())
     # The index is of use to matchdb alone, and holds the other editions' rows as well.
+    left_out = (REFERENCE.name, MATCH_INDEX.name)
     entries = [
-        e for e in release.manifest.files if e.partition == label and e.table != MATCH_INDEX.name
+        e for e in release.manifest.files if e.partition == label and e.table not in left_out
     ]
-    stored = {}
-    for entry in (e for e in entries if not (is_in_pieces and e.table == REFERENCE.name)):
-        has_siblings = sum(other.table == entry.table for other in entries) > 1
-        name = f"{entry.table}.{entry.label}" if has_siblings else entry.table
-        name = quote(name.removeprefix("side_tables."), safe="")
-        stored[folder / f"{name}{Path(entry.name).suffix}"] = release.path(entry)
-    (folder / "stamp.json").unlink(missing_ok=True)
-    for path, source in stored.items():
-        with written_aside(path) as aside:
-            shutil.copyfile(source, aside)
-    paths = list(stored)
-    if is_in_pieces:
-        paths.append(folder / "reference.parquet")
+    with reference_folder(release, spec, folder) as aside:
+        for entry in entries:
+            has_siblings = sum(other.table == entry.table for other in entries) > 1
+            name = f"{entry.table}.{entry.label}" if has_siblings else entry.table
+            name = quote(name.removeprefix("side_tables."), safe="") + Path(entry.name).suffix
+            shutil.copyfile(release.path(entry), aside / name)
         n_rows = sum(entry.rows for entry in release.entries(REFERENCE.name, label))
-        write_numbered(paths[-1], _merged(list(pieces.values()), n_rows))
-    write_stamp(release, spec, folder, paths)
-    return paths
+        write_numbered(aside / "reference.parquet", _merged(release, pieces, n_rows))
+        return [folder / path.name for path in sorted(aside.iterdir())]
 
 
-def _merged(pieces: list[Path], n_rows: int) -> Iterator["pa.Table"]:
+def _merged(release: Release, pieces: list[Path], n_rows: int) -> Iterator["pa.Table"]:
     from matchdb_assets.references.numbering import in_order
 
     rows = REFERENCE.input().select(pieces)
-    with engine.connect() as con:
+    with release.workspace.plain_engine() as con:
         for keys in key_ranges(con, pieces, "ein", n_rows, ROWS_AT_ONCE):
             yield in_order(con, f"FROM ({rows}) WHERE {keys.holds()}")

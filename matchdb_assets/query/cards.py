@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from matchdb_assets.core.engine import records, script
 from matchdb_assets.release.reading import NotHereError, Release
+from matchdb_assets.release.views import Views
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Card:
 
 def cards(release: Release, eins: Collection[str]) -> dict[str, Card]:
     """By EIN. A workspace that has fetched only what matching reads has none."""
-    with release.connect() as session:
+    with Views(release) as views, views.session(eins) as session:
         session.con.register("wanted", pa.table({"ein": pa.array(list(eins), pa.string())}))
         try:
             query = session.prepare(script(Path(__file__).with_suffix(".sql")))

@@ -3,28 +3,29 @@
 import json
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict
-from datetime import UTC, datetime
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from matchdb_assets import normalizer
+from matchdb_assets.core import text
 from matchdb_assets.core.engine import (
     Connection,
     final_select,
     keep_join_sides,
     read_parquet,
     script,
+    set_variables,
     write_parquet,
 )
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.core.files import file_digest, write_text, written_aside
-from matchdb_assets.core.formats import write_stamped
+from matchdb_assets.core.files import write_text
+from matchdb_assets.query.reference_folder import reference_folder
 from matchdb_assets.references import compiling
 from matchdb_assets.references.report import report
 from matchdb_assets.references.spec import Spec
 from matchdb_assets.references.tables import ADDR_FREQ, NAME_FREQ, REFERENCE, TOKEN_IDF
-from matchdb_assets.release.reading import Release, Session
+from matchdb_assets.release.reading import Release
 from matchdb_assets.store.compute import ordered, typed
 from matchdb_assets.store.ranges import KeyRange, key_ranges
 from matchdb_assets.tables.rollups import NAME
@@ -32,7 +33,6 @@ from matchdb_assets.tables.rollups import NAME
 if TYPE_CHECKING:
     import pyarrow as pa
 
-STAMP_FORMAT = "matchdb-reference/1"
 MAX_ROWS = 20_000_000
 
 ROWS_BY_CLASS = "SELECT variant_class, count(*) FROM numbered WHERE audience <> 'legal' GROUP BY 1"
@@ -48,28 +48,32 @@ def compile_into(
     release: Release, spec: Spec, folder: Path, max_rows: int = MAX_ROWS
 ) -> dict[str, Any]:
     """Write the reference, its statistics, its report and, last, its stamp. Return the report."""
+    release.require_installed_normalizer()
+    with reference_folder(release, spec, folder) as aside:
+        figures = _write_files(release, spec, aside, max_rows)
+    return figures | {"build": release.build, "folder": str(folder)}
+
+
+def _write_files(release: Release, spec: Spec, folder: Path, max_rows: int) -> dict[str, Any]:
     import pyarrow as pa
 
     from matchdb_assets.references.numbering import write_numbered
 
-    release.require_installed_normalizer()
     paths, chosen_names = [folder / "reference.parquet"], list[pa.Table]()
     write_numbered(paths[0], _slices(release, spec, max_rows, chosen_names))
-    (folder / "stamp.json").unlink(missing_ok=True)
-    with release.connect() as session:
-        con = _with_tranches(session, spec, KeyRange())
+    with _with_tranches(release, spec, KeyRange()) as con:
         normalizer.install(con)
         con.register("chosen_name", pa.concat_tables(chosen_names))
         con.execute(f'CREATE VIEW reference AS SELECT ".ein" AS ein, * FROM {read_parquet(paths)}')
         for table in (NAME_FREQ, TOKEN_IDF, ADDR_FREQ):
             assert isinstance(table.query, Path)
             rows = typed(table, final_select(con, script(table.query)))
-            paths.append(_write(con, folder, table.name, ordered(table, rows)))
-        paths += [_write(con, folder, name, query) for name, query in NAME_STATISTICS.items()]
+            _write(con, folder, table.name, ordered(table, rows))
+        for name, query in NAME_STATISTICS.items():
+            _write(con, folder, name, query)
         figures = report(con, spec)
     write_text(folder / "report.json", json.dumps(figures, indent=1))
-    write_stamp(release, spec, folder, paths)
-    return figures | {"build": release.build, "folder": str(folder)}
+    return figures
 
 
 def _slices(
@@ -79,13 +83,12 @@ def _slices(
     from matchdb_assets.references.numbering import in_order
 
     names = [e for e in release.entries(NAME.name) if compiling.needs(spec, e.table, e.label)]
-    with release.connect() as session:
+    with release.workspace.plain_engine() as con:
         paths = [release.path(entry) for entry in names]
-        ranges = key_ranges(session.con, paths, "ein", sum(entry.rows for entry in names))
+        ranges = key_ranges(con, paths, "ein", sum(entry.rows for entry in names))
     counts = Counter[str]()
     for keys in ranges:
-        with release.connect() as session:
-            con = _with_tranches(session, spec, keys)
+        with _with_tranches(release, spec, keys) as con:
             rows = typed(REFERENCE, compiling.reference_query(con, spec))
             counts.update(dict(con.execute(ROWS_BY_CLASS).fetchall()))
             if counts.total() <= max_rows:
@@ -99,30 +102,24 @@ def _slices(
         )
 
 
-def _with_tranches(session: Session, spec: Spec, keys: KeyRange) -> Connection:
-    keep_join_sides(session.con)
-    for table in compiling.NEEDED:
-        session.expose_stored(table, lambda e: compiling.needs(spec, e.table, e.label), keys)
-    return session.con
+@contextmanager
+def _with_tranches(release: Release, spec: Spec, keys: KeyRange) -> Iterator[Connection]:
+    """An engine that shows the tables as a build sees them: stored columns, under bare names."""
+    with release.workspace.plain_engine() as con:
+        keep_join_sides(con)
+        con.execute(text.macros())
+        set_variables(con, release.schema.variables)
+        for table in compiling.NEEDED:
+            needed = [
+                e for e in release.entries(table.name) if compiling.needs(spec, e.table, e.label)
+            ]
+            rows = table.input().select(list(map(release.path, needed)))
+            con.execute(f"CREATE VIEW {table.name} AS FROM ({rows}) WHERE {keys.holds()}")
+        yield con
 
 
-def write_stamp(release: Release, spec: Spec, folder: Path, paths: list[Path]) -> None:
-    stamp = {
-        "spec": asdict(spec),
-        "spec_hash": spec.hash,
-        "build": release.build,
-        "is_sample": release.manifest.is_sample,
-        "signatures": release.manifest.signatures,
-        "compiled_at": datetime.now(UTC).isoformat(timespec="seconds"),
-        "files": {path.name: file_digest(path) for path in paths},
-    }
-    write_stamped(folder / "stamp.json", STAMP_FORMAT, stamp)
-
-
-def _write(con: Connection, folder: Path, name: str, query: str) -> Path:
+def _write(con: Connection, folder: Path, name: str, query: str) -> None:
     """Write a table, and make it a view for those that follow."""
     path = folder / f"{name}.parquet"
-    with written_aside(path) as aside:
-        write_parquet(con, query, aside)
+    write_parquet(con, query, path)
     con.execute(f"CREATE VIEW {name} AS FROM {read_parquet([path])}")
-    return path

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, replace
-from datetime import UTC, datetime
 from operator import itemgetter
-from typing import Any
+from typing import cast
 from urllib.parse import urlsplit
 
 from matchdb_assets import normalizer
@@ -13,8 +12,9 @@ from matchdb_assets.pins.index import Pin, applied_pins, enabled_sources
 from matchdb_assets.references.spec import EDITIONS
 from matchdb_assets.release import manifest as manifests
 from matchdb_assets.release.adoption import require_adopted
-from matchdb_assets.release.catalog import all_tables
-from matchdb_assets.release.manifest import Entry, Manifest
+from matchdb_assets.release.catalog import all_tables, installed_schema
+from matchdb_assets.release.manifest import Entry, ListedCheck, ListedPin, Manifest
+from matchdb_assets.release.privacy import for_the_public
 from matchdb_assets.sources import source_named
 from matchdb_assets.store import graph
 from matchdb_assets.store.builder import Builder
@@ -51,11 +51,11 @@ def entries(builder: Builder, *, published: bool) -> list[Entry]:
     return sorted(found, key=lambda entry: entry.path)
 
 
-def check_results(builder: Builder) -> list[dict[str, Any]]:
+def check_results(builder: Builder) -> list[ListedCheck]:
     """Each check's last result, with the digest of the files that it judged."""
     return [
         {
-            **vars(result),
+            **cast(ListedCheck, vars(result)),
             "name": f"{table.name}.{result.name}",
             "asset": table.name,
             "partition": partition,
@@ -90,39 +90,35 @@ def _carried_on(first: Manifest, now: Manifest) -> Manifest:
     Its unpublished files may have changed, and an upload needs the results for today's.
     """
     judged = itemgetter("name", "partition", "digest")
-    earlier = {judged(check): check for check in first.checks}
+    # Its checks may quote a private source that is no longer pinned, and so no longer withheld.
+    kept = first if first.pins == now.pins else for_the_public(first)
+    earlier = {judged(check): check for check in kept.checks}
     checks = [earlier.pop(judged(check), check) for check in now.checks]
     accepted = [check for check in earlier.values() if check["accepted"]]
-    return replace(first, pins=now.pins, checks=accepted + checks)
+    return replace(first, pins=now.pins, checks=accepted + checks, schema=now.schema)
 
 
-def _public(pin: Pin) -> dict[str, Any]:
+def _listed(pin: Pin) -> ListedPin:
     """A pin without the addresses that are the maintainer's own: paths, mirrors, signed links."""
     home, fields = urlsplit(source_named(pin.source).upstream.url), asdict(pin)
     for file in fields["files"]:
         url = urlsplit(file["url"])
         if (url.scheme, url.netloc, url.query) != (home.scheme, home.netloc, ""):
             file["url"] = None
-    return fields
+    return cast(ListedPin, fields | {"files": list(fields["files"])})
 
 
 def candidate(builder: Builder) -> Manifest:
     """The manifest of what is built now, whether or not it may be released."""
-    workspace, now = builder.workspace, datetime.now(UTC)
-    files, signatures = entries(builder, published=True), asdict(normalizer.signatures())
-    is_sample = workspace.config.is_sample
-    content_hash = manifests.content_hash(files, signatures, is_sample)
+    workspace = builder.workspace
     pins = [pin for source in enabled_sources(workspace) for pin in applied_pins(workspace, source)]
-    return Manifest(
-        build=f"{now:%Y-%m-%d}-{content_hash[:8]}",
-        content_hash=content_hash,
-        built_at=now.isoformat(timespec="seconds"),
-        is_sample=is_sample,
-        versions=manifests.installed_versions(),
-        signatures=signatures,
+    unidentified = Manifest(
+        is_sample=workspace.config.is_sample,
+        signatures=asdict(normalizer.signatures()),
         references={label: spec.hash for label, spec in EDITIONS.items()},
-        pins=[_public(pin) for pin in pins],
+        pins=list(map(_listed, pins)),
         checks=check_results(builder),
-        files=files,
-        previous=manifests.current_build(workspace),
+        files=entries(builder, published=True),
+        schema=installed_schema(),
     )
+    return manifests.identified(unidentified, previous=manifests.current_build(workspace))

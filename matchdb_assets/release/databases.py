@@ -12,13 +12,15 @@ from pathlib import Path
 from matchdb_assets.core.engine import database_literal, identifier, literal, scalar
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.files import file_digest
-from matchdb_assets.core.fingerprint import code_fingerprint, fingerprint
+from matchdb_assets.core.fingerprint import fingerprint
 from matchdb_assets.core.formats import read_stamped, write_stamped
-from matchdb_assets.release.catalog import all_tables
 from matchdb_assets.release.manifest import manifest_path
-from matchdb_assets.release.reading import Release, Session, queryable, stored_tables_of
+from matchdb_assets.release.privacy import without_private_sources
+from matchdb_assets.release.reading import Release
+from matchdb_assets.release.schema import TableSchema
+from matchdb_assets.release.views import Session, Views
+from matchdb_assets.store.code.reach import code_of
 from matchdb_assets.store.objects import Blob
-from matchdb_assets.store.table import Table, View
 from matchdb_assets.workspace import Workspace
 
 logger = logging.getLogger(__name__)
@@ -81,19 +83,21 @@ def install(file: Path, path: Path, database: Database) -> None:
 
 def build_database(release: Release, kind: str) -> Database:
     """Write the file, unless it is there from the same inputs. The caller holds the lock."""
-    path, contents = path_of(release.workspace, release.build, kind), _contents(kind)
-    stored = sorted({table for each in contents for table in stored_tables_of(each.name)})
+    path, contents = path_of(release.workspace, release.build, kind), _contents(release, kind)
+    release = without_private_sources(release)
+    stored = sorted({table for name in contents for table in release.schema.stored_tables_of(name)})
     inputs = fingerprint(
         release.build,
         [(entry.path, entry.name) for table in stored for entry in release.entries(table)],
-        code_fingerprint(Path(__file__), *(each.view for each in contents if each.view)),
+        code_of(_write).digest,
     )
     if (last := described(path)) and last.inputs == inputs and is_intact(path, last):
         return last
     logger.info(f"Writing {path}")
     with release.workspace.scratch_folder() as folder:
         aside = folder / path.name
-        with release.connect(*(each.name for each in contents)) as session:
+        with Views(release, folders=[folder]) as views, views.session() as session:
+            session.expose(contents)
             tables = _write(session, aside, contents)
         name = file_digest(aside) + aside.suffix
         database = Database(release.build, kind, inputs, name, aside.stat().st_size, tables)
@@ -103,24 +107,23 @@ def build_database(release: Release, kind: str) -> Database:
     return database
 
 
-def _contents(kind: str) -> list[Table | View]:
-    """An unpublished table with no view is a working table, which neither file has."""
-    return [
-        each
-        for _, each in sorted(queryable().items())
-        if all(all_tables()[table].is_published for table in stored_tables_of(each.name))
-        or (kind == "full" and each.view)
-    ]
+def _contents(release: Release, kind: str) -> dict[str, TableSchema]:
+    """An unpublished table is a working table, which neither file has. A view of one is no such."""
+    return {
+        name: table
+        for name, table in release.schema.queryable.items()
+        if release.schema.is_published(name) or (kind == "full" and table.is_published)
+    }
 
 
-def _write(session: Session, path: Path, contents: list[Table | View]) -> dict[str, int]:
+def _write(session: Session, path: Path, contents: dict[str, TableSchema]) -> dict[str, int]:
     """Views become tables, since they lean on macros and variables that a plain client lacks."""
     con, manifest, rows = session.con, session.release.manifest, {}
     options = f"STORAGE_VERSION {literal(STORAGE_VERSION)}"
     con.execute(f"ATTACH {database_literal(path)} AS file ({options})")
-    for each in contents:
-        name = identifier(each.name)
-        rows[each.name] = scalar(con, f"CREATE TABLE file.{name} AS FROM main.{name}")
+    for table, each in contents.items():
+        name = identifier(table)
+        rows[table] = scalar(con, f"CREATE TABLE file.{name} AS FROM main.{name}")
         comments = [f"TABLE file.{name} IS {literal(each.grain)}"] + [
             f"COLUMN file.{name}.{identifier(c.name)} IS {literal(c.meaning)}" for c in each.columns
         ]

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from matchdb_assets.core.files import write_text
-from matchdb_assets.release.catalog import all_tables
-from matchdb_assets.release.manifest import Entry, manifest_path
+from matchdb_assets.release.manifest import Entry, manifest_path, object_key
 from matchdb_assets.release.notes import notes
+from matchdb_assets.release.privacy import for_the_public
 from matchdb_assets.release.reading import Release
-from matchdb_assets.remote.reading import object_key
+from matchdb_assets.release.schema import TableSchema
 from matchdb_assets.sources import all_sources
 
 # Table Schema's name for each SQL type.
@@ -37,10 +37,8 @@ def write_notes(release: Release) -> Path:
 
 def write_data_package(release: Release) -> Path:
     """Each published file with its hash and columns, as a Frictionless data package."""
-    manifest = release.manifest
+    manifest = for_the_public(release.manifest)
     path = manifest_path(release.workspace, release.build).with_name("datapackage.json")
-    if path.exists() and not manifest.is_by_this_version:
-        return path
     pinned = [all_sources().get(name) for name in sorted({pin["source"] for pin in manifest.pins})]
     package = {
         "$schema": "https://datapackage.org/profiles/2.0/datapackage.json",
@@ -53,7 +51,9 @@ def write_data_package(release: Release) -> Path:
             for source in pinned
             if source and source.upstream.url
         ],
-        "resources": [_resource(entry, manifest.is_by_this_version) for entry in manifest.files],
+        "resources": [
+            _resource(entry, release.schema.tables.get(entry.table)) for entry in manifest.files
+        ],
     }
     write_text(path, json.dumps(package, indent=1) + "\n")
     return path
@@ -62,9 +62,9 @@ def write_data_package(release: Release) -> Path:
 DOCUMENTS = {"release_notes": write_notes, "data_package": write_data_package}
 
 
-def _resource(entry: Entry, is_as_declared: bool) -> dict[str, Any]:
+def _resource(entry: Entry, table: TableSchema | None) -> dict[str, Any]:
     """Its path is from the root of the remote or workspace, since the standard forbids `..`."""
-    table, ending = all_tables().get(entry.table), entry.name.rpartition(".")[2]
+    ending = entry.name.rpartition(".")[2]
     resource: dict[str, Any] = {
         "name": re.sub(r"[^a-z0-9._-]", "-", entry.path.lower()),
         "path": object_key(entry.blob),
@@ -74,7 +74,7 @@ def _resource(entry: Entry, is_as_declared: bool) -> dict[str, Any]:
         "description": table.grain if table else "",
         "matchdb": {"table": entry.table, "partition": entry.partition, "rows": entry.rows},
     }
-    if is_as_declared and table and table.stored_columns and ending == "parquet":
+    if table and table.stored_columns and ending == "parquet":
         fields = [
             {"name": column.name, "type": _field_type(column.type), "description": column.meaning}
             for column in table.stored_columns

@@ -6,10 +6,12 @@ import secrets
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
+
+from typing_extensions import TypedDict
 
 from matchdb_assets import normalizer
 from matchdb_assets.core.formats import DamagedError, parse_stamped
@@ -22,8 +24,7 @@ FORMAT = "matchdb-log/1"
 Row = dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Logged:
+class Logged(TypedDict):
     """The fields that every row has."""
 
     kind: str
@@ -36,10 +37,9 @@ class Logged:
 def read_log(workspace: Workspace) -> list[Row]:
     """Oldest first. A damaged line, such as one that a crash cut short, is passed over."""
     path, rows = _path(workspace), []
-    shape: Any = Annotated[Row, Logged]
     for line in path.read_bytes().splitlines() if path.is_file() else []:
         with suppress(DamagedError):
-            rows.append(parse_stamped(line, FORMAT, path, shape, advice=""))
+            rows.append(dict(parse_stamped(line, FORMAT, path, Logged, "", unknown="allow")))
     return rows
 
 

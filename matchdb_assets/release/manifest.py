@@ -1,21 +1,23 @@
 """A release's manifest, and the pointer to the current one."""
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, replace
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated, Any
+
+from typing_extensions import TypedDict
 
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.fingerprint import fingerprint
-from matchdb_assets.core.formats import read_stamped, write_stamped
+from matchdb_assets.core.formats import DamagedError, read_stamped, write_stamped
+from matchdb_assets.release.schema import Schema
 from matchdb_assets.store.objects import Blob
-from matchdb_assets.store.records import CheckResult
 from matchdb_assets.workspace import Workspace
 
-MANIFEST_FORMAT = "matchdb-release/2"
+MANIFEST_FORMAT = "matchdb-release/3"
 POINTER_FORMAT = "matchdb-pointer/1"
-LOCAL_FORMAT = "matchdb-local-files/1"
+LOCAL_FORMAT = "matchdb-local-files/2"
 BUILD_PATTERN = r"\d{4}-\d\d-\d\d-[0-9a-f]{8}"
 # Only a name of this shape is ever joined to a folder, so no manifest can lead outside one.
 OBJECT_PATTERN = r"[0-9a-f]{64}\.[a-z0-9]{1,12}"
@@ -41,55 +43,75 @@ class Entry:
         return f"{self.table}/{self.partition}/{self.label}"
 
 
-@dataclass(frozen=True)
-class ListedPin:
+class ListedFile(TypedDict):
+    name: str
+    # None unless it is the publisher's own address.
+    url: str | None
+    modified: str | None
+    etag: str | None
+    size: int
+    md5: str
+
+
+class ListedPin(TypedDict):
     source: str
     version: str
     part: str | None
+    pinned_at: str
+    files: list[ListedFile]
 
 
-@dataclass(frozen=True, kw_only=True)
-class ListedCheck(CheckResult):
+class ListedCheck(TypedDict):
+    """A check's result on one partition, with the digest of the files that it judged."""
+
+    name: str
     asset: str
     partition: str
     digest: str
-    accepted: str | None = field()
+    fingerprint: str
+    passed: bool
+    is_blocking: bool
+    note: str
+    figures: dict[str, int | float]
+    rows: list[dict[str, str | None]]
+    # The maintainer's reason, when the check failed and was accepted.
+    accepted: str | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Manifest:
-    build: str
-    # Of the published files, the signatures and `is_sample`. The build id ends in its start.
-    content_hash: str
-    built_at: str
+    # The first four are set by `identified`.
+    build: str = ""
+    # Of the published files, the schema, the signatures and `is_sample`. The id ends in its start.
+    content_hash: str = ""
+    built_at: str = ""
+    versions: dict[str, str] = field(default_factory=dict)
     is_sample: bool
-    versions: dict[str, str]
     signatures: dict[str, str]
     # Each edition's spec hash.
     references: dict[str, str]
-    pins: list[Annotated[dict[str, Any], ListedPin]]
-    checks: list[Annotated[dict[str, Any], ListedCheck]]
+    pins: list[ListedPin]
+    checks: list[ListedCheck]
     files: list[Entry]
     # The release that was current when this one was first written.
     previous: str | None = None
     # For a copy whose keys were derived again locally, the published build.
     rekeyed_from: str | None = None
+    # See `migration` for a release that has none.
+    schema: Schema | None = None
 
     @property
     def is_consistent(self) -> bool:
         """Whether the build id stands for these very files."""
-        found = content_hash(self.files, self.signatures, self.is_sample)
+        found = _content_hash(self)
         return self.content_hash == found and self.build.endswith(found[:8])
-
-    @property
-    def is_by_this_version(self) -> bool:
-        """If not, today's declarations may differ from its columns and its checks."""
-        return self.versions.get("matchdb-assets") == installed_versions()["matchdb-assets"]
 
 
 @dataclass(frozen=True)
 class LocalFiles:
     files: list[Entry]
+    # So that a lost entry is noticed.
+    digest: str | None = None
 
 
 @dataclass(frozen=True)
@@ -98,8 +120,38 @@ class Current:
     remote: str | None = None
 
 
-def content_hash(files: Iterable[Entry], signatures: Mapping[str, str], is_sample: bool) -> str:
-    return fingerprint([(file.path, file.name) for file in files], signatures, is_sample)
+def _listed(files: Iterable[Entry]) -> list[tuple[str, str]]:
+    return [(file.path, file.name) for file in files]
+
+
+def _content_hash(manifest: Manifest) -> str:
+    schema = [manifest.schema.digest] if manifest.schema else []
+    return fingerprint(_listed(manifest.files), manifest.signatures, manifest.is_sample, *schema)
+
+
+def identified(manifest: Manifest, previous: str | None) -> Manifest:
+    """The manifest with the id that its content gives it, as a build made now."""
+    now, content_hash = datetime.now(UTC), _content_hash(manifest)
+    return replace(
+        manifest,
+        build=f"{now:%Y-%m-%d}-{content_hash[:8]}",
+        content_hash=content_hash,
+        built_at=now.isoformat(timespec="seconds"),
+        versions=installed_versions(),
+        previous=previous,
+    )
+
+
+def object_key(blob: Blob) -> str:
+    """A file's path from the root of a workspace or a remote."""
+    require_safe_names([blob])
+    return f"objects/{blob.name}"
+
+
+def require_safe_names(blobs: Iterable[Blob]) -> None:
+    for blob in blobs:
+        if not re.fullmatch(OBJECT_PATTERN, blob.name) or blob.bytes < 0:
+            raise MatchdbError(f"The remote names {blob.name!r}, which no matchdb would write.")
 
 
 def installed_versions() -> dict[str, str]:
@@ -136,6 +188,8 @@ def read_manifest(workspace: Workspace, build: str) -> Manifest:
     if not (manifest := read_stamped(path, MANIFEST_FORMAT, Manifest, advice)):
         known = ", ".join(builds(workspace)) or "none"
         raise MatchdbError(f"{workspace.root} has no build {build}. Its builds: {known}.")
+    if manifest.build != build or not manifest.is_consistent:
+        raise DamagedError(f"{path} is damaged (it is not what its build id stands for). {advice}")
     return manifest
 
 
@@ -151,13 +205,16 @@ def write_manifest(workspace: Workspace, manifest: Manifest) -> None:
 def read_local_files(workspace: Workspace, build: str) -> list[Entry]:
     """The build's unpublished files, such as the ledger: none if it was fetched."""
     path = manifest_path(workspace, build).with_name("local.json")
-    local = read_stamped(path, LOCAL_FORMAT, LocalFiles, "Delete it, and run `matchdb release`.")
+    advice = "Delete it, and run `matchdb release`."
+    local = read_stamped(path, LOCAL_FORMAT, LocalFiles, advice)
+    if local and local.digest not in (None, fingerprint(_listed(local.files))):
+        raise DamagedError(f"{path} is damaged (it has lost or gained a file). {advice}")
     return local.files if local else []
 
 
 def write_local_files(workspace: Workspace, build: str, files: list[Entry]) -> None:
     path = manifest_path(workspace, build).with_name("local.json")
-    write_stamped(path, LOCAL_FORMAT, asdict(LocalFiles(files)))
+    write_stamped(path, LOCAL_FORMAT, asdict(LocalFiles(files, fingerprint(_listed(files)))))
 
 
 def _pointer(workspace: Workspace) -> Current | None:

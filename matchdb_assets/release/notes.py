@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from matchdb_assets.core.progress import size_text
 from matchdb_assets.release.diffing import diff
 from matchdb_assets.release.manifest import Manifest, read_previous
+from matchdb_assets.release.privacy import for_the_public
 from matchdb_assets.workspace import Workspace
 
 
@@ -14,7 +15,8 @@ def notes(workspace: Workspace, manifest: Manifest) -> str:
 
 
 def _lines(workspace: Workspace, manifest: Manifest) -> Iterator[str]:
-    found = diff(workspace, read_previous(workspace, manifest), manifest)
+    previous, manifest = read_previous(workspace, manifest), for_the_public(manifest)
+    found = diff(workspace, previous and for_the_public(previous), manifest)
     files = found.files
     yield f"# matchdb {manifest.build}\n"
     if manifest.is_sample:

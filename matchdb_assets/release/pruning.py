@@ -15,12 +15,12 @@ from matchdb_assets.release import manifest as manifests
 from matchdb_assets.release.catalog import all_tables
 from matchdb_assets.release.manifest import Manifest
 from matchdb_assets.store.builder import Builder
-from matchdb_assets.store.records import read_record
+from matchdb_assets.store.records import is_record, read_record
 from matchdb_assets.workspace import Workspace
-from matchdb_assets.workspace.folder import IN_USE, is_held
+from matchdb_assets.workspace.folder import IN_USE, SCRATCH, is_held
 
-# What matchdb leaves in `tmp/`. A workspace may be a folder that had a `tmp/` of its own.
-SCRATCH_PATTERN = r"downloads|tmp\w{8}|spill-[0-9a-f]{32}|[0-9a-f]{32}\.parquet"
+# Even in its own folders, matchdb deletes only what is named as it names things.
+SCRATCH_PATTERN = r"tmp\w{8}|spill-[0-9a-f]{32}|[0-9a-f]{32}\.parquet"
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,8 @@ def prune(workspace: Workspace, keep: int, dry_run: bool = False) -> Pruned:
     needless = [
         *(path for manifest in found[keep:] for path in _beside(workspace, manifest.build)),
         *_in_store(workspace, found[:keep]),
-        *filter(_is_abandoned, workspace.root.glob("tmp/*")),
+        *filter(_is_abandoned, workspace.root.glob(f"{SCRATCH}/*")),
+        *filter(_is_object, workspace.root.glob(f"{SCRATCH}/downloads/*")),
     ]
     files = [file for path in needless for file in (path, *path.rglob("*")) if file.is_file()]
     n_bytes = sum(file.stat().st_size for file in files)
@@ -68,7 +69,7 @@ def _in_store(workspace: Workspace, kept: list[Manifest]) -> Iterator[Path]:
     builder = Builder(workspace)
     signatures = {*asdict(normalizer.signatures()).values()}
     signatures |= {signature for manifest in kept for signature in manifest.signatures.values()}
-    for path in workspace.records.glob("tables/*/*"):
+    for path in filter(is_record, workspace.records.glob("tables/*/*.json")):
         if record := _is_in_use(builder, path, signatures) and read_record(path):
             # A stale partition's old inputs let its next update find what changed.
             for files in (record.files, *record.inputs.values()):
@@ -77,10 +78,15 @@ def _in_store(workspace: Workspace, kept: list[Manifest]) -> Iterator[Path]:
         else:
             yield path
     for path in workspace.objects.glob("*"):
-        if path.name not in needed and re.fullmatch(manifests.OBJECT_PATTERN, path.name):
+        if path.name not in needed and _is_object(path):
             yield path
     sealed = {name.partition(".")[0] for name in needed}
-    yield from (path for path in workspace.records.glob("seals/*") if path.name not in sealed)
+    seals = workspace.records.glob("seals/" + "[0-9a-f]" * 64)
+    yield from (path for path in seals if path.name not in sealed)
+
+
+def _is_object(path: Path) -> bool:
+    return re.fullmatch(manifests.OBJECT_PATTERN, path.name) is not None
 
 
 def _is_in_use(builder: Builder, record: Path, signatures: set[str]) -> bool:

@@ -1,13 +1,13 @@
 """What a maintainer reads before publishing: every check of the candidate, and what it changes."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 from matchdb_assets.release import manifest as manifests
 from matchdb_assets.release.assembly import candidate
 from matchdb_assets.release.catalog import all_tables
 from matchdb_assets.release.changes import Changes, compare
 from matchdb_assets.release.documents import write_notes
+from matchdb_assets.release.manifest import ListedCheck
 from matchdb_assets.release.notes import notes
 from matchdb_assets.release.reading import Release
 from matchdb_assets.store import graph
@@ -20,14 +20,14 @@ class Review:
     # None until the candidate has become the current release.
     build: str | None
     # Failures first, then accepted moves, then the gates, then the rest in the pipeline's order.
-    checks: list[dict[str, Any]]
+    checks: list[ListedCheck]
     # Partitions that the release has not reached. Their older results are left out.
     n_waiting: int
     changes: Changes
     notes: str
 
     @property
-    def blockers(self) -> list[dict[str, Any]]:
+    def blockers(self) -> list[ListedCheck]:
         return [check for check in self.checks if check["is_blocking"] and not check["passed"]]
 
     @property
@@ -39,7 +39,7 @@ class Review:
         return "Not released yet. Launch the release job."
 
 
-def measures(check: dict[str, Any]) -> dict[str, int | float]:
+def measures(check: ListedCheck) -> dict[str, int | float]:
     """A check's figures, other than the count that every check of rows has."""
     return {name: value for name, value in check["figures"].items() if name != "offending_rows"}
 

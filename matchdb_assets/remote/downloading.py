@@ -10,8 +10,9 @@ from matchdb_assets.core import transfer
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.files import file_digest
 from matchdb_assets.core.progress import Advance, files_text, size_text
+from matchdb_assets.release.manifest import object_key
 from matchdb_assets.remote.parallel import in_parallel
-from matchdb_assets.remote.reading import Remote, object_key
+from matchdb_assets.remote.reading import Remote
 from matchdb_assets.store.objects import Blob
 from matchdb_assets.workspace import Workspace
 

@@ -6,18 +6,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from matchdb_assets.core import engine
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.references.compiling import needs
 from matchdb_assets.references.spec import DEFAULT_EDITION, Spec
 from matchdb_assets.release import databases
 from matchdb_assets.release import manifest as manifests
-from matchdb_assets.release.catalog import all_tables
-from matchdb_assets.release.manifest import Entry, Manifest
-from matchdb_assets.release.reading import stored_tables_of
+from matchdb_assets.release.manifest import Entry, Manifest, require_safe_names
+from matchdb_assets.release.migration import schema_of
 from matchdb_assets.remote import patches
 from matchdb_assets.remote.downloading import download
-from matchdb_assets.remote.reading import Remote, release_key, require_safe_names
+from matchdb_assets.remote.reading import Remote, release_key
 from matchdb_assets.store.objects import Blob, Objects
 from matchdb_assets.workspace import Workspace
 
@@ -43,8 +41,9 @@ class Wanted:
                 f"{manifest.build} has no reference {min(unknown)!r}. "
                 f"Choose from: {', '.join(manifest.references)}."
             )
-        tables = {stored for name in self.tables for stored in stored_tables_of(name)}
-        if any(not all_tables()[name].is_published for name in tables):
+        schema = schema_of(manifest)
+        tables = {stored for name in self.tables for stored in schema.stored_tables_of(name)}
+        if not all(map(schema.is_published, self.tables)):
             raise MatchdbError("The ledger is not published as tranches. Try `--database full`.")
 
         def is_wanted(entry: Entry) -> bool:
@@ -143,7 +142,7 @@ def _applied(
     with suppress(MatchdbError):
         download(workspace, remote, list(needed), objects.keep)
     logger.info(f"Applying {len(usable):,} patches to the files that are here")
-    with engine.connect(spill=workspace.scratch) as con, workspace.scratch_folder() as folder:
+    with workspace.plain_engine(workspace.scratch) as con, workspace.scratch_folder() as folder:
         for blob, patch in usable.items():
             base, rows = objects.path(patch.base), objects.path(patch.file)
             if patches.gives(con, base, rows, blob, folder / blob.name):

@@ -5,7 +5,7 @@ A remote is laid out as a workspace is, with `objects/` and `releases/`.
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
@@ -16,11 +16,10 @@ from matchdb_assets.core.errors import MatchdbError, MissingFileError
 from matchdb_assets.core.formats import parse_stamped
 from matchdb_assets.release.manifest import (
     MANIFEST_FORMAT,
-    OBJECT_PATTERN,
     Manifest,
     checked_build,
+    require_safe_names,
 )
-from matchdb_assets.store.objects import Blob
 
 T = TypeVar("T")
 Address = str | os.PathLike[str]
@@ -39,17 +38,6 @@ class Pointer:
     moved_at: str
 
 
-def require_safe_names(blobs: Iterable[Blob]) -> None:
-    for blob in blobs:
-        if not re.fullmatch(OBJECT_PATTERN, blob.name) or blob.bytes < 0:
-            raise MatchdbError(f"The remote names {blob.name!r}, which no matchdb would write.")
-
-
-def object_key(blob: Blob) -> str:
-    require_safe_names([blob])
-    return f"objects/{blob.name}"
-
-
 def release_key(build: str, name: str = "manifest.json") -> str:
     return f"releases/{checked_build(build)}/{name}"
 
@@ -65,7 +53,7 @@ def bucket_and_prefix(address: str) -> tuple[str, str]:
 def parse_document(content: bytes, known: str, shape: type[T], origin: str) -> T:
     """Its publisher may run a later matchdb, which has added fields."""
     advice = "Try again, then tell its publisher."
-    return parse_stamped(content, known, origin, shape, advice, skips_unknown=True)
+    return parse_stamped(content, known, origin, shape, advice, unknown="ignore")
 
 
 class Remote:

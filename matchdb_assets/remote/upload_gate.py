@@ -16,7 +16,7 @@ from matchdb_assets.workspace import Workspace
 
 def require_no_stopped_release(workspace: Workspace) -> None:
     """The current release is then the older one, which its maintainer may not mean to publish."""
-    if not workspace.config_path.exists():
+    if not workspace.has_sources:
         return
     results = check_results(Builder(workspace))
     if failed := [check for check in results if check["is_blocking"] and not check["passed"]]:
@@ -38,19 +38,17 @@ def _faults(release: Release) -> Iterator[str]:
     manifest = release.manifest
     if manifest.rekeyed_from:
         yield "the keys were derived here, and no gate has judged them"
-    if not manifest.is_consistent:
-        yield "the manifest's files are not those that were checked"
+    if not manifest.schema:
+        yield "the checks are those of an earlier matchdb"
     results = {(check["name"], check["partition"]): check for check in manifest.checks}
     for (name, partition), check in results.items():
         if check["is_blocking"] and not check["passed"]:
             yield f"the check {name} [{partition}] failed"
-    known = {name for name, _ in results}
     for (table, partition), files in _partitions(release).items():
         declared = checks_of(all_tables()[table]) if table in all_tables() else ()
-        names = [f"{table}.{check.name}" for check in declared if check.is_blocking]
-        # An earlier matchdb cannot have run the checks that were added since.
-        for name in (name for name in names if manifest.is_by_this_version or name in known):
-            if results.get((name, partition), {}).get("digest") != digest(files):
+        for name in (f"{table}.{check.name}" for check in declared if check.is_blocking):
+            result = results.get((name, partition))
+            if not result or result["digest"] != digest(files):
                 yield f"the check {name} [{partition}] has no pass for these files"
 
 

@@ -13,7 +13,14 @@ from matchdb_assets.core.progress import files_text
 from matchdb_assets.release import databases
 from matchdb_assets.release import manifest as manifests
 from matchdb_assets.release.documents import DOCUMENTS
-from matchdb_assets.release.manifest import MANIFEST_FORMAT, Manifest, distinct, manifest_path
+from matchdb_assets.release.manifest import (
+    MANIFEST_FORMAT,
+    Manifest,
+    distinct,
+    manifest_path,
+    object_key,
+)
+from matchdb_assets.release.privacy import for_the_public
 from matchdb_assets.release.reading import Release
 from matchdb_assets.remote import patches
 from matchdb_assets.remote.destination import Destination, destination
@@ -24,7 +31,6 @@ from matchdb_assets.remote.reading import (
     POINTER_KEY,
     Pointer,
     Remote,
-    object_key,
     parse_document,
     release_key,
 )
@@ -84,9 +90,11 @@ class Publisher:
             files[object_key(databases.build_database(release, kind).blob)] = path
             documents.append(path.with_suffix(".json"))
         sent = self._send(files)
-        documents += [] if twins else [manifest_path(self.workspace, build)]
-        for path in documents:
-            self._destination.create(release_key(build, path.name), path, lambda _: None)
+        with self.workspace.scratch_folder() as folder:
+            public = asdict(for_the_public(release.manifest))
+            write_stamped(folder / "manifest.json", MANIFEST_FORMAT, public)
+            for path in documents + ([] if twins else [folder / "manifest.json"]):
+                self._destination.create(release_key(build, path.name), path, lambda _: None)
         checked = self._fetch_back(reader, build) if reader else None
         published = self._point_at(build, release.manifest.is_sample)
         return replace(

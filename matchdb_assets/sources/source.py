@@ -85,6 +85,8 @@ class Source:
     address_class: AddressClass = "historical"
     # The layer that it gives an EIN that no BMF lists. With None, such an EIN is held back.
     layer: str | None = None
+    # Whether it is the maintainer's own. No published table may read it, and nothing of it is sent.
+    is_private: bool = False
     # Whether it comes as one file per tax year.
     is_by_year: bool = False
     # For such a source: SQL for each row's year, by which a file of another year is noticed.

@@ -2,6 +2,7 @@
 
 import os
 import uuid
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -79,7 +80,8 @@ class Objects:
             return True
         if file_digest(self.path(blob)) != blob.sha256:
             return False
-        if os.access(self._workspace.root, os.W_OK):
+        # A seal only saves time, and a reader may have no right to write one.
+        with suppress(OSError):
             self._seal(blob)
         return True
 

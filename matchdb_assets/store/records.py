@@ -65,6 +65,11 @@ def record_path(workspace: Workspace, table: str, partition: str, signature: str
     return workspace.records / "tables" / table / f"{name}.json"
 
 
+def is_record(path: Path) -> bool:
+    """Whether matchdb wrote the file, though it may be damaged."""
+    return path.is_file() and b'"matchdb-record/' in path.read_bytes()[:64]
+
+
 def read_record(path: Path) -> Record | None:
     """A missing or damaged record is none: the partition is simply built again."""
     try:

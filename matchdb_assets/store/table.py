@@ -158,8 +158,8 @@ class View:
     grain: str
     columns: tuple[Column, ...]
     view: Path
-    # Given the SELECT, one that adds the installed normalizer's columns.
-    normalized: Callable[[str], str] | None = None
+    # The keys that the reader's normalizer adds, with `normalize_signature`.
+    normalized: Signature | None = None
 
 
 def as_inputs(items: Iterable[Table | Input]) -> list[Input]:

@@ -4,21 +4,21 @@ import logging
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from matchdb_assets.core import engine, sessions
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.core.files import typed_path, write_text
-
-if TYPE_CHECKING:
-    from matchdb_assets.workspace.config import Config
+from matchdb_assets.core.files import STORED_FOLDERS, typed_path, write_text
+from matchdb_assets.workspace.config import Config, read_config
+from matchdb_assets.workspace.owning import own, taken
 
 logger = logging.getLogger(__name__)
 
 Folder = str | os.PathLike[str] | None
 IN_USE = ".in-use"
+SCRATCH = ".scratch"
+LOG_START = b'{"format": "matchdb-log/'
 
 
 def is_held(lock: Path) -> bool:
@@ -56,22 +56,43 @@ class Workspace:
     def existing(cls, root: Folder = None) -> "Workspace":
         """A workspace that `init` has made, with valid settings."""
         workspace = cls(root)
+        if not workspace.config_path.exists():
+            raise MatchdbError(
+                f"{workspace.root} is not a workspace. Run `matchdb setup` or `matchdb init`, or "
+                "name one with --data."
+            )
         _ = workspace.config
         return workspace
 
     @property
-    def config(self) -> "Config":
-        # Imported here because pydantic is slow to load, and readers of a release need none.
-        from matchdb_assets.workspace.config import read_config
-
+    def config(self) -> Config:
+        """The settings. A workspace that has only fetched needs none, and has the defaults."""
         if not self.config_path.exists():
-            raise MatchdbError(
-                f"{self.root} is not a workspace. Run `matchdb init`, or name one with --data."
-            )
+            return Config()
         content = self.config_path.read_bytes()
         if not self._config or self._config[0] != content:
             self._config = content, read_config(self.config_path)
         return self._config[1]
+
+    @property
+    def has_sources(self) -> bool:
+        """Whether releases are built here."""
+        return any(self.config.sources.values())
+
+    def claim(self) -> None:
+        """Make the workspace's folders, unless something of the user's has one of their names."""
+        # A workspace that was made before folders were marked is known by its own documents.
+        is_known = self.config_path.exists() or (self.releases / "current.json").exists()
+        if not is_known and (log := self.root / "log.jsonl").exists():
+            is_known = log.is_file() and log.read_bytes().startswith(LOG_START)
+            if not is_known:
+                raise taken(log)
+        own([self.root / name for name in STORED_FOLDERS], is_known=is_known)
+
+    def own_folder(self, name: str) -> Path:
+        """A further folder of the workspace, made and marked if need be."""
+        own([self.root / name])
+        return self.root / name
 
     def record_version(self, source: str, version: str | None) -> None:
         """Enable `source` at `version`, or disable it with None. The file's comments survive."""
@@ -88,9 +109,7 @@ class Workspace:
     @property
     def scratch(self) -> Path:
         """Temporary space on the workspace's own disk, so that renames are atomic."""
-        folder = self.root / "tmp"
-        folder.mkdir(parents=True, exist_ok=True)
-        return folder
+        return self.own_folder(SCRATCH)
 
     @contextmanager
     def scratch_folder(self) -> Iterator[Path]:
@@ -107,13 +126,27 @@ class Workspace:
     def connect(self) -> Iterator[engine.Connection]:
         """An empty database under this workspace's limits, with the text macros."""
         limits = self.config.engine
-        advice = (
-            f"In {self.config_path}, raise memory_limit, now {limits.memory_limit or 'not set'}, "
-            "or lower threads."
-        )
         database = sessions.fresh_database(limits.threads, limits.memory_limit, self.scratch)
-        with engine.explained(advice), database as con:
+        with self.limits_explained(), database as con:
             yield con
+
+    @contextmanager
+    def plain_engine(self, spill: Path | None = None) -> Iterator[engine.Connection]:
+        """A DuckDB of its own under the same limits. A reader may not be able to write here, so
+        by default it spills to the system's temporary folder."""
+        limits = self.config.engine
+        with (
+            engine.connect(
+                limits.threads, limits.memory_limit or engine.READER_MEMORY, spill
+            ) as con,
+            self.limits_explained(),
+        ):
+            yield con
+
+    def limits_explained(self) -> AbstractContextManager[None]:
+        limit = self.config.engine.memory_limit or "not set"
+        advice = f"In {self.config_path}, raise memory_limit, now {limit}, or lower threads."
+        return engine.explained(advice)
 
     @property
     def is_locked(self) -> bool:
@@ -124,6 +157,7 @@ class Workspace:
         """Be the workspace's only writer. The system frees the lock if the process dies."""
         from filelock import FileLock, Timeout
 
+        self.claim()
         lock = FileLock(self.root / ".lock", is_singleton=True)
         try:
             lock.acquire(blocking=False)

@@ -2,7 +2,7 @@ from pathlib import Path
 
 from matchdb_assets import api
 from matchdb_assets.dictionary import dictionary
-from matchdb_assets.release.reading import queryable
+from matchdb_assets.release.catalog import installed_schema
 
 
 def test_the_dictionary_is_up_to_date():
@@ -20,5 +20,9 @@ def test_every_table_has_the_columns_and_types_that_it_declares(full_sample):
         (t, c, kind.replace('"', ""))
         for t, c, kind in zip(*columns.to_pydict().values(), strict=True)
     }
-    declared = {(t.name, c.name, c.type) for t in queryable().values() for c in t.columns}
+    declared = {
+        (name, c.name, c.type)
+        for name, t in installed_schema().queryable.items()
+        for c in t.columns
+    }
     assert found == declared

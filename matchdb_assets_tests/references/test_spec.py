@@ -2,18 +2,18 @@ from dataclasses import replace
 
 import pytest
 
-from matchdb_assets.api import TIERS, MatchdbError, Spec
+from matchdb_assets.api import EDITIONS, MatchdbError, Spec
 
 
 @pytest.mark.parametrize(
     ("spec", "published"),
     [
-        (TIERS["active-legal"], "2402137493f88c8e"),
-        (TIERS["active-observed"], "9cc7b76e3e144a87"),
-        (TIERS["unified-legal"], "8bf81cf9a74450c3"),
-        (TIERS["unified-observed"], "3de00d653e8cb205"),
+        (EDITIONS["active-legal"], "2402137493f88c8e"),
+        (EDITIONS["active-observed"], "9cc7b76e3e144a87"),
+        (EDITIONS["unified-legal"], "8bf81cf9a74450c3"),
+        (EDITIONS["unified-observed"], "3de00d653e8cb205"),
         (Spec(sources=["bmf"]), "dc8419cede1cb540"),
-        (replace(TIERS["active-observed"], min_corroborators=1), "403876f42334529d"),
+        (replace(EDITIONS["active-observed"], min_corroborators=1), "403876f42334529d"),
         (Spec(names=["dba", "legal", "dba"], label="any"), "2402137493f88c8e"),
     ],
 )

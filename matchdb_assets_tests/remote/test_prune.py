@@ -58,7 +58,7 @@ def test_only_abandoned_scratch_of_our_own_goes(months, user):
     foreign.touch()
     with workspace.scratch_folder() as in_use:
         api.prune(data=user)
-        assert set(workspace.scratch.iterdir()) == {foreign, in_use}
+        assert set(workspace.scratch.glob("t*")) == {foreign, in_use}
 
 
 def test_a_remote_folder_is_not_pruned(remote):

@@ -2,7 +2,6 @@
 
 import re
 import tarfile
-from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -10,8 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from matchdb_assets import api, plans
-from matchdb_assets.release.manifest import write_manifest
-from matchdb_assets.release.reading import Release, queryable
+from matchdb_assets.release.reading import Release
 from matchdb_assets.tables.rollups import NAME
 from matchdb_assets.workspace import Workspace
 from matchdb_assets_tests.builders import pin_bmf, release_directly, rows_of
@@ -45,7 +43,7 @@ def test_a_workspace_is_read_and_built_on(stored):
 
 
 def test_every_table_of_a_workspace_is_queried(stored):
-    for name, declared in queryable().items():
+    for name, declared in Release(Workspace(stored / "workspace")).schema.queryable.items():
         found = api.sql(f'FROM "{name}"', data=stored / "workspace")
         assert found.column_names == [column.name for column in declared.columns]
 
@@ -70,12 +68,9 @@ def test_a_published_release_is_matched_exported_and_compiled(stored):
     assert not list(stored.glob("bundle/match_index*"))
 
 
-def test_a_release_is_uploaded_as_it_was_built(stored):
-    [described] = stored.glob("remote/**/datapackage.json")
-    published = api.upload(str(stored / "another"), data=stored / "workspace")
-    [again] = stored.glob("another/**/datapackage.json")
-    assert again.read_text() == described.read_text()
-    assert api.fetch(str(stored / "another"), data=stored / "reader").build == published.build
+def test_a_release_is_uploaded_only_once_it_has_passed_the_checks_of_today(stored):
+    with pytest.raises(api.MatchdbError, match="checks are those of an earlier matchdb"):
+        api.upload(str(stored / "another"), data=stored / "workspace")
 
 
 def test_a_fetched_release_is_rekeyed(stored, monkeypatch):
@@ -86,8 +81,8 @@ def test_a_fetched_release_is_rekeyed(stored, monkeypatch):
     api.bundle("unified-observed", stored / "bundle", data=reader)
     keys = pq.read_table(stored / "bundle" / "reference.parquet")["street_key"].to_pylist()
     assert keys == ["1 MAINE ST", "1 MAINE ST"]
-    rekeyed = Release(Workspace(reader)).manifest
-    write_manifest(Workspace(reader), replace(rekeyed, versions={"matchdb-assets": "0.1.0"}))
+    [standing] = api.lookup("100000001", data=reader)["standing"].to_pylist()
+    assert standing["exempt_status"] == "exempt"
     with pytest.raises(api.MatchdbError, match="no gate has judged"):
         api.upload(str(stored / "another"), data=reader)
 

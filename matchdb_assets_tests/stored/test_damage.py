@@ -14,7 +14,7 @@ from matchdb_assets.workspace import Workspace
 
 @pytest.fixture
 def stored(tmp_path):
-    with tarfile.open(Path(__file__).with_name("0.1.0.tar.xz")) as archive:
+    with tarfile.open(Path(__file__).with_name("0.2.0.tar.xz")) as archive:
         archive.extractall(tmp_path, filter="data")
     return Workspace(tmp_path / "workspace")
 
@@ -33,16 +33,25 @@ INDEX, MANIFEST = "pins/irs_bmf/index.json", "releases/*/manifest.json"
 @pytest.mark.parametrize(
     ("pattern", "change", "fault"),
     [
-        (INDEX, lambda d: d.pop("pins"), "pins is missing"),
-        (INDEX, lambda d: d["pins"][1].update(note="mine"), "pins.1.note is not a known field"),
-        (INDEX, lambda d: d["pins"][0]["files"][0].update(size="9"), "a whole number, not '9'"),
-        (MANIFEST, lambda d: d.update(files={}), "files should be a list"),
-        (MANIFEST, lambda d: d["pins"][0].pop("source"), "pins.0.source is missing"),
-        (MANIFEST, lambda d: d["checks"][0].pop("accepted"), "checks.0.accepted is missing"),
+        (INDEX, lambda d: d.pop("pins"), "pins: Field required"),
+        (INDEX, lambda d: d["pins"][1].update(note="mine"), "pins.1.note: Unexpected"),
+        (
+            INDEX,
+            lambda d: d["pins"][0]["files"][0].update(size="9"),
+            "size: Input should be a valid integer",
+        ),
+        (MANIFEST, lambda d: d.update(files={}), "files: Input should be a valid array"),
+        (MANIFEST, lambda d: d["pins"][0].pop("source"), "pins.0.source: Field required"),
+        (MANIFEST, lambda d: d["checks"][0].pop("accepted"), "checks.0.accepted: Field required"),
+        (MANIFEST, lambda d: d["files"].pop(), "not what its build id stands for"),
         (MANIFEST, lambda d: d.pop("format"), "its format should be"),
         ("releases/*/local.json", lambda d: d["files"].append(None), "should be an object"),
-        ("releases/current.json", lambda d: d.pop("build"), "build is missing"),
-        ("releases/current.json", lambda d: d.update(remote=1), "text or null, not 1"),
+        ("releases/current.json", lambda d: d.pop("build"), "build: Field required"),
+        (
+            "releases/current.json",
+            lambda d: d.update(remote=1),
+            "remote: Input should be a valid string",
+        ),
     ],
 )
 def test_the_file_the_field_and_the_next_step_are_named(stored, pattern, change, fault):
@@ -56,7 +65,9 @@ def test_a_damaged_acceptance(stored):
     record_acceptance(stored, "census.no_drift", "abc", "It is real.")
     assert accepted_reason(stored, "abc") == "It is real."
     edit(stored, "accepted.json", lambda d: d["checks"].update(abc="It is real."))
-    with pytest.raises(api.MatchdbError, match=r"accepted\.json is damaged \(checks\.abc should"):
+    with pytest.raises(
+        api.MatchdbError, match=r"accepted\.json is damaged \(checks\.abc: Input should"
+    ):
         accepted_reason(stored, "abc")
 
 

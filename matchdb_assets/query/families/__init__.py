@@ -6,7 +6,7 @@ from pathlib import Path
 from matchdb_assets.core.engine import scalar, script, set_variables
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.query.lookup import parse_eins
-from matchdb_assets.release.reading import Session
+from matchdb_assets.release.views import Session
 from matchdb_assets.tables.families.clusters import CLUSTER_TYPES, ROLES
 
 HERE = Path(__file__).parent

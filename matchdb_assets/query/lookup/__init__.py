@@ -9,8 +9,7 @@ from matchdb_assets.core.engine import script, set_variables
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.text import to_ein
 from matchdb_assets.query.lookup.wording import WORDS, Standing, in_words
-from matchdb_assets.release.reading import Session
-from matchdb_assets.store.partitioning import bucket_of
+from matchdb_assets.release.views import Session
 
 __all__ = ["WORDS", "Standing", "in_words", "parse_eins", "parse_month", "sections"]
 
@@ -51,7 +50,6 @@ def sections(
     session: Session, eins: Sequence[str], as_of: str | date | None = None, people: bool = False
 ) -> Iterator[tuple[str, str]]:
     """Each section's name, and a query for its rows."""
-    session.buckets = set(map(bucket_of, eins))
     set_variables(session.con, {"eins": list(eins), "as_of": as_of and parse_month(as_of)})
     session.con.execute(session.prepare(script(HERE / "as_of.sql")))
     if people and not session.release.entries("officer"):

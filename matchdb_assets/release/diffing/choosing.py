@@ -32,7 +32,7 @@ def _newest(workspace: Workspace) -> Manifest:
 
 
 def _candidate(workspace: Workspace) -> Manifest | None:
-    if not workspace.config_path.exists():
+    if not workspace.has_sources:
         return None
     manifest = assembly.candidate(Builder(workspace))
     has_rows = any(entry.table == "entity" for entry in manifest.files)

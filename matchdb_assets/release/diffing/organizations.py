@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from matchdb_assets import normalizer
-from matchdb_assets.core import engine, text
+from matchdb_assets.core import text
 from matchdb_assets.core.engine import Connection, script, set_variables, sql_beside
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.release.catalog import all_tables
@@ -42,7 +42,7 @@ def side_by_side(
         "same": (new, after & before),
     }
     kept = "" if eins is None else "SEMI JOIN wanted USING (ein)"
-    with engine.connect() as con:
+    with workspace.plain_engine() as con:
         con.execute(text.macros())
         set_variables(con, {"eins": list(eins or [])})
         con.execute("CREATE TABLE wanted AS SELECT unnest(getvariable('eins')::VARCHAR[]) AS ein")

@@ -9,6 +9,7 @@ from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.release.diffing.organizations import side_by_side
 from matchdb_assets.release.manifest import Manifest
 from matchdb_assets.release.reading import Release
+from matchdb_assets.release.views import Views
 from matchdb_assets.tables.changes import CHANGES
 from matchdb_assets.workspace import Workspace
 
@@ -67,7 +68,8 @@ def since(release: Release, month: str | None, eins: Sequence[str] | None) -> Wa
         raise MatchdbError(
             f"{release.build} has no history of changes. Build or fetch a newer release."
         )
-    with release.connect("entity_change", "standing", "profile", "source_vintage") as session:
+    with Views(release) as views, views.session() as session:
+        session.expose(["entity_change", "standing", "profile", "source_vintage"])
         con = session.con
         months = [vintage for (vintage,) in con.execute(_BMF_MONTHS).fetchall()]
         if not (month := month or (months[-2] if len(months) > 1 else None)):

@@ -46,7 +46,7 @@ def make_patches(workspace: Workspace, old: Manifest, new: Manifest) -> Patches:
     sorted_files = {e.name for e in entries if (t := tables.get(e.table)) and _has_plain_rows(t)}
     changed = [e for e in new.files if e.name in sorted_files - held]
     bases = {e.blob: before[e.path] for e in changed if e.path in before}
-    with engine.connect(spill=workspace.scratch) as con, workspace.scratch_folder() as folder:
+    with workspace.plain_engine(workspace.scratch) as con, workspace.scratch_folder() as folder:
         for blob, base in bases.items():
             if blob.bytes < MIN_FILE_BYTES or not objects.is_intact(base):
                 continue

@@ -57,4 +57,5 @@ LABELLED_LIST = Source(
     },
     parser=Path(__file__).with_suffix(".sql"),
     facts=(LABEL,),
+    is_private=True,
 )

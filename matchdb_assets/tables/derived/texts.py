@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from matchdb_assets import normalizer
-from matchdb_assets.core.engine import literal
 from matchdb_assets.sources.facts import ADDRESS_TEXT, NAME_TEXT
 from matchdb_assets.store.table import Column, View
 from matchdb_assets.tables.derived import ADDRESS_KEYS, NAME_KEYS
@@ -13,10 +11,6 @@ HERE = Path(__file__).parent
 _NAME_TEXT_ID = Column("name_text_id", "VARCHAR", "The id of the text.")
 _ADDRESS_TEXT_ID = Column("address_text_id", "VARCHAR", "The id of the six fields.")
 _SIGNATURE = Column("normalize_signature", "VARCHAR", "The rules that made these columns.")
-
-
-def _signed(rows: str, signature: str) -> str:
-    return f"SELECT *, {literal(signature)} AS normalize_signature FROM ({rows})"
 
 
 NAME_TEXT_VIEW = View(
@@ -44,7 +38,7 @@ NAME_TEXT_DERIVED = View(
     grain="One row per distinct name, by the installed normalizer.",
     columns=(_NAME_TEXT_ID, _SIGNATURE, *NAME_TEXT, *NAME_KEYS),
     view=HERE / "name_text_derived.view.sql",
-    normalized=lambda rows: _signed(normalizer.names_sql(rows), normalizer.signatures().name),
+    normalized="name",
 )
 
 ADDRESS_TEXT_DERIVED = View(
@@ -52,7 +46,5 @@ ADDRESS_TEXT_DERIVED = View(
     grain="One row per distinct address, by the installed normalizer.",
     columns=(_ADDRESS_TEXT_ID, _SIGNATURE, *ADDRESS_TEXT, *ADDRESS_KEYS),
     view=HERE / "address_text_derived.view.sql",
-    normalized=lambda rows: _signed(
-        normalizer.addresses_sql(rows), normalizer.signatures().address
-    ),
+    normalized="address",
 )

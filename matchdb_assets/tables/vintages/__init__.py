@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from matchdb_assets.ledger.tables import SKIPPED, SUMMARIES, facts
+from matchdb_assets.ledger.tables import PUBLIC_SUMMARIES, SKIPPED, facts
 from matchdb_assets.sources.facts import EIN, REGISTRATION
 from matchdb_assets.store.partitioning import WHOLE
 from matchdb_assets.store.table import Column, Table, View
@@ -39,7 +39,7 @@ SOURCE_VINTAGE = Table(
         Column("n_ended", "BIGINT", "Statements that it closed or retracted."),
     ),
     partitioning=WHOLE,
-    inputs=(SUMMARIES,),
+    inputs=(PUBLIC_SUMMARIES,),
     query=from_summaries,
 )
 

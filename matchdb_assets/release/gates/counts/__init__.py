@@ -54,7 +54,7 @@ PIN_CENSUS = Table(
     checks=(
         Check(
             "pins_loaded",
-            "source_vintage has each pin of each enabled source, and no other.",
+            "source_vintage has each pin of each enabled source that is not private, and no other.",
             pins.all_are_loaded,
             inputs=(SOURCE_VINTAGE,),
             settings=_enabled,

@@ -9,6 +9,7 @@ from typing import Any, TypedDict
 from matchdb_assets.core.engine import path_literal, records
 from matchdb_assets.release.gates.counts.faults import MIN_ROWS, Fault, finding
 from matchdb_assets.release.gates.current import candidate_pins, current_release
+from matchdb_assets.release.manifest import ListedPin
 from matchdb_assets.sources import source_named
 from matchdb_assets.store.table import Finding, no_rows
 from matchdb_assets.store.task import Task
@@ -71,7 +72,7 @@ def _keys(pins: Iterable[Mapping[str, Any]]) -> set[tuple[str, str, str | None]]
     return {(pin["source"], pin["version"], pin["part"]) for pin in pins}
 
 
-def _released(task: Task) -> list[dict[str, Any]]:
+def _released(task: Task) -> list[ListedPin]:
     release = current_release(task.workspace)
     return release.pins if release else []
 
@@ -89,9 +90,12 @@ def _new_versions(task: Task) -> Iterator[tuple[Counted | None, Counted]]:
 def all_are_loaded(task: Task) -> Finding:
     task.bind()
     loaded = _keys(records(task.con, "SELECT source, version, part FROM source_vintage"))
+    pins = [
+        pin for pin in candidate_pins(task.workspace) if not source_named(pin["source"]).is_private
+    ]
     return finding(
         {"pin": " ".join(filter(None, key)), "is": "not enabled" if key in loaded else "not loaded"}
-        for key in sorted(loaded ^ _keys(candidate_pins(task.workspace)), key=str)
+        for key in sorted(loaded ^ _keys(pins), key=str)
     )
 
 

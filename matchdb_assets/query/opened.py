@@ -1,0 +1,119 @@
+"""A release that is opened once and asked many times."""
+
+import threading
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import AbstractContextManager
+from datetime import date
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+from matchdb_assets.core.engine import Connection
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.query import families, lookup
+from matchdb_assets.query.sql import Parameters, queried
+from matchdb_assets.references.spec import DEFAULT_EDITION, edition
+from matchdb_assets.release.manifest import current_build
+from matchdb_assets.release.reading import Release
+from matchdb_assets.release.views import Session, Views
+from matchdb_assets.workspace import Folder, Workspace
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from matchdb_assets.matching import Matcher
+
+T = TypeVar("T")
+# Runs a query and gives its rows: `as_arrow`, or `records` for a list of dicts.
+Fetch = Callable[[Connection, str], T]
+
+
+def as_arrow(con: Connection, query: str) -> "pa.Table":
+    return con.sql(query).to_arrow_table()
+
+
+class OpenRelease:
+    """A workspace's current release, or `build`. Any number of threads may share it.
+
+    It answers from that one release for as long as it lives, whatever is released meanwhile.
+    """
+
+    def __init__(self, data: Folder = None, build: str | None = None) -> None:
+        self.release = Release(Workspace(data), build)
+        self.build = self.release.build
+        self._lock = threading.Lock()
+        self._views: Views | None = None
+        self._matchers: dict[str, Matcher] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with self._lock:
+            if self._views:
+                self._views.close()
+            self._views, self._matchers = None, {}
+
+    @property
+    def is_current(self) -> bool:
+        return current_build(self.release.workspace) == self.build
+
+    def session(self, eins: Collection[str] = ()) -> AbstractContextManager[Session]:
+        """A connection for SQL of ours. It is faster if told the only EINs that will be read."""
+        with self._lock:
+            self._views = self._views or Views(self.release)
+            return self._views.session(eins)
+
+    def lookup(
+        self,
+        eins: Sequence[object],
+        *,
+        as_of: str | date | None = None,
+        people: bool = False,
+        fetch: Fetch[Any] = as_arrow,
+    ) -> dict[str, Any]:
+        """All that is on record for some EINs, by section: entity, standing, names, addresses..."""
+        wanted = lookup.parse_eins(eins)
+        with self.session(wanted) as session:
+            queries = lookup.sections(session, wanted, as_of, people)
+            return {name: fetch(session.con, query) for name, query in queries}
+
+    def require_found(self, eins: Sequence[object], entities: Sequence[Mapping[str, Any]]) -> None:
+        """Refuse a lookup that did not find all of its EINs."""
+        known = {entity["ein"] for entity in entities}
+        if unknown := [ein for ein in lookup.parse_eins(eins) if ein not in known]:
+            raise MatchdbError(f"{self.build} has nothing on {', '.join(unknown)}.")
+
+    def cluster(
+        self,
+        wanted: Sequence[str | int],
+        *,
+        types: str | Sequence[str] = (),
+        max_members: int | None = families.MAX_MEMBERS,
+        fetch: Fetch[Any] = as_arrow,
+    ) -> dict[str, Any]:
+        """The `clusters` of some EINs, or with some ids, and their `members`."""
+        with self.session() as session:
+            queries = families.sections(session, wanted, types, max_members)
+            return {name: fetch(session.con, query) for name, query in queries}
+
+    def sql(
+        self, query: str, parameters: Parameters = None, frames: Mapping[str, object] | None = None
+    ) -> "pa.Table":
+        """A user's query. It has an engine of its own, so what it creates is gone afterwards."""
+        with queried(self.release, query, parameters, frames) as result:
+            return result.to_arrow_table()
+
+    def matcher(self, reference: str = DEFAULT_EDITION) -> "Matcher":
+        from matchdb_assets.matching import Matcher
+
+        edition(reference)
+        with self._lock:
+            if reference not in self._matchers:
+                self.release.require_installed_normalizer()
+                files = self.release.files("match_index", reference)
+                signature = " ".join(self.release.manifest.signatures.values())
+                threads = self.release.workspace.config.engine.threads
+                self._matchers[reference] = Matcher(files, self.build, signature, threads=threads)
+            return self._matchers[reference]
