@@ -1,58 +1,104 @@
 """Working through lines in batches of whole organizations: in parallel, costliest first."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from queue import SimpleQueue
 from typing import TypeVar
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from matchdb_assets.core import text
-from matchdb_assets.core.engine import Connection, connect, literal, read_parquet, scalar
+from matchdb_assets.core.arrays import Ints, run_starts
+from matchdb_assets.core.engine import Connection, connect
+from matchdb_assets.people import prepare
 
 T = TypeVar("T")
+
+N_FILES = 64
 
 
 def default_workers() -> int:
     return min(os.cpu_count() or 1, 4)
 
 
-def each_batch(
-    con: Connection,
-    relation: str,
-    work: Callable[[Connection, pa.Table, int], T],
-    scratch: Path,
-    batch_rows: int,
-    workers: int,
-) -> list[T]:
-    """Call `work` with a one-thread engine, a batch of the relation's rows and the batch's number.
+@contextmanager
+def engine(threads: int, scratch: Path) -> Iterator[Connection]:
+    with connect(threads, "1GB", scratch) as con:
+        con.execute(text.macros())
+        prepare.install(con)
+        yield con
 
-    The batch is a function of the EIN, so no organization can be split.
-    """
-    needed = -(-scalar(con, f"SELECT count(*) FROM {relation}") // batch_rows)
-    if not needed:
-        return []
-    # A power of two, so that a slightly longer input keeps its batches.
-    n_batches = 1 << (needed - 1).bit_length()
-    folder = scratch / "batches"
-    con.execute(
-        f"""COPY (SELECT *, hash(ein) % {n_batches} AS batch FROM {relation}) TO {literal(folder)}
-        (FORMAT parquet, DICTIONARY_SIZE_LIMIT 0, PARTITION_BY batch, WRITE_PARTITION_COLUMNS)"""
-    )
-    costliest_first = con.execute(
-        f"""SELECT batch FROM (
-            SELECT batch, count(*) AS n FROM {read_parquet(folder.glob("*/*"))} GROUP BY batch, ein
-        ) GROUP BY batch ORDER BY sum(n * n) DESC, batch"""
-    ).fetchall()
 
-    def run(number: int) -> T:
-        with connect(threads=1, memory_limit="1GB", spill=scratch) as own:
-            own.execute(text.macros())
-            files = read_parquet(Path(folder, f"batch={number}").iterdir())
-            return work(
-                own, own.sql(f"SELECT * EXCLUDE (batch) FROM {files}").to_arrow_table(), number
-            )
+class Batches:
+    """Rows set aside in files by their `ein`, so that no batch can split an organization."""
 
-    with ThreadPoolExecutor(workers) as pool:
-        return list(pool.map(run, (number for (number,) in costliest_first)))
+    def __init__(self, tables: Iterable[pa.Table], scratch: Path) -> None:
+        self._scratch = scratch
+        self._n_rows = 0
+        writers: dict[int, pa.ipc.RecordBatchFileWriter] = {}
+        with ExitStack() as files:
+            for table in tables:
+                key = _keys(table["ein"])
+                order = np.argsort((key % N_FILES).astype(np.uint8), kind="stable")
+                file = key[order] % N_FILES
+                table = table.append_column("key", pa.array(key)).take(order)
+                starts = run_starts(file)
+                for start, size in zip(starts, np.diff(starts, append=len(file)), strict=True):
+                    if (number := int(file[start])) not in writers:
+                        writer = pa.ipc.new_file(self._path(number), table.schema)
+                        writers[number] = files.enter_context(writer)
+                    writers[number].write(table.slice(start, size))
+                self._n_rows += len(table)
+        self._files = sorted(writers)
+
+    def each(
+        self, work: Callable[[Connection, pa.Table, int], T], batch_rows: int, workers: int
+    ) -> list[T]:
+        """Call `work` with a one-thread engine, a batch's rows and the batch's number."""
+        # A power of two, so that a slightly longer input keeps its batches.
+        n_batches = 1 << max(-(-self._n_rows // batch_rows) - 1, 0).bit_length()
+        cost = np.zeros(n_batches)
+        for number in self._files:
+            key, n_lines = np.unique(self._read(number)["key"].to_numpy(), return_counts=True)
+            cost += np.bincount(key % n_batches, n_lines**2, n_batches)
+        costliest_first = np.argsort(-cost, kind="stable")[: np.count_nonzero(cost)].tolist()
+        engines = SimpleQueue[Connection]()
+
+        def run(number: int) -> T:
+            con = engines.get()
+            try:
+                return work(con, self._batch(number, n_batches), number)
+            finally:
+                engines.put(con)
+
+        with ExitStack() as stack:
+            for _ in costliest_first[:workers]:
+                engines.put(stack.enter_context(engine(1, self._scratch)))
+            return list(stack.enter_context(ThreadPoolExecutor(workers)).map(run, costliest_first))
+
+    def _batch(self, number: int, n_batches: int) -> pa.Table:
+        step = min(n_batches, N_FILES)
+        files = (self._read(file) for file in self._files if file % step == number % step)
+        rows = pa.concat_tables(files)
+        if n_batches > N_FILES:
+            rows = rows.filter(rows["key"].to_numpy() % n_batches == number)
+        return rows.drop_columns("key").combine_chunks()
+
+    def _read(self, number: int) -> pa.Table:
+        return pa.ipc.open_file(pa.memory_map(str(self._path(number)))).read_all()
+
+    def _path(self, number: int) -> Path:
+        return self._scratch / f"lines-{number}.arrow"
+
+
+def _keys(eins: pa.ChunkedArray) -> Ints:
+    """A number for each EIN whose low bits are evenly spread, unlike those of one EIN bucket."""
+    coded = eins.fill_null("EIN-00-0000000").combine_chunks().dictionary_encode()
+    digits = pc.replace_substring_regex(coded.dictionary, r"\D", "").cast(pa.int64()).to_numpy()
+    keys: Ints = (digits * 2654435761 >> 20)[coded.indices.to_numpy()]
+    return keys

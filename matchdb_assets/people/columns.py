@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import pyarrow as pa
 
-from matchdb_assets.core.engine import identifier, literal
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.lists import ListReader, find_columns, header_key, holds_names
 from matchdb_assets.people.settings import Options
@@ -99,27 +98,3 @@ def find_fields(headers: Sequence[str], given: Mapping[str, str]) -> dict[str, s
     if not NAME_FIELDS & found_fields.keys():
         find_columns(headers, wanted, given=choices, required=["name"])
     return found_fields
-
-
-def select_fields(
-    relation: str, headers: Sequence[str], fields: Mapping[str, str], has_history: bool = False
-) -> str:
-    """A query for the `fields` of sql/lines.sql, from a relation that numbers each `row`.
-
-    An absent field is null, and a blank one is empty. Only lines from the ledger have a history:
-    the `edition` in which each arrived, and whether it `is_withdrawn`.
-    """
-    text = {header: f"source.{identifier(header)}::VARCHAR" for header in headers}
-    values = {
-        field: f"coalesce({text[fields[field]]}, '')" if field in fields else "NULL::VARCHAR"
-        for field in FIELDS
-    }
-    others = [text[header] for header in sorted(headers) if header not in fields.values()]
-    # All that the row says, which orders lines that agree in every field.
-    everything = ", ".join([literal(" ".join(fields)), *values.values(), *others])
-    columns = ", ".join(f"{value} AS {field}" for field, value in values.items())
-    history = "edition, is_withdrawn" if has_history else "'' AS edition, false AS is_withdrawn"
-    return (
-        f"SELECT row, {history}, {columns}, md5(concat_ws(chr(31), {everything}))[1:16] AS content "
-        f"FROM {relation} AS source"
-    )

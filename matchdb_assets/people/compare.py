@@ -1,14 +1,17 @@
 """How alike two names are, from 0 to 1, and what each likeness is worth."""
 
+import copy
 import re
 from collections.abc import Callable
+from functools import cached_property
+from typing import Self
 
 import jellyfish
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
-from rapidfuzz.distance import Jaro
+from rapidfuzz.distance import OSA, Jaro
 from rapidfuzz.process import cpdist
 
 from matchdb_assets.core.arrays import Floats, Ints
@@ -30,13 +33,33 @@ WORD_BREAK = re.compile(r"[ -]+")
 
 
 class Coded:
-    """A text column as integer codes, in which a null is -1."""
+    """A column as integer codes in the order of its values. A null is -1."""
 
     def __init__(self, column: pa.ChunkedArray | pa.Array) -> None:
         encoded = pa.chunked_array(column).combine_chunks().dictionary_encode()
-        self.codes: Ints = encoded.indices.fill_null(-1).to_numpy().astype(np.int64)
-        self.dictionary: pa.Array = encoded.dictionary
-        self.words: Texts = self.dictionary.to_numpy(zero_copy_only=False)
+        order = pc.sort_indices(encoded.dictionary).to_numpy()
+        rank = np.full(len(order) + 1, -1)
+        rank[order] = np.arange(len(order))
+        self.codes: Ints = rank[encoded.indices.fill_null(-1).to_numpy()]
+        self.dictionary: pa.Array = encoded.dictionary.take(order)
+
+    @cached_property
+    def words(self) -> Texts:
+        words: Texts = self.dictionary.to_numpy(zero_copy_only=False)
+        return words
+
+    @property
+    def nulls_last(self) -> Ints:
+        return np.where(self.codes < 0, len(self.dictionary), self.codes)
+
+    def of_rows(self, rows: Ints) -> Self:
+        chosen = copy.copy(self)
+        chosen.codes = self.codes[rows]
+        return chosen
+
+    def take(self, rows: Ints) -> pa.Array:
+        codes = self.codes[rows]
+        return self.dictionary.take(pa.array(codes, mask=codes < 0))
 
     def compare(self, left: Ints, right: Ints, comparator: Comparator, cache: bool) -> Floats:
         """The similarity of rows `left` and `right`, which is NaN where either is null."""
@@ -44,18 +67,25 @@ class Coded:
         similarity = np.where((a < 0) | (b < 0), np.nan, 1.0)
         differ = np.flatnonzero((a != b) & (a >= 0) & (b >= 0))
         # Words are compared in alphabetical order, so the order of rows cannot break a tie.
-        alphabetical = pc.sort_indices(self.dictionary).to_numpy().astype(np.int64)
-        rank = np.argsort(alphabetical)
-        a, b = rank[a[differ]], rank[b[differ]]
-        pairs = np.minimum(a, b) << 32 | np.maximum(a, b)
+        pairs = np.minimum(a, b)[differ] << 32 | np.maximum(a, b)[differ]
         position: Ints | slice = slice(None)
         if cache:
             distinct = pa.array(pairs).dictionary_encode()
             pairs, position = distinct.dictionary.to_numpy(), distinct.indices.to_numpy()
         if len(pairs):
-            found = comparator(self, alphabetical[pairs >> 32], alphabetical[pairs & 0xFFFFFFFF])
-            similarity[differ] = found[position]
+            similarity[differ] = comparator(self, pairs >> 32, pairs & 0xFFFFFFFF)[position]
         return similarity
+
+
+def numbered(*keys: Ints) -> Ints:
+    """Number the distinct rows of some columns of codes from 0, in ascending order."""
+    packed = np.zeros(len(keys[0]), np.int64)
+    for key in keys:
+        width = int(key.max(initial=0)) + 2
+        if int(packed.max(initial=0)) * width >= 1 << 62:
+            packed = np.unique(packed, return_inverse=True)[1]
+        packed = packed * width + key + 1
+    return np.unique(packed, return_inverse=True)[1]
 
 
 def points(weight: float | Floats, similarity: Floats) -> Floats:
@@ -81,6 +111,22 @@ def jaro(column: Coded, a: Ints, b: Ints) -> Floats:
 
 def first_names(column: Coded, a: Ints, b: Ints) -> Floats:
     return np.fromiter(map(first_name_similarity, column.words[a], column.words[b]), float, len(a))
+
+
+def could_be_variants(column: Coded, a: Ints, b: Ints) -> Floats:
+    """1 for first names that share an initial, differ little or are listed as nicknames."""
+    words = column.words
+    initial = words.astype("U1")
+    is_near = initial[a] == initial[b]
+    is_near |= cpdist(words[a], words[b], scorer=OSA.distance, score_cutoff=2) <= 2
+    code = {word: number for number, word in enumerate(words)}
+    listed = [
+        x << 32 | code[other]
+        for word, x in code.items()
+        for other in NICKNAMES.get(word, ())
+        if other in code
+    ]
+    return np.asarray(is_near | np.isin(a << 32 | b, listed), float)
 
 
 def surnames(column: Coded, a: Ints, b: Ints) -> Floats:

@@ -1,22 +1,24 @@
 """Linking the prepared lines of whole organizations into people."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from matchdb_assets.core.arrays import Ints, spread
+from matchdb_assets.core.arrays import Ints, run_starts, spread
 from matchdb_assets.core.engine import Connection, sql_beside
 from matchdb_assets.people import compare
 from matchdb_assets.people.closure import Closure, close
-from matchdb_assets.people.compare import WEIGHTS, Coded
+from matchdb_assets.people.compare import WEIGHTS, Coded, numbered
+from matchdb_assets.people.identify import identified
 from matchdb_assets.people.ids import emp_ids
-from matchdb_assets.people.judge import Relation
+from matchdb_assets.people.judge import Relation, Spelling
 from matchdb_assets.people.pairs import score_pairs
 from matchdb_assets.people.settings import Rules
+from matchdb_assets.people.spellings import spellings_of
 
-CROWD = 24
 # More than any score, so that a line keeps to its own spelling before it takes a similar one.
 SAME_SPELLING = 100
 
@@ -29,61 +31,76 @@ class Linked(NamedTuple):
 
 def link(con: Connection, prepared: pa.Table, rules: Rules) -> Linked:
     """Add the `emp_` columns to `prepared`, which holds all years of each of its organizations."""
-    is_current = pc.invert(prepared["is_superseded"])
-    is_person = pc.equal(prepared["kind"], "person")
+    lines = identified(con, prepared)
+    is_current = ~lines["is_superseded"].to_numpy()
+    is_person = pc.equal(lines["kind"], "person").to_numpy()
     # A superseded line gets no id, but it may anchor one: so an amendment changes nobody's id.
-    positions = pc.indices_nonzero(pc.and_(is_person, is_current) if rules.plain else is_person)
+    rows = np.flatnonzero(is_person & is_current if rules.plain else is_person)
     # Lines are numbered in order of their ids, which then breaks every tie.
-    positions = positions.take(pc.sort_indices(prepared["person_year_id"].take(positions)))
-    candidates = prepared.take(positions)
+    rows = rows[pc.sort_indices(lines["person_year_id"].take(rows)).to_numpy()]
+
+    texts = ("ein", "object_id", "table_id", "edition", "standard_title", *Spelling._fields)
+    columns = {name: Coded(lines[name]).of_rows(rows) for name in texts}
+    columns["name"] = Coded(pc.utf8_upper(lines["name"])).of_rows(rows)
+    year = lines["tax_year"].fill_null(0).to_numpy()[rows]
     # A year's current lines are one filing, even if upstream put a return in another year's file.
-    replaced = pc.if_else(candidates["is_superseded"], candidates["object_id"], "current")
-    year = candidates["tax_year"].cast(pa.string())
-    filing = pc.binary_join_element_wise(candidates["ein"], year, replaced, "|")
-    candidates = candidates.append_column("line", pa.array(np.arange(len(candidates))))
-    candidates = candidates.append_column("filing", pa.array(Coded(filing).codes))
+    replaced = np.where(is_current[rows], 0, columns["object_id"].codes + 1)
+    filing = numbered(columns["ein"].codes, year, replaced)
+    closure, differences = _find_people(columns, filing, rules)
 
-    closure, differences = _find_people(con, candidates, rules)
-    linked = candidates.append_column("person", pa.array(closure.person))
-    con.register("linked", linked.append_column("differences", pa.array(differences)))
-    query = sql_beside(__file__, "sql/persons.sql")
-    persons = con.sql(query, params={"plain": rules.plain}).to_arrow_table()
+    # The line that came first stays first when later years and amendments arrive.
+    filed_at = lines["filed_at"].cast(pa.int64()).fill_null(np.iinfo(np.int64).min).to_numpy()
+    filed = np.unique(filed_at[rows] * (not rules.plain), return_inverse=True)[1]
+    keys = [columns["edition"].codes, filed, year]
+    keys += [columns["object_id"].nulls_last, columns["table_id"].nulls_last]
+    by_age = np.argsort(numbered(closure.person, *keys), kind="stable")
+    anchors = np.sort(by_age[run_starts(closure.person[by_age])])
+    # People are numbered in order of their anchors' ids.
+    number = np.empty(len(rows), np.int64)
+    number[closure.person[anchors]] = np.arange(len(anchors))
+    person = number[closure.person]
 
-    person = np.full(len(prepared), -1)
-    person[positions.to_numpy()] = closure.person
-    person[~is_current.to_numpy()] = -1
-    own = pc.index_in(pa.array(person), persons["person"])
-    ids = emp_ids(persons["emp_anchor"].combine_chunks())
-    other_ids = ids.take(pc.index_in(persons["other_anchor"], persons["emp_anchor"]))
-    is_entity = pc.is_in(prepared["kind"], pa.array(["institution", "placeholder"]))
-    fault = pc.if_else(
-        is_entity, "entity_not_person", pc.if_else(is_person, None, prepared["kind"])
-    )
+    facts = {"person": person, "filing": filing, "tax_year": year, "differences": differences}
+    facts |= {
+        name: columns[name].codes
+        for name in ("ein", "standard_title", "first_name", "last_name", "suffix")
+    }
+    facts |= {
+        "is_superseded": ~is_current[rows],
+        "pay": lines["pay"].take(rows),
+        "is_male": pc.equal(lines["gender"], "M").fill_null(False).take(rows),
+        "has_first_name": pc.greater(pc.binary_length(lines["first_name"]), 1).take(rows),
+    }
+    con.register("linked", pa.table(facts))
+    persons = con.sql(sql_beside(__file__, "sql/persons.sql")).to_arrow_table()
+
+    person_of_line = np.full(len(lines), -1)
+    person_of_line[rows] = person
+    own = pa.array(person_of_line, mask=~(is_person & is_current))
+    row_of_person = np.zeros(len(anchors), np.int64)
+    row_of_person[persons["person"].to_numpy()] = np.arange(len(persons))
+    about = persons.take(pa.array(row_of_person).take(own))
+    anchor_ids = lines["person_year_id"].take(rows[anchors]).combine_chunks()
+    ids = emp_ids(anchor_ids)
+    is_entity = pc.is_in(lines["kind"], pa.array(["institution", "placeholder"]))
+    fault = pc.if_else(is_entity, "entity_not_person", pc.if_else(is_person, None, lines["kind"]))
     added = {
         "emp_id": ids.take(own),
-        "emp_anchor": persons["emp_anchor"].take(own),
-        "emp_n_years": persons["emp_n_years"].take(own),
-        "emp_status": pc.if_else(is_current, prepared["kind"], "superseded"),
-        "emp_flags": pc.coalesce(persons["emp_flags"].take(own), fault),
-        "emp_maybe_same_as": other_ids.take(own),
+        "emp_anchor": anchor_ids.take(own),
+        "emp_n_years": about["emp_n_years"],
+        "emp_status": pc.if_else(is_current, lines["kind"], "superseded"),
+        "emp_flags": pc.coalesce(about["emp_flags"], fault),
+        "emp_maybe_same_as": ids.take(about["other_person"]),
     }
     for name, column in added.items():
-        prepared = prepared.append_column(name, column)
-    return Linked(prepared, closure.links, closure.refused)
+        lines = lines.append_column(name, column)
+    return Linked(lines, closure.links, closure.refused)
 
 
-def _find_people(con: Connection, candidates: pa.Table, rules: Rules) -> tuple[Closure, Ints]:
+def _find_people(columns: Mapping[str, Coded], filing: Ints, rules: Rules) -> tuple[Closure, Ints]:
     """Each line's person, and the bits that say how the names linked to it differ from its own."""
-    con.register("candidates", candidates)
-    query = sql_beside(__file__, "sql/spellings.sql")
-    spellings = con.sql(query, params={"crowd": CROWD}).to_arrow_table()
-    lines = pc.list_flatten(spellings["lines"]).to_numpy()
-    sizes = pc.list_value_length(spellings["lines"]).to_numpy().astype(np.int64)
+    spellings, spelling, lines, sizes = spellings_of(columns, filing)
     starts = np.cumsum(sizes) - sizes
-    spelling = np.empty(len(lines), np.int64)
-    spelling[lines] = np.repeat(np.arange(len(sizes)), sizes)
-    filing = candidates["filing"].to_numpy()
-
     pairs = score_pairs(spellings, rules)
     open_pairs = pairs.relation >= Relation.POSSIBLE
     n_line_pairs = sizes[pairs.left] * sizes[pairs.right] * open_pairs
@@ -94,7 +111,7 @@ def _find_people(con: Connection, candidates: pa.Table, rules: Rules) -> tuple[C
     distinct = (filing[a] != filing[b]) & ((left != right) | (a < b))
     a, b, pair = a[distinct], b[distinct], pair[distinct]
 
-    titles = Coded(candidates["standard_title"]).compare(a, b, compare.jaro, rules.cache)
+    titles = columns["standard_title"].compare(a, b, compare.jaro, rules.cache)
     score = np.round(pairs.score[pair] + compare.points(WEIGHTS["standard_title"], titles), 9)
     links = (score >= rules.threshold) | (pairs.relation[pair] == Relation.SAME)
     a, b, pair, score = a[links], b[links], pair[links], score[links]

@@ -5,6 +5,7 @@ most of the work.
 """
 
 from collections.abc import Iterator
+from itertools import repeat
 from string import ascii_uppercase
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from matchdb_assets.core.arrays import Flags, Floats, Ints, spread
+from matchdb_assets.core.components import component_labels
 from matchdb_assets.people import compare
 from matchdb_assets.people.compare import WEIGHTS, Coded
 from matchdb_assets.people.judge import LONG_NAME, Relation, Spelling, differences, judge
@@ -54,6 +56,11 @@ def score_pairs(spellings: pa.Table, rules: Rules) -> Pairs:
         kept.append((left[keep], right[keep], score[keep]))
     left, right, score = map(np.concatenate, zip(*kept, strict=True))
 
+    relation = np.full(len(left), Relation.POSSIBLE, np.int8)
+    if not rules.plain:
+        relation = _relations(spellings, columns, left, right, rules)
+        near = relation != Relation.UNRELATED
+        left, right, score, relation = left[near], right[near], score[near], relation[near]
     for field, comparator in {
         "first_name": compare.jaro if rules.jaro_first_names else compare.first_names,
         "suffix": compare.unequal,
@@ -65,9 +72,13 @@ def score_pairs(spellings: pa.Table, rules: Rules) -> Pairs:
         score += compare.points(WEIGHTS[field], similarity)
     if rules.plain:
         near = score + WEIGHTS["standard_title"] >= rules.threshold - 1e-6
-        left, right, score = left[near], right[near], score[near]
-    is_family = spellings["is_family"].to_numpy()
-    return Pairs(left, right, score, *_relations(columns, is_family, left, right, rules))
+        left, right, score, relation = left[near], right[near], score[near], relation[near]
+    differ = np.zeros(len(left), np.int8)
+    unlike = np.flatnonzero((left != right) & (relation >= Relation.POSSIBLE))
+    differ[unlike] = list(
+        map(differences, _spelled(columns, left[unlike]), _spelled(columns, right[unlike]))
+    )
+    return Pairs(left, right, score, relation, differ)
 
 
 def _all_pairs(block: Ints) -> Iterator[tuple[Ints, Ints]]:
@@ -118,24 +129,43 @@ def _surname_is_elsewhere(spellings: pa.Table, left: Ints, right: Ints) -> Flags
 
 
 def _relations(
-    columns: dict[str, Coded], is_family: Flags, left: Ints, right: Ints, rules: Rules
-) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
-    relation = np.full(len(left), Relation.POSSIBLE if rules.plain else Relation.SAME, np.int8)
-    differ = np.zeros(len(left), np.int8)
-    # A null's code, -1, picks the empty text appended here.
-    parts = [np.append(column.words, "")[column.codes] for column in columns.values()]
-    spelled = list(map(Spelling._make, zip(*parts, strict=True)))
+    spellings: pa.Table, columns: dict[str, Coded], left: Ints, right: Ints, rules: Rules
+) -> NDArray[np.int8]:
+    """Judging is slow, and most pairs are relatives or strangers whom nothing could link.
 
-    def each(pairs: Ints) -> Iterator[tuple[Spelling, Spelling]]:
-        for a, b in zip(left[pairs].tolist(), right[pairs].tolist(), strict=True):
-            yield spelled[a], spelled[b]
+    Whether two of those conflict matters only if other spellings connect them.
+    """
+    relation = np.where(left == right, Relation.SAME, Relation.UNRELATED).astype(np.int8)
+    is_family = spellings["is_family"].to_numpy()
 
-    unlike = np.flatnonzero(left != right)
-    if not rules.plain:
-        relation[unlike] = [
-            judge(a, b, in_family, use_nicknames=not rules.jaro_first_names)
-            for (a, b), in_family in zip(each(unlike), is_family[left[unlike]], strict=True)
-        ]
-    unlike = unlike[relation[unlike] >= Relation.POSSIBLE]
-    differ[unlike] = [differences(a, b) for a, b in each(unlike)]
-    return relation, differ
+    def judge_pairs(chosen: Flags) -> None:
+        a, b = left[chosen], right[chosen]
+        use_nicknames = repeat(not rules.jaro_first_names)
+        judged = map(judge, _spelled(columns, a), _spelled(columns, b), is_family[a], use_nicknames)
+        relation[chosen] = list(judged)
+
+    is_near = _may_share_given_name(columns, left, right)
+    is_near |= _surname_is_elsewhere(spellings, left, right)
+    judge_pairs(is_near & (left != right))
+    links = relation >= Relation.POSSIBLE
+    group = component_labels(len(spellings), left[links], right[links])
+    judge_pairs(~is_near & (group[left] == group[right]) & (left != right))
+    return relation
+
+
+def _may_share_given_name(columns: dict[str, Coded], left: Ints, right: Ints) -> Flags:
+    first, middle = columns["first_name"], columns["middle_name"]
+    # A null's code, -1, picks what is appended here.
+    is_compound = pc.match_substring_regex(first.dictionary, "[ -]").to_numpy(zero_copy_only=False)
+    is_word = pc.utf8_length(middle.dictionary).to_numpy() > 1
+    has_other_name = (
+        np.append(is_compound, True)[first.codes] | np.append(is_word, False)[middle.codes]
+    )
+    is_near = first.compare(left, right, compare.could_be_variants, cache=True) > 0
+    found: Flags = is_near | has_other_name[left] | has_other_name[right]
+    return found
+
+
+def _spelled(columns: dict[str, Coded], rows: Ints) -> Iterator[Spelling]:
+    parts = (np.append(column.words, "")[column.codes[rows]] for column in columns.values())
+    return map(Spelling._make, zip(*parts, strict=True))

@@ -1,7 +1,6 @@
 """Each batch's result as one Parquet part, which a later run need not make again."""
 
 import json
-import tempfile
 from pathlib import Path
 
 import pyarrow as pa
@@ -9,12 +8,13 @@ import pyarrow.parquet as pq
 
 from matchdb_assets.core.engine import Connection, scalar
 from matchdb_assets.core.files import written_aside
-from matchdb_assets.core.fingerprint import code_fingerprint, fingerprint
-from matchdb_assets.people.batches import each_batch
+from matchdb_assets.core.fingerprint import fingerprint
+from matchdb_assets.people import prepare
+from matchdb_assets.people.batches import Batches
 from matchdb_assets.people.link import link
-from matchdb_assets.people.prepare import prepare
 from matchdb_assets.people.report import Report, count, summarize
-from matchdb_assets.people.settings import Rules, library_versions
+from matchdb_assets.people.settings import Options, Rules, library_versions
+from matchdb_assets.store.code.reach import code_of
 
 # The columns added to a user's rows, and the linked column that each one shows.
 ADDED = {
@@ -37,37 +37,42 @@ ADDED = {
 
 
 def link_parts(
-    con: Connection, folder: Path, rules: Rules, batch_rows: int, workers: int
+    batches: Batches, folder: Path, rules: Rules, options: Options, workers: int
 ) -> tuple[list[Path], Report]:
-    """Link the view `lines`. A part is named by its lines, the rules and the code that made it."""
-    recipe = fingerprint(
-        code_fingerprint(Path(__file__).parent),
+    """In a work folder, a part is named by its lines, the rules and the code that made it."""
+    finished = set(folder.iterdir())
+    recipe = options.work and fingerprint(
+        code_of(_link_part).digest,
         library_versions(),
         [rules.plain, rules.jaro_first_names, rules.threshold],
     )
-    finished = set(folder.iterdir())
 
-    def make_part(own: Connection, lines: pa.Table, number: int) -> Path:
-        own.register("lines", lines)
-        content = scalar(own, "SELECT sum(short_id(md5(concat(row, content))))::TEXT FROM lines")
+    def make_part(con: Connection, lines: pa.Table, number: int) -> Path:
+        con.register("lines", lines)
+        content = recipe and scalar(con, "SELECT sum(short_id(md5(lines::TEXT)))::TEXT FROM lines")
         part = folder / f"part-{number:05}-{fingerprint(recipe, content)[:16]}.parquet"
         if part not in finished:
-            _write_part(own, lines, part, rules)
+            _link_part(con, part, rules)
         return part
 
-    with tempfile.TemporaryDirectory(prefix="batches-", dir=folder) as scratch:
-        parts = each_batch(con, "lines", make_part, Path(scratch), batch_rows, workers)
+    parts = batches.each(make_part, options.batch_rows, workers)
     counts = (json.loads(pq.read_metadata(part).metadata[b"counts"]) for part in parts)
     return parts, summarize(counts, rules, reused=len(finished.intersection(parts)))
 
 
-def _write_part(con: Connection, lines: pa.Table, part: Path, rules: Rules) -> None:
-    linked = link(con, prepare(con, lines), rules)
+def _link_part(con: Connection, part: Path, rules: Rules) -> None:
+    linked = link(con, con.sql(prepare.prepared(con)).to_arrow_table(), rules)
     counts = json.dumps(
         count(con, linked.lines) | {"links": linked.links, "refused": linked.refused},
         sort_keys=True,
     )
     result = linked.lines.select(["row", *ADDED.values()]).rename_columns(["row", *ADDED])
-    result = result.sort_by("row").replace_schema_metadata({"counts": counts})
+    write_part(result.replace_schema_metadata({"counts": counts}), part)
+
+
+def write_part(rows: pa.Table, part: Path) -> None:
+    """It is read once and whole, so nothing that would make it smaller is worth the time."""
     with written_aside(part) as aside:
-        pq.write_table(result, aside, use_dictionary=False)
+        pq.write_table(
+            rows, aside, use_dictionary=False, compression="none", write_statistics=False
+        )

@@ -8,17 +8,17 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.feather
-import pyarrow.parquet as pq
 
-from matchdb_assets.core import text
-from matchdb_assets.core.engine import Connection, connect, read_parquet
+from matchdb_assets.core.engine import Connection, read_parquet
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.people.batches import default_workers
-from matchdb_assets.people.columns import read_lines, select_fields
+from matchdb_assets.people.batches import Batches, default_workers, engine
+from matchdb_assets.people.columns import read_lines
 from matchdb_assets.people.parts import ADDED, link_parts
 from matchdb_assets.people.prepare import standard_lines
 from matchdb_assets.people.report import Report
 from matchdb_assets.people.settings import Options, Rules
+
+FEWEST_DOUBTED = 3
 
 
 @contextmanager
@@ -34,33 +34,35 @@ def linked(
     workers = options.workers or default_workers()
     with (
         tempfile.TemporaryDirectory(prefix="people-", dir=work) as name,
-        connect(threads=workers, memory_limit="1GB", spill=Path(name)) as con,
+        engine(workers, Path(name)) as con,
     ):
         scratch = Path(name)
-        con.execute(text.macros())
-        pieces = _stage(con, sources, options, scratch)
-        _refuse_shared_returns(con)
-        parts, report = link_parts(con, work or scratch, rules, options.batch_rows, workers)
+        pieces: list[Path] = []
+        batches = Batches(_staged(con, sources, options, scratch, pieces), scratch)
+        parts, report = link_parts(batches, work or scratch, rules, options, workers)
+        _require_people(report)
         yield _joined(con, pieces, parts), report
 
 
-def _stage(
-    con: Connection, sources: Sequence[object], options: Options, scratch: Path
-) -> list[Path]:
-    """Set the input aside in pieces, and make the view `lines` of its standard form."""
-    pieces: list[Path] = []
+def _staged(
+    con: Connection, sources: Sequence[object], options: Options, scratch: Path, pieces: list[Path]
+) -> Iterator[pa.Table]:
+    """The input in its standard form. It is also set aside as it came, in `pieces`."""
+    con.execute("CREATE TEMP TABLE filers (object_id VARCHAR, ein VARCHAR)")
     rows = 0
     for source in sources:
         for chunk, fields in read_lines(source, options):
             chunk = chunk.select([name for name in chunk.column_names if name not in ADDED])
+            pieces.append(scratch / f"{len(pieces)}.arrow")
+            pyarrow.feather.write_feather(chunk, pieces[-1], compression="uncompressed")
             lines = _standard_form(con, chunk, fields, first_row=rows)
             rows += len(lines)
-            pieces.append(scratch / f"{len(pieces)}.arrow")
-            pyarrow.feather.write_feather(chunk, pieces[-1], compression="lz4")
-            pq.write_table(lines, pieces[-1].with_suffix(".parquet"), use_dictionary=False)
-    files = read_parquet(piece.with_suffix(".parquet") for piece in pieces)
-    con.execute(f"CREATE VIEW lines AS FROM {files}")
-    return pieces
+            con.register("keys", lines.select(["object_id", "ein", "table_id"])).execute(
+                "INSERT INTO filers SELECT DISTINCT object_id, ein FROM keys "
+                "WHERE object_id IS NOT NULL AND table_id IS NOT NULL"
+            )
+            yield lines
+    _refuse_shared_returns(con)
 
 
 def _standard_form(
@@ -70,21 +72,31 @@ def _standard_form(
     names = {header: f"c{n:04}" for n, header in enumerate(sorted(chunk.column_names))}
     row = pa.array(np.arange(first_row, first_row + len(chunk)))
     con.register("chunk", chunk.rename_columns(names).append_column("row", row))
-    query = select_fields("chunk", [*names.values()], {f: names[h] for f, h in fields.items()})
-    return con.sql(standard_lines(con, query)).to_arrow_table()
+    columns = {field: names[header] for field, header in fields.items()}
+    others = [name for name in names.values() if name not in columns.values()]
+    query = standard_lines("chunk", columns, others, "'' AS edition, false AS is_withdrawn")
+    return con.sql(query).to_arrow_table()
 
 
 def _refuse_shared_returns(con: Connection) -> None:
     """A line's id comes from its return's, so a shared one would give two people one id."""
     shared = con.execute(
-        """SELECT object_id, min(ein), max(ein) FROM lines
-        WHERE object_id IS NOT NULL AND table_id IS NOT NULL
+        """SELECT object_id, min(ein), max(ein) FROM filers
         GROUP BY object_id HAVING min(ein) <> max(ein) ORDER BY object_id LIMIT 1"""
     ).fetchone()
     if shared:
         raise MatchdbError(
             "The return {!r} appears under both {} and {}. ".format(*shared)
             + "Correct the EINs or the return ids, or remove the TABLE_ID column."
+        )
+
+
+def _require_people(report: Report) -> None:
+    """A few lines may well all be banks, but so many come from the wrong column."""
+    if not report.persons and report.lines_by_status.get("institution", 0) >= FEWEST_DOUBTED:
+        raise MatchdbError(
+            f"None of the {report.records:,} lines names a person, so the column that was read as "
+            "the name seems to hold organizations. Give the right one with --column name=HEADER."
         )
 
 

@@ -36,32 +36,37 @@ def _linked(task: Task) -> str:
     return linked_bucket(task)
 
 
+_TAX_YEAR = Column("tax_year", "SMALLINT", "The year in which the return's fiscal year began.")
 _LINE = (
-    EIN,
-    Column("tax_year", "SMALLINT", "The year in which the return's fiscal year began."),
-    Column("person_year_id", "VARCHAR", "The line's id."),
     Column("object_id", "VARCHAR", "The return."),
     Column("table_id", "VARCHAR", "The line's number when first pinned; HCE- marks 990-EZ staff."),
     Column("name", "VARCHAR", "The person's or the business's name, as filed."),
     Column("title", "VARCHAR", "The title as filed."),
     Column("pay", "BIGINT", "Reportable compensation from the organization, in dollars."),
+)
+_STANDARD_TITLE = Column("standard_title", "VARCHAR", "The main title, from a fixed list.")
+_NAME_PARTS = (
     Column("salutation", "VARCHAR", "An honorific, such as DR."),
     Column("first_name", "VARCHAR", "The first name, in capitals without accents."),
     Column("middle_name", "VARCHAR", "Middle names or initials."),
     Column("last_name", "VARCHAR", "The surname, with its particles."),
-    Column("suffix", "VARCHAR", "JR, SR, II, III or IV."),
+    Column("suffix", "VARCHAR", "JR, SR or a Roman numeral."),
     Column("gender", "VARCHAR", "M or F, guessed from the name to help linking. Not a fact."),
-    Column("standard_title", "VARCHAR", "The main title, from a fixed list."),
 )
 
 OFFICER_LINE = Table(
     name="officer_line",
     group="people",
-    grain="One row per Part VII line of a tax year, with its name parsed.",
-    key=("ein", "person_year_id"),
+    grain="One row per Part VII line of a tax year, with the return that counts marked.",
+    key=("ein", "line_key"),
     columns=(
+        EIN,
+        _TAX_YEAR,
+        Column("line_key", "VARCHAR", "The text from which the line's id is made."),
         *_LINE,
-        Column("kind", "VARCHAR", "person, or what the line holds instead."),
+        _STANDARD_TITLE,
+        Column("is_business_name", "BOOLEAN", "Whether the name was filed as a business's."),
+        Column("fault", "VARCHAR", "Why the line cannot be linked, such as no_name."),
         Column("filed_at", "TIMESTAMP", "When the return was filed, in UTC."),
         Column("edition", "VARCHAR", "The first version that held the return, in sortable form."),
         Column("is_superseded", "BOOLEAN", "Whether the return no longer counts for its year."),
@@ -70,7 +75,6 @@ OFFICER_LINE = Table(
     partitioning=source_partitioning(EFILE_OFFICERS),
     inputs=(facts(OFFICER_FILED),),
     query=_prepared,
-    settings=_libraries,
     local=("ein",),
     checks=(
         Check(
@@ -91,7 +95,12 @@ OFFICER = Table(
     grain="One row per Part VII line, with the id of its person within the organization.",
     key=("ein", "tax_year", "person_year_id"),
     columns=(
+        EIN,
+        _TAX_YEAR,
+        Column("person_year_id", "VARCHAR", "The line's id."),
         *_LINE,
+        *_NAME_PARTS,
+        _STANDARD_TITLE,
         Column("emp_id", "VARCHAR", "The person; NULL unless `emp_status` is person."),
         Column("emp_anchor", "VARCHAR", "The line from which `emp_id` is made."),
         Column("emp_n_years", "INTEGER", "The years in which the person is listed."),

@@ -1,6 +1,7 @@
 """One standard title for the free text of a Part VII line."""
 
 import re
+from functools import lru_cache
 
 from matchdb_assets.core.text import light_key
 from matchdb_assets.people.vocabulary import WORDS
@@ -15,6 +16,7 @@ MATCHERS = [_matcher(WORDS["titles"]), _matcher(WORDS["general_titles"])]
 LONGEST = 200
 
 
+@lru_cache(maxsize=1 << 16)
 def standard_title(text: str) -> str | None:
     """The first office that the text names. A seat on the board counts only without an office."""
     key = light_key(text[:LONGEST])

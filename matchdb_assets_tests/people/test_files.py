@@ -127,6 +127,25 @@ def test_nobody_to_link(linked, lines):
     assert linked("ein,year,name", *lines)["EMP_ID"] == [None] * len(lines)
 
 
+def test_a_column_of_organizations_is_not_taken_for_a_board_of_nobody(linked):
+    with pytest.raises(MatchdbError, match="--column name=HEADER"):
+        linked("ein,year,name", *(f"1,{year},Dover Food Bank Inc" for year in range(2018, 2022)))
+
+
+def test_the_spelling_of_a_time_changes_no_id(linked):
+    def ids(first, second):
+        rows = linked(
+            "ein,year,name,RETURN_TIME_STAMP",
+            *(f"1,2010,Ann Roe,{first}", f"1,2010,Ann Roe,{second}", f"1,2011,Ann Roe,{second}"),
+        )
+        assert rows["EMP_STATUS"] == ["superseded", "person", "person"]
+        return rows["PERSON_YEAR_ID"], rows["EMP_ID"]
+
+    exact = ids("2011-05-04 10:11:12", "2011-12-01 15:00:30")
+    assert len(set(exact[0])) == 3
+    assert ids("5/4/2011 10:11", "12/1/2011 15:00") == exact
+
+
 def test_a_missing_column_is_named_with_the_columns_found(tmp_path):
     source = tmp_path / "in.csv"
     source.write_text("ein,year,who\n1,2020,Ann Roe\n")

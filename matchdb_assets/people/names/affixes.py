@@ -31,12 +31,14 @@ RANKED_OFFICE = re.compile(
     r"(SR|SENIOR|JUNIOR|\d..|SECOND|THIRD|FOURTH) (VICE|VP|PASTOR|MINISTER|WARDEN|ADVISOR)"
     rf"|SENIOR ({'|'.join(sorted(OFFICES))})"
 )
-NO_VOWEL = re.compile(r"[^AEIOUY]{3,}")
 # A few letters that begin or end as no name does.
 ACRONYM = re.compile(
     r"[^AEIOUY]{2}|[AEIOU][^AEIOUY]{2}|(?:C[B-GMNPSTW]|D[BCDNPS]|F[CHNS]|L[CM]|M[HPS]|R[CDNP])[A-Z]{1,3}"
 )
-SEVERAL_CREDENTIALS = re.compile(rf"(?:(?:{'|'.join(sorted(CREDENTIALS - SURNAMES))})-?){{2,4}}")
+# Letters without a vowel, or credentials run together.
+CREDENTIAL_LIKE = re.compile(
+    rf"[^AEIOUY]{{3,}}|(?:(?:{'|'.join(sorted(CREDENTIALS - SURNAMES))})-?){{2,4}}"
+)
 
 
 def has_surname(name: list[str]) -> bool:
@@ -148,7 +150,7 @@ def _ends_name(name: list[str], token: str, rest: list[str], follows_comma: bool
         return is_dated or len(months) > 1
     if is_known(token) or token in TELLING_WORDS or token in PARTICLES:
         return False
-    if NO_VOWEL.fullmatch(token) or SEVERAL_CREDENTIALS.fullmatch(token):
+    if CREDENTIAL_LIKE.fullmatch(token):
         return True
     return bool(ACRONYM.fullmatch(token)) and has_surname(name) and not is_known(following)
 

@@ -1,14 +1,22 @@
 """One name through every rule, and many names at once."""
 
 import re
+import struct
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from matchdb_assets.people.names.affixes import generation, without_lead, without_tail
+from matchdb_assets.people.names.affixes import (
+    ACRONYM,
+    CREDENTIAL_LIKE,
+    MONTHS,
+    generation,
+    without_lead,
+    without_tail,
+)
 from matchdb_assets.people.names.bodies import TELLING_WORDS, other_kind
 from matchdb_assets.people.names.order import SURNAME_FIRST, given_and_surname
 from matchdb_assets.people.names.tokens import (
@@ -51,6 +59,10 @@ NOTABLE = AFFIXES | REMARKS | TELLING_WORDS | PARTICLES | MAIDEN_MARKERS
 LONGEST = 200
 ORDINARY_WORD = re.compile(rf"(?![A-Z]{{3,}}{GLUED_ENDING}$)[A-Z]{{2,40}}")
 INITIAL = re.compile(r"[A-UW-Z]\.?")
+# What `parse_names` needs to know of a word.
+TRAITS = np.dtype(
+    [("leaning", "<f8"), ("is_initial", "?"), ("is_given", "?"), ("is_name", "?"), ("gender", "b")]
+)
 LETTERS = re.compile(r"[^\W\d_]+")
 
 
@@ -103,16 +115,16 @@ def parse_names(texts: pa.Array) -> pa.Table:
     lists = pc.split_pattern(pc.ascii_upper(texts), " ")
     encoded = lists.values.dictionary_encode()
     vocabulary = encoded.dictionary.to_numpy(zero_copy_only=False)
-    traits = np.array(list(map(_traits, vocabulary)), float).reshape(-1, len(_Traits._fields))
+    traits = np.frombuffer(b"".join(map(_traits, vocabulary)), TRAITS)
     starts, word = lists.offsets.to_numpy(), encoded.indices.to_numpy()
     n_words = np.diff(starts)
     places = starts[:-1], starts[:-1] + n_words // 2, starts[1:] - 1
-    first, middle, last = (_Traits(*traits[word[place]].T) for place in places)
+    first, middle, last = (traits[word[place]] for place in places)
 
-    has_middle = (middle.is_initial > 0) | ((middle.is_given > 0) & (last.is_known > 0))
+    has_middle = middle["is_initial"] | (middle["is_given"] & last["is_name"])
     is_plain = (n_words == 2) | ((n_words == 3) & has_middle)
     # NaN, the leaning of a word that has rules of its own, fails this.
-    is_plain &= (last.leaning - first.leaning <= SURNAME_FIRST - 1e-9) & (last.is_initial == 0)
+    is_plain &= (last["leaning"] - first["leaning"] <= SURNAME_FIRST - 1e-9) & ~last["is_initial"]
 
     bare = pc.ascii_rtrim(encoded.dictionary, ".")
     plain, others = np.flatnonzero(is_plain), np.flatnonzero(~is_plain)
@@ -125,7 +137,7 @@ def parse_names(texts: pa.Array) -> pa.Table:
         bare.take(pa.array(between, mask=n_words[plain] == 2)),
         bare.take(surname),
         nothing,
-        pa.array([None, "M", "F"]).take(first.gender[plain].astype(np.int8)),
+        pa.array([None, "M", "F"]).take(first["gender"][plain]),
     )
     parsed = map(parse_name, texts.take(others).to_numpy(zero_copy_only=False))
     rest = list(zip(*parsed, strict=True)) or [()] * len(Name._fields)
@@ -137,21 +149,16 @@ def parse_names(texts: pa.Array) -> pa.Table:
     return pa.table(list(columns), names=Name._fields)
 
 
-class _Traits(NamedTuple):
-    """Of one word, or as arrays of many."""
-
-    leaning: Any
-    is_initial: Any = False
-    is_given: Any = False
-    is_known: Any = False
-    gender: Any = 0
-
-
 @lru_cache(maxsize=1 << 18)
-def _traits(word: str) -> _Traits:
+def _traits(word: str) -> bytes:
     if INITIAL.fullmatch(word):
-        return _Traits(99, is_initial=True)
-    if word in NOTABLE or not ORDINARY_WORD.fullmatch(word):
-        return _Traits(np.nan)
+        return struct.pack("<d???b", 99, True, False, False, 0)
+    parts = word.split("-")
+    is_dated = len(parts) > 1 and not MONTHS.isdisjoint(parts)
+    if is_dated or not (
+        NOTABLE.isdisjoint([word, *parts]) and all(map(ORDINARY_WORD.fullmatch, parts))
+    ):
+        return struct.pack("<d???b", np.nan, False, False, False, 0)
+    is_name = is_known(word) or not (ACRONYM.fullmatch(word) or CREDENTIAL_LIKE.fullmatch(word))
     gender = " MF".index(GENDER.get(word, " "))
-    return _Traits(leaning(word), False, is_given(word), is_known(word), gender)
+    return struct.pack("<d???b", leaning(word), False, is_given(word), is_name, gender)

@@ -37,7 +37,7 @@ THE_BEFORE_GENERATION = re.compile(rf" THE(?= {_any_of(frozenset(SUFFIXES))}\b)"
 SPACED_CREDENTIAL = re.compile(rf"(?<=[A-Z,]{{2}} ){_any_of(words('spaced_credentials'))}\b")
 # Filing software deletes commas and brackets, which glues what followed them to the surname.
 GLUED_ENDING = _any_of(words("glued_endings"))
-GLUED = re.compile(rf"(?<= )([A-Z-]{{3,}}?)({GLUED_ENDING}+)\b")
+GLUED = re.compile(rf" ([A-Z-]{{3,}}?)({GLUED_ENDING}+)\b")
 # Ann Roe CAC: capitals after a name in mixed case are a credential or a place of work.
 ACRONYM = re.compile(r"^((?:[A-Z][a-z]* )+[A-Z][A-Za-z'-]*[a-z]) ([A-Z]{2,5})$")
 # A dash with a space is a hyphen before one word, and starts a remark before several.
@@ -92,9 +92,9 @@ def _without_acronym(match: re.Match[str]) -> str:
 
 
 def _unglued(match: re.Match[str]) -> str:
-    if is_known(match[0]) or match[0] in CREDENTIALS:
+    if is_known(word := match[0].lstrip()) or word in CREDENTIALS:
         return match[0]
-    return " ".join([match[1], *re.findall(GLUED_ENDING, match[2])])
+    return " ".join(["", match[1], *re.findall(GLUED_ENDING, match[2])])
 
 
 def _ascii(match: re.Match[str]) -> str:

@@ -26,12 +26,7 @@ SELECT
     TRY_CAST(round(coalesce(
         TRY_CAST(pay AS DOUBLE), TRY_CAST(translate(pay, '$, ', '') AS DOUBLE)
     )) AS BIGINT) AS pay,
-    name_part(salutation, NULL) AS salutation,
-    name_part(first_name, person_name) AS first_name,
-    name_part(middle_name, NULL) AS middle_name,
-    name_part(last_name, person_name) AS last_name,
-    name_part(suffix, NULL) AS suffix,
-    CASE WHEN gender IS NOT NULL THEN regexp_extract(upper(trim(gender)), '^[MF]') END AS gender,
+    salutation, first_name, middle_name, last_name, suffix, gender,
     upper(present(standard_title)) AS standard_title,
     content,
     edition,

@@ -1,15 +1,6 @@
--- Grain: one row per person who is on a return that counts.
-WITH anchors AS (
-    -- The line that came first stays first when later years and amendments arrive.
-    SELECT
-        person,
-        arg_min(person_year_id, (
-            edition, if($plain, '-infinity', coalesce(filed_at, '-infinity')),
-            tax_year, object_id, table_id, person_year_id
-        )) AS emp_anchor,
-        bit_or(differences) AS differences
-    FROM linked
-    GROUP BY person
+-- Grain: one row per person who is on a return that counts. Texts are codes, and a missing one is -1.
+WITH differing AS (
+    SELECT person, bit_or(differences) AS differences FROM linked WHERE differences > 0 GROUP BY person
 ),
 
 -- Years in which the organization has no return are not absences.
@@ -20,7 +11,8 @@ years AS (
 
 current_lines AS (
     SELECT
-        person, ein, nth_year, filing, first_name, last_name, suffix, gender, standard_title, pay
+        person, ein, nth_year, filing, first_name, last_name, suffix, standard_title, pay,
+        is_male, has_first_name
     FROM linked
     JOIN years USING (ein, tax_year)
     WHERE NOT is_superseded
@@ -61,14 +53,10 @@ namesakes AS (
     SELECT person, bool_or(copies > 1) AS is_duplicated
     FROM (
         SELECT person, count(*) OVER (
-            PARTITION BY line.filing, line.first_name, line.last_name, line.suffix, standard_title, pay
+            PARTITION BY filing, first_name, last_name, suffix, standard_title, pay
         ) AS copies
-        FROM current_lines AS line
-        SEMI JOIN twice_listed AS twice
-            ON twice.filing = line.filing
-            AND twice.first_name IS NOT DISTINCT FROM line.first_name
-            AND twice.last_name IS NOT DISTINCT FROM line.last_name
-            AND twice.suffix IS NOT DISTINCT FROM line.suffix
+        FROM current_lines
+        SEMI JOIN twice_listed USING (filing, first_name, last_name, suffix)
     )
     GROUP BY person
 ),
@@ -77,7 +65,7 @@ ends AS (
     SELECT current_lines.*, nth_year = arrival AS arrives, nth_year = departure AS departs
     FROM current_lines
     JOIN spans USING (person)
-    WHERE nth_year IN (arrival, departure) AND strlen(first_name) > 1
+    WHERE nth_year IN (arrival, departure) AND has_first_name
 ),
 
 -- Someone leaves, and the next return has the same first name in the same seat. Men seldom
@@ -92,32 +80,26 @@ successions AS (
         ON newcomer.ein = leaver.ein
         AND newcomer.nth_year = leaver.nth_year + 1
         AND newcomer.first_name = leaver.first_name
-        AND newcomer.standard_title IS NOT DISTINCT FROM leaver.standard_title
+        AND newcomer.standard_title = leaver.standard_title
     WHERE newcomer.last_name <> leaver.last_name
-        AND (leaver.gender IS DISTINCT FROM 'M' OR n_leavers = 1)
+        AND (NOT leaver.is_male OR n_leavers = 1)
 ),
 
 renamed AS (
-    SELECT pair.person, min(anchors.emp_anchor) AS other_anchor
-    FROM (
-        SELECT leaver AS person, newcomer AS other FROM successions
-        UNION ALL
-        SELECT newcomer, leaver FROM successions
-    ) AS pair
-    JOIN anchors ON anchors.person = pair.other
-    GROUP BY pair.person
+    SELECT person, min(other) AS other_person
+    FROM (SELECT unnest([leaver, newcomer]) AS person, unnest([newcomer, leaver]) AS other FROM successions)
+    GROUP BY person
 )
 
 SELECT
     person,
-    emp_anchor,
     n_years::INTEGER AS emp_n_years,
     nullif(concat_ws(';',
         if(differences & 1 > 0, 'nickname_or_spelling', NULL),
         if(differences & 2 > 0, 'surname_compound', NULL),
         if(differences & 4 > 0, 'order_swap', NULL),
         if(differences & 8 > 0, 'review', NULL),
-        if(other_anchor IS NOT NULL, 'surname_change', NULL),
+        if(other_person IS NOT NULL, 'surname_change', NULL),
         if(longest_absence >= 3 AND n_years >= 4, 'sequential_homonym_gap', NULL),
         if(pay_shifts, 'sequential_homonym_pay', NULL),
         if(longest_absence >= 5 OR (departure - arrival >= 5
@@ -125,9 +107,9 @@ SELECT
         if(namesakes.person IS NOT NULL, 'homonym_copresent', NULL),
         if(is_duplicated, 'duplicate_line', NULL)
     ), '') AS emp_flags,
-    other_anchor
+    other_person
 FROM spans
-JOIN anchors USING (person)
+LEFT JOIN differing USING (person)
 LEFT JOIN gaps USING (person)
 LEFT JOIN namesakes USING (person)
 LEFT JOIN renamed USING (person)
