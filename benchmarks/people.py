@@ -1,9 +1,9 @@
 """Accuracy and speed of officer linking, on synthetic boards.
 
 python -m benchmarks.people accuracy [--seed N]
-python -m benchmarks.people speed [ROWS...] [--ending .csv]
+python -m benchmarks.people speed [ROWS...] [--ending .csv] [--against OTHER_MATCHDB]
 python -m benchmarks.people large-organization
-python -m benchmarks.people names FILE
+python -m benchmarks.people names FILE [--seed N]
 """
 
 import os
@@ -101,17 +101,19 @@ def accuracy(seed: int, organizations: int) -> None:
 @main.command()
 @click.argument("sizes", nargs=-1, type=int)
 @click.option("--ending", default=".parquet")
-def speed(sizes: tuple[int, ...], ending: str) -> None:
+@click.option("--against", type=Path, help="Another version's command, timed on the same file.")
+def speed(sizes: tuple[int, ...], ending: str, against: Path | None) -> None:
     for size in sizes or (100_000, 1_000_000, 10_000_000):
-        _time(panel(size // LINES_PER_ORGANIZATION, seed=1), ending)
+        _time(panel(size // LINES_PER_ORGANIZATION, seed=1), ending, against)
 
 
 @main.command()
 @click.argument("path", type=Path)
-def names(path: Path) -> None:
+@click.option("--seed", default=19)
+def names(path: Path, seed: int) -> None:
     """Print a random sample of a file's names beside their parts, for somebody to check."""
     filed = read_list(path)["F9_07_COMP_DTK_NAME_PERS"].drop_null().to_pylist()
-    for text in random.Random(2027).sample(filed, 1000):
+    for text in random.Random(seed).sample(filed, 1000):
         kind, *parts, _ = parse_name(text)
         print(text, "|".join(part or "" for part in parts) if kind == "person" else kind, sep="\t")
 
@@ -135,7 +137,7 @@ def _as_one_filer(lines: pa.Table) -> pa.Table:
         )
 
 
-def _time(tables: Iterator[pa.Table], ending: str) -> None:
+def _time(tables: Iterator[pa.Table], ending: str, against: Path | None = None) -> None:
     """Run the command in a process of its own, so that start-up and peak memory count."""
     with tempfile.TemporaryDirectory() as folder:
         source, rows = Path(folder, "officers.csv"), 0
@@ -144,24 +146,24 @@ def _time(tables: Iterator[pa.Table], ending: str) -> None:
                 options = pyarrow.csv.WriteOptions(include_header=not rows)
                 pyarrow.csv.write_csv(table.drop_columns("true_person"), file, options)
                 rows += len(table)
-        command = [Path(sys.executable).with_name("matchdb"), "people", source]
         # Arrow loads pandas wherever it is installed, which is only where the tests run.
         Path(folder, "pandas.py").write_text("raise ImportError")
-        started = time.perf_counter()
-        process = subprocess.Popen(
-            [*command, "-o", Path(folder, "out" + ending)],
-            stdout=subprocess.DEVNULL,
-            env=os.environ | {"PYTHONPATH": folder},
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            raise click.ClickException("matchdb people failed")
-        cpu = usage.ru_utime + usage.ru_stime
-        print(
-            f"{rows:>11,} rows {source.stat().st_size / 2**20:>6,.0f} MB  {cpu:6.1f} CPU s  "
-            f"{time.perf_counter() - started:6.1f} s  {rows / cpu:>7,.0f} rows per CPU s  "
-            f"peak {usage.ru_maxrss / 2**10:,.0f} MB"
-        )
+        for program in filter(None, [Path(sys.executable).with_name("matchdb"), against]):
+            started = time.perf_counter()
+            process = subprocess.Popen(
+                [program, "people", source, "-o", Path(folder, "out" + ending)],
+                stdout=subprocess.DEVNULL,
+                env=os.environ | {"PYTHONPATH": folder},
+            )
+            _, status, usage = os.wait4(process.pid, 0)
+            if status:
+                raise click.ClickException(f"{program} people failed")
+            cpu = usage.ru_utime + usage.ru_stime
+            print(
+                f"{rows:>11,} rows {source.stat().st_size / 2**20:>6,.0f} MB  {cpu:6.1f} CPU s  "
+                f"{time.perf_counter() - started:6.1f} s  {rows / cpu:>7,.0f} rows per CPU s  "
+                f"peak {usage.ru_maxrss / 2**10:,.0f} MB  {program}"
+            )
 
 
 if __name__ == "__main__":

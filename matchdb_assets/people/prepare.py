@@ -4,13 +4,16 @@ from collections.abc import Mapping, Sequence
 
 import pyarrow as pa
 
-from matchdb_assets.core.engine import Connection, identifier, sql_beside
+from matchdb_assets.core.engine import Connection, identifier, script, sql_beside
 from matchdb_assets.people.columns import FIELDS
 from matchdb_assets.people.titles import standard_title
+from matchdb_assets.sources import reading
 
 
 def install(con: Connection) -> None:
     """Define the macros of the queries below. They need the text macros."""
+    dates = script(reading.FOLDER / "macros.sql")
+    con.execute(dates.replace("CREATE MACRO", "CREATE OR REPLACE TEMP MACRO"))
     con.execute(sql_beside(__file__, "sql/macros.sql"))
 
 

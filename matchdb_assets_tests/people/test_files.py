@@ -144,6 +144,7 @@ def test_the_spelling_of_a_time_changes_no_id(linked):
     exact = ids("2011-05-04 10:11:12", "2011-12-01 15:00:30")
     assert len(set(exact[0])) == 3
     assert ids("5/4/2011 10:11", "12/1/2011 15:00") == exact
+    assert ids("5/4/11 10:11 AM", "12/1/11 3:00 PM") == exact
 
 
 def test_a_missing_column_is_named_with_the_columns_found(tmp_path):
