@@ -20,7 +20,7 @@ from matchdb_assets.api.reading import (
     sql_rows,
     sql_to_file,
 )
-from matchdb_assets.api.sourcing import init, pin, unpin, update
+from matchdb_assets.api.sourcing import init, move_sample, pin, unpin, update
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.query.opened import OpenRelease
 from matchdb_assets.references.spec import EDITIONS, Spec
@@ -49,6 +49,7 @@ __all__ = [
     "log",
     "lookup",
     "match",
+    "move_sample",
     "normalizer_diff",
     "open_matcher",
     "open_release",

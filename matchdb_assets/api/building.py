@@ -1,16 +1,20 @@
 """Building releases, and asking where a workspace stands."""
 
+import logging
 from dataclasses import dataclass
 from typing import Any
 
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.release import accepting, assembly
 from matchdb_assets.release import status as holdings
+from matchdb_assets.release.adoption import require_adopted
 from matchdb_assets.release.catalog import all_tables
 from matchdb_assets.release.manifest import ListedCheck, current_build
 from matchdb_assets.store import graph
 from matchdb_assets.store.builder import Builder
 from matchdb_assets.workspace import Folder, Workspace
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,12 @@ def release(data: Folder = None) -> Released:
 
 def stale(data: Folder = None) -> list[graph.Stale]:
     """The partitions that a release would look at, and why."""
-    return list(graph.stale(Builder(Workspace.existing(data)), list(all_tables().values())))
+    workspace = Workspace.existing(data)
+    try:
+        require_adopted(workspace)
+    except MatchdbError as error:
+        logger.warning(f"Warning: a release would be refused. {error}")
+    return list(graph.stale(Builder(workspace), list(all_tables().values())))
 
 
 def accept(check: str, reason: str, *, data: Folder = None) -> list[str]:
@@ -62,11 +71,11 @@ def accept(check: str, reason: str, *, data: Folder = None) -> list[str]:
     return accepting.accept(Workspace.existing(data), check, reason)
 
 
-def status(data: Folder = None) -> dict[str, Any]:
+def status(data: Folder = None) -> holdings.Status:
     """The current build and how much of it is here; for a maintainer, also what is stale."""
     workspace = Workspace(data)
     state = holdings.status(workspace)
     if workspace.config_path.exists():
-        sources = workspace.config.sources
-        state |= {"sources": sources, "n_stale": len(stale(data)) if any(sources.values()) else 0}
+        state["sources"] = workspace.config.sources
+        state["n_stale"] = len(stale(data)) if workspace.has_sources else 0
     return state

@@ -81,6 +81,18 @@ def _generate(
     return sample.generate(workspace.own_folder(SAMPLE_UPSTREAM), scale, seed, chosen)
 
 
+def move_sample(by: str, *, data: Folder = None) -> dict[str, str]:
+    """Move a sample's upstream on by a `month` or a `year`. Return the sources' new versions."""
+    from matchdb_assets import sample
+
+    workspace = Workspace.existing(data)
+    if not workspace.config.is_sample:
+        raise MatchdbError(f"{workspace.root} was not made with `matchdb init --sample`.")
+    return {"month": sample.next_month, "year": sample.next_year}[by](
+        workspace.root / SAMPLE_UPSTREAM
+    )
+
+
 def pin(
     source: str,
     version: str,

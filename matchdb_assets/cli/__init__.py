@@ -11,8 +11,25 @@ from matchdb_assets.core.errors import MatchdbError
 
 DATA_HELP = "The workspace. [default: $MATCHDB_DATA, else the user's data folder]"
 
+# By who uses them. A command that is not listed here is shown under the last heading.
+HEADINGS = {
+    "Match a list": "setup match serve search lookup diff",
+    "Explore the data": "sql cluster grants people dedupe compile bundle database",
+    "Keep a copy": "fetch status log prune rekey",
+    "Build and publish releases": "init pin unpin update release accept upload rollback fetch-back",
+    "Run the platform": "ui worker normalizer sample",
+}
+
 
 class _Commands(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        left, width = dict(self.commands), max(map(len, self.commands))
+        for number, (heading, listed) in enumerate(HEADINGS.items(), 1):
+            names = dict.fromkeys([*listed.split(), *(left if number == len(HEADINGS) else ())])
+            commands = {name.ljust(width): left.pop(name) for name in names if name in left}
+            with formatter.section(heading):
+                formatter.write_dl([(n, c.get_short_help_str(100)) for n, c in commands.items()])
+
     def invoke(self, ctx: click.Context) -> object:
         try:
             with messages_on_stderr():
@@ -30,10 +47,9 @@ def matchdb(data: str | None) -> None:
     """Every name and address on record for each US nonprofit.
 
     \b
-    Examples:
-      matchdb init --sample && matchdb release
-      matchdb lookup 53-0196605
-      matchdb match grantees.xlsx -o matched.csv --report review.html
+    Start here:
+      matchdb setup
+      matchdb match grantees.xlsx
     """
 
 

@@ -54,14 +54,8 @@ def report_release(run: Callable[[], "Released"], as_json: bool) -> None:
 
 def _report_stale(as_json: bool, data: str | None) -> None:
     from matchdb_assets import api
-    from matchdb_assets.release.adoption import require_adopted
-    from matchdb_assets.workspace import Workspace
 
     stale = api.stale(data)
-    try:
-        require_adopted(Workspace(data))
-    except api.MatchdbError as error:
-        click.echo(f"Warning: a release would be refused. {error}", err=True)
     if as_json:
         print_json({"stale": stale})
         return

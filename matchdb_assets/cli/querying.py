@@ -90,7 +90,7 @@ def spec_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def chosen_spec(label: str | None, choices: dict[str, Any]) -> "Spec":
-    """The tier `label`, by default active-legal, changed by the `spec_options` given."""
+    """The edition `label`, by default active-legal, changed by the `spec_options` given."""
     from matchdb_assets.references.spec import edition
 
     changes = {name: value for name, value in choices.items() if value or value == 0}
@@ -114,7 +114,9 @@ def compile_reference(
     data: str | None,
     **choices: Any,
 ) -> None:
-    """Compile a reference: the tier LABEL (by default active-legal), changed by any options.
+    """Compile a reference for a matcher of your own.
+
+    It starts from the edition LABEL (by default active-legal), changed by any options.
 
     \b
     matchdb compile unified-legal --names legal,dba,former -o with-former

@@ -30,15 +30,9 @@ def init(
 @data_option
 def sample(move: str, data: str | None) -> None:
     """Move a sample's upstream on: a new BMF month, or a new e-file version."""
-    from matchdb_assets.api.sourcing import SAMPLE_UPSTREAM
-    from matchdb_assets.sample import next_month, next_year
-    from matchdb_assets.workspace import Workspace
+    from matchdb_assets import api
 
-    workspace = Workspace.existing(data)
-    if not workspace.config.is_sample:
-        raise click.ClickException(f"{workspace.root} was not made with `matchdb init --sample`.")
-    versions = (next_month if move == "next-month" else next_year)(workspace.root / SAMPLE_UPSTREAM)
-    print_columns(versions.items())
+    print_columns(api.move_sample(move.removeprefix("next-"), data=data).items())
     click.echo("Next: matchdb update && matchdb release")
 
 

@@ -1,7 +1,7 @@
 """Where a workspace stands, found afresh from its disk."""
 
 from dataclasses import asdict
-from typing import Any
+from typing import TypedDict
 
 from matchdb_assets import normalizer
 from matchdb_assets.release import databases
@@ -11,13 +11,36 @@ from matchdb_assets.release.reading import Release
 from matchdb_assets.workspace import Workspace
 
 
-def status(workspace: Workspace) -> dict[str, Any]:
+class Status(TypedDict, total=False):
+    workspace: str
+    # None if there is no release. The next nine are then left out.
+    build: str | None
+    built_at: str
+    is_sample: bool
+    signatures: dict[str, str]
+    has_installed_normalizer: bool
+    n_files: int
+    n_files_here: int
+    has_all_tranches: bool
+    references: list[str]
+    databases: list[str]
+    builds: list[str]
+    remote: str | None
+    installed: dict[str, str]
+    last_action: str | None
+    # Only where the workspace has settings.
+    sources: dict[str, str]
+    n_stale: int
+
+
+def status(workspace: Workspace) -> Status:
     build = manifests.current_build(workspace)
     last = [f"{row['kind']} at {row['recorded_at']}" for row in read_log(workspace)[-1:]]
+    held = _holdings(Release(workspace)) if build else Status()
     return {
         "workspace": str(workspace.root),
         "build": build,
-        **(_holdings(Release(workspace)) if build else {}),
+        **held,
         "builds": manifests.builds(workspace),
         "remote": manifests.last_remote(workspace),
         "installed": manifests.installed_versions(),
@@ -25,7 +48,7 @@ def status(workspace: Workspace) -> dict[str, Any]:
     }
 
 
-def _holdings(release: Release) -> dict[str, Any]:
+def _holdings(release: Release) -> Status:
     manifest = release.manifest
     absent = [entry for entry in manifest.files if not release.is_here(entry)]
     paths = [databases.path_of(release.workspace, release.build, kind) for kind in databases.STEMS]

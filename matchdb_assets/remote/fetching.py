@@ -21,6 +21,9 @@ from matchdb_assets.workspace import Workspace
 
 logger = logging.getLogger(__name__)
 
+# The tables from which `match` fills in each answer.
+BESIDE_A_REFERENCE = {"standing", "profile"}
+
 
 @dataclass(frozen=True)
 class Wanted:
@@ -42,7 +45,8 @@ class Wanted:
                 f"Choose from: {', '.join(manifest.references)}."
             )
         schema = schema_of(manifest)
-        tables = {stored for name in self.tables for stored in schema.stored_tables_of(name)}
+        beside = schema.queryable.keys() & BESIDE_A_REFERENCE if self.references else ()
+        tables = {t for name in (*self.tables, *beside) for t in schema.stored_tables_of(name)}
         if not all(map(schema.is_published, self.tables)):
             raise MatchdbError("The ledger is not published as tranches. Try `--database full`.")
 

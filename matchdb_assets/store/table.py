@@ -3,14 +3,11 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from matchdb_assets.core.engine import GROUP_ROWS, identifier, read_parquet
 from matchdb_assets.store.partitioning import Partitioning
 from matchdb_assets.workspace import Workspace
-
-if TYPE_CHECKING:
-    from matchdb_assets.store.task import Task
 
 Signature = Literal["name", "address", "statistics"]
 Settings = Callable[[Workspace, str], Mapping[str, object]]
@@ -82,7 +79,7 @@ class Finding:
 
 @dataclass(frozen=True, eq=False)
 class Check:
-    """A test of one partition: SQL that selects the offending rows, or a function.
+    """A test of one partition: SQL that selects the offending rows, or a function of a `Task`.
 
     It reads the partition under the table's own name, and its `inputs` under theirs. A pass is
     remembered for these exact files; a failure is tried again on every release.
@@ -90,7 +87,7 @@ class Check:
 
     name: str
     description: str
-    test: str | Path | Callable[["Task"], Finding]
+    test: str | Path | Callable[..., Finding]
     inputs: tuple["Table | Input", ...] = ()
     settings: Settings = no_settings
     is_blocking: bool = True
@@ -110,10 +107,11 @@ class Table:
     columns: tuple[Column, ...]
     partitioning: Partitioning
     inputs: tuple["Table | Input", ...] = ()
-    # The rows: SQL files that, run in turn, end in a SELECT, or a function that returns such SQL.
-    query: Path | tuple[Path, ...] | Callable[["Task"], str] | None = None
-    # Or else a function that writes the partition's files itself.
-    write: Callable[["Task"], None] | None = None
+    # The rows: SQL files that, run in turn, end in a SELECT. Or a function that is given the
+    # `Task`, and returns such SQL.
+    query: Path | tuple[Path, ...] | Callable[..., str] | None = None
+    # Or else a function that is given the `Task`, and writes the partition's files itself.
+    write: Callable[..., None] | None = None
     # JSON values, which SQL reads with getvariable(). `partition` is always set.
     settings: Settings = no_settings
     signatures: tuple[Signature, ...] = ()
