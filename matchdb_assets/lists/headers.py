@@ -18,6 +18,7 @@ NO_HEADER = "it has no header row. A list needs one that names its columns."
 class Header(NamedTuple):
     row: int
     known_names: int
+    is_certain: bool = False
 
 
 def header_key(header: str) -> str:
@@ -38,6 +39,9 @@ def quoted(names: Iterable[str]) -> str:
 def find_header(head: Sequence[Sequence[str]], expect: Collection[str]) -> Header | None:
     """The row with most expected names, else the first that is about as wide as the table."""
     known = set(map(header_key, expect)) - {""}
+    top = known.intersection(map(header_key, head[0])) if head else set()
+    if len(top) > 4:
+        return Header(0, len(top), is_certain=True)
     widths = [sum(bool(cell.strip()) for cell in row) for row in head]
     if not any(widths):
         return None

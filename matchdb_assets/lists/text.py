@@ -79,9 +79,10 @@ def find_dialect(head: str, expect: Collection[str]) -> Dialect:
     hint = EXCEL_HINT.match(head)
     first_line = 1 if hint else 0
     ranked = []
+    text = io.StringIO(head, newline="")
     for delimiter in hint[1] if hint else DELIMITERS:
-        lines = islice(io.StringIO(head, newline=""), first_line, None)
-        reader = csv.reader(lines, delimiter=delimiter)
+        text.seek(0)
+        reader = csv.reader(islice(text, first_line, None), delimiter=delimiter)
         rows, line_ends = [], []
         with suppress(csv.Error):  # The rows above an endless cell still show the dialect.
             for row in islice(reader, HEAD_ROWS):
@@ -93,6 +94,8 @@ def find_dialect(head: str, expect: Collection[str]) -> Dialect:
             dialect = Dialect(delimiter, rows[header.row], header.row + 1, line_ends[header.row])
             # Any text is a regular table of one column, so that reading must earn its place.
             rank = (header.known_names, width > 1 and header.row == 0, regular * min(width, 3))
+            if header.is_certain:
+                return dialect
             ranked.append((rank, dialect))
     if not ranked:
         raise MatchdbError(NO_HEADER)

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -59,12 +59,12 @@ def scan_screened(
     con: Connection,
     source: Source,
     files: Mapping[str, Path],
-    also: Iterable[str] = (),
+    checked: Collection[str] = (),
 ) -> "Intake":
     """Load just the columns that are screened."""
     named = re.findall(r"\w+", f"ein {source.state} {source.year}")
     first = next(iter(source.layout.columns))
-    return reading.scan(con, source, files, workspace.scratch, only=[first, *named, *also])
+    return reading.scan(con, source, files, workspace.scratch, [first, *named], checked)
 
 
 def _require_readable(intake: "Intake", is_allowed: bool) -> None:

@@ -25,8 +25,12 @@ def scan(
     files: Mapping[str, Path],
     scratch: Path,
     only: Collection[str] | None = None,
+    checked: Collection[str] = (),
 ) -> "Intake":
-    """Create `raw`, the rows of files given by name, and `malformed`, the lines that are no row."""
+    """Create `raw`, the rows of files given by name, and `malformed`, the lines that are no row.
+
+    `only` limits the columns, and `checked` adds some for `values.unreadable` to look at.
+    """
     # The readers are slow to load, and most commands read no pin.
     from matchdb_assets.sources.reading.formats import read_files
     from matchdb_assets.sources.reading.intake import Intake
@@ -34,8 +38,9 @@ def scan(
 
     _install_macros(con)
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
-        wanted = [name for name in source.layout.columns if only is None or name in only]
-        intake = Intake(con, source, wanted, Path(folder))
+        used = set(source.layout.columns if only is None else only)
+        wanted = [name for name in source.layout.columns if name in used or name in checked]
+        intake = Intake(con, source, wanted, Path(folder), set(checked) - used)
         intake.create_tables()
         read_files(intake, files)
     blank_markers(intake)

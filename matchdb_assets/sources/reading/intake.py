@@ -1,7 +1,7 @@
 """Matching a file's headers to a source's columns, and taking its rows in."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -22,6 +22,8 @@ class Intake:
     source: Source
     wanted: Sequence[str]
     scratch: Path
+    # Wanted columns that are only checked, for which it is enough to tidy each distinct value.
+    untidied: Collection[str] = ()
     # For each file, the number that a spreadsheet shows beside its first row of data.
     first_rows: dict[str, int] = field(default_factory=dict)
     # For each file, its own header of each column that it has.
@@ -91,7 +93,10 @@ class Intake:
                 selected += ["NULL", "''"] if _is_ein(name) else ["''"]
             elif _is_ein(name):
                 selected += [f"ein_of({value})", f"coalesce({value}, '')"]
-            elif name in self.source.layout.verbatim:
+            elif name in self.untidied and self.source.layout.read_by[name] == "dollars_of":
+                # Amounts are mostly distinct and mostly plain, and plain ones need no look.
+                selected.append(f"if(regexp_matches({value}, '[^0-9]'), {value}, '')")
+            elif name in (*self.source.layout.verbatim, *self.untidied):
                 selected.append(f"coalesce({value}, '')")
             else:
                 selected.append(f"canon({value})")

@@ -29,7 +29,9 @@ def blank_markers(intake: Intake) -> None:
     has no blank, and among numbers and dates. Elsewhere it is text: a group may be named NA.
     """
     con, layout = intake.con, intake.source.layout
-    columns = [name for name in intake.text_columns if name not in layout.never_blank]
+    columns = [
+        name for name in intake.text_columns if name not in (*layout.never_blank, *intake.untidied)
+    ]
     if not columns:
         return
     listed = ", ".join(map(identifier, columns))
@@ -77,12 +79,14 @@ def unreadable(intake: Intake) -> list[Unreadable]:
     )
     cases = " ".join(
         f"WHEN field IN ({', '.join(literal(n) for n in read_by if read_by[n] == macro)}) "
-        f"THEN {macro}(cell) IS NULL"
+        f"THEN {macro}(tidy) IS NULL"
         for macro in sorted(set(read_by.values()))
     )
     intake.con.execute(f"""
-        CREATE TEMP TABLE unreadable AS FROM ({distinct})
-        WHERE CASE {cases} END AND NOT regexp_full_match(cell, '[0 ./-]*')
+        CREATE TEMP TABLE unreadable AS
+        FROM (SELECT *, canon(cell) AS tidy FROM ({distinct}))
+        WHERE CASE {cases} END
+            AND NOT regexp_full_match(tidy, '[0 ./-]*') AND tidy NOT IN ({MARKERS})
     """)
     fields = intake.con.execute("SELECT DISTINCT field FROM unreadable ORDER BY ALL").fetchall()
     return [
