@@ -48,6 +48,8 @@ def read_head(
 
     with pa.input_stream(path, compression) as stream:
         start = stream.read(HEAD_BYTES)
+    if not start.strip():
+        raise MatchdbError("it is empty.")
     if len(start) == HEAD_BYTES:
         start = start[: start.rfind(b"\n")]  # Not inside a character.
     encoding = encoding or (
@@ -57,8 +59,6 @@ def read_head(
         head = start.decode(encoding)[:HEAD_CHARACTERS].removeprefix("\ufeff")
     except LookupError as error:
         raise MatchdbError(f"{encoding!r} is not an encoding. Try utf-8 or cp1252.") from error
-    if not head.strip():
-        raise MatchdbError("it is empty.")
     if MARKUP.match(head):
         raise MatchdbError(
             "it is an HTML web page or XML. Open it in Excel and save it as .xlsx, or download "

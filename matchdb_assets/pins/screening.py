@@ -1,6 +1,5 @@
 """Refusing files that must not enter the ledger."""
 
-import logging
 import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING
 from matchdb_assets.core.engine import Connection, sql_beside
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.pins.index import Pin
+from matchdb_assets.pins.values import require_readable
 from matchdb_assets.sources import reading
 from matchdb_assets.sources.source import Source
 from matchdb_assets.workspace import Workspace
@@ -16,20 +16,8 @@ from matchdb_assets.workspace import Workspace
 if TYPE_CHECKING:
     from matchdb_assets.sources.reading.intake import Intake
 
-logger = logging.getLogger(__name__)
 
 OVERRIDE = "If the change is real, pin it with --allow-shrink."
-# A national file may have a few slips of the publisher's own, which must not stop an update.
-ROWS_PER_SLIP = 10_000
-EXPECTED = {
-    "date_of": "a date, such as 2024-05-15",
-    "instant_of": "a time, such as 2024-05-15 19:57:00",
-    "in_month": "a month, such as 202405",
-    "month_of": "a month, such as 2024-05",
-    "year_of": "a year",
-    "is_ticked": "a tick, such as X, 1 or false",
-    "return_id_of": "a return's id, with all its 18 digits",
-}
 
 
 def screen(
@@ -47,7 +35,7 @@ def screen(
         intake = scan_screened(workspace, con, source, files, source.layout.read_by)
         for name in files:
             _require_rows(con, source, name)
-        _require_readable(intake, allow_unreadable)
+        require_readable(intake, allow_unreadable)
         if part:
             _require_year(con, source, part)
         if source.kind == "snapshot" and not allow_shrink:
@@ -65,23 +53,6 @@ def scan_screened(
     named = re.findall(r"\w+", f"ein {source.state} {source.year}")
     first = next(iter(source.layout.columns))
     return reading.scan(con, source, files, workspace.scratch, [first, *named], checked)
-
-
-def _require_readable(intake: "Intake", is_allowed: bool) -> None:
-    from matchdb_assets.sources.reading.values import unreadable
-
-    for cell in unreadable(intake):
-        others = f" Nor are {cell.n_cells - 1:,} more of its values." * (cell.n_cells > 1)
-        fault = (
-            f"{cell.file}: row {cell.row:,}, column {cell.header} holds {cell.value[:60]!r}, which "
-            f"is not {EXPECTED.get(cell.macro, 'a number')}.{others}"
-        )
-        if cell.n_cells * ROWS_PER_SLIP > cell.n_rows and not is_allowed:
-            raise MatchdbError(
-                f"{fault} Give the file as it was published, or mend it. To do without such "
-                "values, pin it with --allow-unreadable."
-            )
-        logger.warning(f"{fault} The release will be without them.")
 
 
 def _require_rows(con: Connection, source: Source, name: str) -> None:

@@ -11,7 +11,7 @@ from matchdb_assets import api
 from matchdb_assets.api import MatchdbError
 from matchdb_assets.core.engine import records
 from matchdb_assets.lists import read_list, write_list
-from matchdb_assets.pins import screening
+from matchdb_assets.pins import values
 from matchdb_assets.sources import reading, source_named
 from matchdb_assets_tests.builders import pin_bmf, write_bmf
 from matchdb_assets_tests.sources.files import (
@@ -125,12 +125,14 @@ def test_a_value_that_cannot_be_read_is_refused_by_its_cell(workspace, caplog, h
 
 
 def test_a_rare_slip_in_a_large_file_is_named_and_stops_nothing(workspace, caplog, monkeypatch):
-    monkeypatch.setattr(screening, "ROWS_PER_SLIP", 4)
+    monkeypatch.setattr(values, "ROWS_PER_SLIP", 4)
     pin_bmf(workspace, "2026-01", [*MONTH, {"EIN": "010000004", "NAME": "A", "RULING": "202013"}])
     assert "row 5, column RULING holds '202013'" in caplog.text
 
 
-@pytest.mark.parametrize("cell", [{"OBJECTID": "2.02212E+17"}, {"RETURN_TIME_STAMP": "57:00.0"}])
+@pytest.mark.parametrize(
+    "cell", [{"OBJECTID": "2.02212E+17"}, {"RETURN_TIME_STAMP": "57:00.0"}, {"EIN2": "2.00E+08"}]
+)
 def test_a_return_s_spoiled_id_or_time_is_refused(workspace, cell):
     with pytest.raises(MatchdbError, match=f"row 3, column {next(iter(cell))} holds"):
         pin_rows(workspace, "schedi", [GRANTS[0], GRANTS[1] | cell], part=2021)

@@ -69,6 +69,7 @@ RESAVED = {
     "mixed line ends": lambda text: text.replace("\r\n", "\n", 2).encode(),
     "numbers": lambda text: text.replace("010000001", "10000001.0").replace("0155", "155.0")
     .replace("02138-0012", "21380012").replace("202007", '"202,007"').encode(),
+    "line of spaces": lambda text: text.replace("\r\n", "\r\n  \r\n", 2).encode(),
     "zipped": zipped,
     "workbook": workbook,
 }  # fmt: skip
@@ -81,6 +82,7 @@ def test_a_resaved_file_reads_as_the_clean_one(workspace, tmp_path, form):
     query = "FROM obs JOIN registration USING (ein) ORDER BY ALL"
     rows = parsed(workspace, "irs_bmf", other, query)
     assert rows == parsed(workspace, "irs_bmf", clean, query)
+    assert form != "line of spaces" or not parsed(workspace, "irs_bmf", other, SKIPPED)
     assert {"CAFÉ “SOCIETY”, INC", "02138", "0012", "0155"} < {*values(rows)[0], *values(rows)[1]}
 
 

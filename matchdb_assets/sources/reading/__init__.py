@@ -10,6 +10,8 @@ import duckdb
 from matchdb_assets.core import sessions
 from matchdb_assets.core.engine import Connection, literal, records, scalar, script, set_variables
 from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.sources.reading.missing import MARKERS as MARKERS
+from matchdb_assets.sources.reading.missing import blank_markers
 from matchdb_assets.sources.source import Source
 
 if TYPE_CHECKING:
@@ -29,12 +31,11 @@ def scan(
 ) -> "Intake":
     """Create `raw`, the rows of files given by name, and `malformed`, the lines that are no row.
 
-    `only` limits the columns, and `checked` adds some for `values.unreadable` to look at.
+    `only` limits the columns, and `checked` adds some whose values will only be checked.
     """
     # The readers are slow to load, and most commands read no pin.
     from matchdb_assets.sources.reading.formats import read_files
     from matchdb_assets.sources.reading.intake import Intake
-    from matchdb_assets.sources.reading.values import blank_markers
 
     _install_macros(con)
     with tempfile.TemporaryDirectory(dir=scratch) as folder:

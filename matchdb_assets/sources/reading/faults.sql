@@ -12,5 +12,5 @@ SELECT
     max(line_byte_position + strlen(csv_line)) AS end_byte
 FROM reject_errors
 JOIN reject_scans USING (scan_id, file_id)
-WHERE file_path = $path
+WHERE file_path = $path AND trim(csv_line, e' \t\r\n') <> ''
 GROUP BY reject_errors.line
