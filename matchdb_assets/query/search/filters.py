@@ -1,0 +1,86 @@
+"""What a search may be narrowed to."""
+
+import difflib
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.core.text import canon, light_key
+from matchdb_assets.matching.search_index.lexicon import STATE_WORDS, name_words
+from matchdb_assets.query.lookup import WORDS
+from matchdb_assets.query.search.vocabulary import TOWN, Vocabulary
+from matchdb_assets.tables.standing import EXEMPT_STATUSES, ntee_labels
+
+
+@dataclass(frozen=True)
+class Filters:
+    """As they were typed. A blank one keeps all."""
+
+    state: str | None = None
+    town: str | None = None
+    subsection: str | int | None = None
+    ntee: str | None = None
+    status: str | None = None
+
+    def condition(self, vocabulary: Vocabulary) -> str:
+        """SQL on a posting. Each value is checked, so none needs quoting."""
+        return " AND ".join(self._tests(vocabulary)) or "true"
+
+    def _tests(self, vocabulary: Vocabulary) -> Iterator[str]:
+        if state := canon(self.state):
+            yield f"state = '{_state(state)}'"
+        if town := canon(self.town):
+            yield f"town = '{_town(town, vocabulary)}'"
+        if subsection := canon(self.subsection):
+            yield f"subsection = '{_subsection(subsection)}'"
+        if ntee := canon(self.ntee):
+            yield f"starts_with(ntee_code, '{_ntee(ntee)}')"
+        if status := canon(self.status):
+            yield f"exempt_status IN {_statuses(status)}"
+
+
+def _unknown(what: str, value: str, valid: Iterable[str]) -> MatchdbError:
+    return MatchdbError(f"There is no {what} {value!r}. Choose from: {', '.join(valid)}.")
+
+
+def _state(value: str) -> str:
+    if (code := light_key(value).replace(" ", "")) in STATE_WORDS:
+        return code
+    [words] = name_words([value])
+    for code, name in STATE_WORDS.items():
+        if name == words:
+            return code
+    raise _unknown("state", value, sorted(STATE_WORDS))
+
+
+def _town(value: str, vocabulary: Vocabulary) -> str:
+    [words] = name_words([value])
+    if vocabulary.count(TOWN + words):
+        return words
+    near = difflib.get_close_matches(words, vocabulary.towns(), 5, 0.75)
+    advice = f"The nearest spellings: {', '.join(near)}." if near else "Check its spelling."
+    raise MatchdbError(f"No organization of this release is in a town called {value!r}. {advice}")
+
+
+def _subsection(value: str) -> str:
+    codes = sorted({"03", *WORDS["subsection"]})
+    found = re.fullmatch(r"(?:(?:501 ?)?C ?)?([0-9]{1,2})", light_key(value))
+    if found and found[1].zfill(2) in codes:
+        return found[1].zfill(2)
+    raise _unknown("subsection", value, (code.lstrip("0") for code in codes))
+
+
+def _ntee(value: str) -> str:
+    groups = {code: label for code, label in ntee_labels().items() if len(code) == 1}
+    if re.fullmatch("[A-Z](?:[0-9][0-9A-Z]{0,3})?", value.upper()):
+        return value.upper()[:3]
+    valid = (f"{code} ({label})" for code, label in groups.items())
+    raise _unknown("NTEE code", value, [*valid, "or a longer code such as B4 or B43"])
+
+
+def _statuses(value: str) -> list[str]:
+    """One that was revoked and then recognized again is exempt too."""
+    if (status := light_key(value).lower()) not in EXEMPT_STATUSES:
+        raise _unknown("status", value, EXEMPT_STATUSES)
+    return [status, "recognized again"] if status == "exempt" else [status]

@@ -1,0 +1,89 @@
+"""The SQL that scores names for some terms, and the choice of the postings to read."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from matchdb_assets.matching.search_index.lexicon import COMPANIONS
+from matchdb_assets.query.search.terms import Key, Place, Term
+
+# The score's parts. It starts from the prior, and `missing` multiplies the weight not found.
+WEIGHTS = {
+    "prior": 0.25,
+    "missing": -1.5,
+    "extra": -2.5,
+    "opening": 1.0,
+    "in_order": 0.7,
+    "exact": 1.0,
+    "companion": -1.0,
+    "other_name": -0.5,
+}
+# A name is left out unless it accounts for this share of the terms' weight.
+LEAST_SHARE = 0.45
+# The postings that are read beyond those of the rarest term.
+BUDGET = 20_000
+
+
+def keys_to_read(terms: Sequence[Term], place: Place | None) -> dict[Key, str]:
+    """The keys of the rarest terms, each with a condition on its postings.
+
+    More than one term is read where that is cheap, since the name may lack any one of them.
+    """
+    by_rarity = sorted((term for term in terms if term.keys), key=lambda term: term.n_postings)
+    chosen: dict[Key, str] = {}
+    n_read = 0
+    for term in by_rarity[:3]:
+        n_read += term.n_postings
+        if not chosen or n_read <= BUDGET:
+            chosen |= dict.fromkeys(term.keys, "true")
+    if place:
+        named = [term for term in by_rarity if term in terms[: place.start]]
+        chosen = {key: place.test for term in named[:1] for key in term.keys} | chosen
+    return chosen
+
+
+def features(terms: Sequence[Term], postings: str) -> str:
+    """A SELECT of each posting's EIN, slot and parts of the score, if it fits well enough."""
+    senses, found, used = [], [], []
+    for n, term in enumerate(terms):
+        best_first = sorted(term.senses, key=lambda sense: -sense.credit)
+        cases = " ".join(f"WHEN {sense.test} THEN {i}" for i, sense in enumerate(best_first, 2))
+        senses.append(f"CASE {cases} ELSE 1 END AS sense_{n}")
+        found.append(_picked([sense.credit * term.weight for sense in best_first], n))
+        used.append(_picked([sense.n_words for sense in best_first], n))
+    words, total = [term.word for term in terms], sum(term.weight for term in terms)
+    pairs = [f"contains(words, ' {one} {other}')::INTEGER" for one, other in pairwise(words)]
+    return f"""
+        SELECT
+            ein, slot, prior,
+            {total:e} - found AS missing,
+            ln(1 + greatest(n_words - ({" + ".join(used)}), 0)) AS extra,
+            starts_with(words, ' {words[0]}')::INTEGER AS opening,
+            {" + ".join(pairs) or 0} AS in_order,
+            (words = ' {" ".join(words)} ')::INTEGER AS exact,
+            (is_companion AND {COMPANIONS.isdisjoint(words)})::INTEGER AS companion,
+            (variant_rank > 1)::INTEGER AS other_name
+        FROM (
+            SELECT *, {" + ".join(found)} AS found
+            FROM (SELECT *, {", ".join(senses)} FROM ({postings}))
+        )
+    """
+
+
+def _picked(values: Sequence[float], n: int) -> str:
+    return f"[0, {', '.join(f'{value:e}' for value in values)}][sense_{n}]"
+
+
+def ranked(terms: Sequence[Term], postings: str) -> str:
+    """Each EIN with its best name's slot and score."""
+    score = " + ".join(f"{weight:e} * {name}" for name, weight in WEIGHTS.items())
+    most_missing = (1 - LEAST_SHARE) * sum(term.weight for term in terms)
+    return f"""
+        SELECT ein, best.slot, -best.cost AS score
+        FROM (
+            SELECT ein, min(struct_pack(cost := -round({score}, 2), slot)) AS best
+            FROM ({features(terms, postings)})
+            WHERE missing <= {most_missing:e}
+            GROUP BY ein
+        )
+        ORDER BY score DESC, ein
+    """

@@ -1,0 +1,178 @@
+"""The terms of a search: each word that was typed, and all that it may stand for."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from matchdb_assets.core.text import light_key
+from matchdb_assets.matching.search_index.lexicon import (
+    SAME_WORDS,
+    SLIGHT,
+    STATE_WORDS,
+    name_words,
+)
+from matchdb_assets.query.search.vocabulary import INITIALS, TOWN, Vocabulary, slips
+
+# The share of its weight that a term keeps, by how it is found.
+JOINED, BEGUN, SAME, ACRONYM, SLIP, PLACE, SHORTENED = 0.97, 0.9, 0.85, 0.85, 0.85, 0.8, 0.7
+# A word that this many names have is not taken for a slip.
+USUAL = 30
+_STATES = {words: code for code, words in STATE_WORDS.items()} | {c: c for c in STATE_WORDS}
+
+
+@dataclass(frozen=True)
+class Key:
+    """The postings of a word, or of all the words that start with it."""
+
+    word: str
+    n_postings: int
+    is_start: bool = False
+
+
+@dataclass(frozen=True)
+class Sense:
+    """One way to find a term in a name."""
+
+    # SQL on a posting.
+    test: str
+    credit: float
+    # How many words of the name it accounts for.
+    n_words: float
+    # Where such names are listed. Without one, the sense only ranks names that were found anyway.
+    key: Key | None = None
+
+
+@dataclass
+class Term:
+    word: str
+    weight: float
+    senses: list[Sense] = field(default_factory=list)
+
+    @property
+    def keys(self) -> list[Key]:
+        found = {sense.key for sense in self.senses if sense.key and sense.key.n_postings}
+        starts = [key for key in found if key.is_start]
+        return sorted(
+            (k for k in found if not any(k != s and k.word.startswith(s.word) for s in starts)),
+            key=lambda key: key.word,
+        )
+
+    @property
+    def test(self) -> str:
+        return " OR ".join(sense.test for sense in self.senses)
+
+    @property
+    def n_postings(self) -> int:
+        return sum(key.n_postings for key in self.keys)
+
+
+@dataclass(frozen=True)
+class Place:
+    """A town or a state that the text ends in."""
+
+    test: str
+    # The number of terms before it.
+    start: int
+
+
+def read_terms(text: str, vocabulary: Vocabulary, n_names: int) -> tuple[list[Term], Place | None]:
+    *before, typed = light_key(text).split() or [""]
+    whole, opening = name_words([text, " ".join(before)])
+    words = whole.split()
+    # THE and CO count for nothing in a name, but they may be the start of THEATER and COLLEGE.
+    is_unfinished = bool(typed) and whole == opening
+    if is_unfinished and not words:
+        words, is_unfinished = [typed], False
+
+    terms = []
+    for place, word in enumerate(words):
+        is_last = place == len(words) - 1 and not is_unfinished
+        senses = [*_senses(word, typed if is_last else None, vocabulary)]
+        n = vocabulary.count(word)
+        if n < USUAL:
+            n = max((sense.key.n_postings for sense in senses if sense.key), default=0)
+        # Nothing is known of a word that no name has, so it weighs as a middling one.
+        weight = min(math.log(1 + n_names / n), 10) if n else 5
+        terms.append(Term(word, weight * (0.5 if word in SLIGHT else 1), senses))
+    for start, end, sense in _senses_of_runs(words, vocabulary):
+        for term in terms[start:end]:
+            term.senses.append(sense)
+    if len(words) == 1 and 3 <= len(typed) <= 7:
+        key = Key(INITIALS + typed, vocabulary.count(INITIALS + typed))
+        terms[0].senses.append(Sense(_spelled_out(typed), ACRONYM, len(typed), key))
+    if is_unfinished:
+        terms.append(Term(typed, 0.5, [Sense(_has(typed, ""), 1, 1)]))
+    return terms, _closing_place(words, vocabulary)
+
+
+def _has(words: str, ending: str = " ") -> str:
+    return f"contains(words, ' {words}{ending}')"
+
+
+def _spelled_out(initials: str) -> str:
+    """The cheap tests spare most names the pattern."""
+    pattern = "".join(rf" {letter}\w*" for letter in initials)
+    tests = [_has(letter, "") for letter in dict.fromkeys(initials)]
+    return " AND ".join([*tests, f"regexp_matches(words, '{pattern}')"])
+
+
+def _senses(word: str, typed: str | None, vocabulary: Vocabulary) -> Iterator[Sense]:
+    """`typed` is the word as it was typed, if it is the last and so may be unfinished."""
+
+    def whole(other: str, credit: float, is_key: bool = True) -> Sense:
+        key = Key(other, vocabulary.count(other)) if is_key else None
+        return Sense(_has(other), credit, other not in SLIGHT, key)
+
+    n = vocabulary.count(word)
+    yield whole(word, 1)
+    yield from (whole(other, SAME, False) for one, other in sorted(SAME_WORDS) if one == word)
+    for start in dict.fromkeys([word, typed or word]):
+        n_begun = vocabulary.count_starting(start)
+        if n_begun > vocabulary.count(start) and (typed or (len(start) > 2 and start.isalpha())):
+            credit = BEGUN if typed or n < USUAL else SHORTENED
+            yield Sense(_has(start, ""), credit, 1, Key(start, n_begun, is_start=True))
+    if not word.isalpha():
+        return
+    # The IRS cuts words short to fit its lines.
+    for stem in vocabulary.commonest((word[:end] for end in range(3, len(word))), 2, 2):
+        yield whole(stem, SHORTENED, n < USUAL and len(stem) >= len(word) - 2)
+    if n < USUAL and len(word) > 3:
+        for other in vocabulary.commonest(slips(word), 3, 3 * n + 1):
+            yield whole(other, SLIP)
+    if 3 <= len(word) <= 6:
+        yield Sense(_spelled_out(word), ACRONYM, len(word))
+    for cut in range(2, len(word) - 2):
+        head, tail = word[:cut], word[cut:]
+        if (n_head := vocabulary.count(head)) > n / 20 and vocabulary.count(tail) > n / 20:
+            key = Key(head, n_head) if n_head < vocabulary.count(tail) else whole(tail, 1).key
+            yield Sense(_has(f"{head} {tail}"), JOINED, 2, key if len(head) > 2 else None)
+
+
+def _senses_of_runs(words: list[str], vocabulary: Vocabulary) -> Iterator[tuple[int, int, Sense]]:
+    """Words that a name writes as one or as initials, and words that say where it is."""
+    for start in range(len(words)):
+        for end in range(start + 1, min(start + 6, len(words)) + 1):
+            run = words[start:end]
+            joined, initials = "".join(run), "".join(word[0] for word in run)
+            if 1 < len(run) < 4 and (n := vocabulary.count(joined)):
+                yield start, end, Sense(_has(joined), JOINED, 1 / len(run), Key(joined, n))
+            if len(run) > 2 and vocabulary.count(initials) >= (USUAL if len(run) == 3 else 1):
+                yield start, end, Sense(_has(initials), SHORTENED, 1 / len(run))
+            if len(run) < len(words) and (test := _place_test(" ".join(run), vocabulary)):
+                yield start, end, Sense(test, PLACE, 0)
+
+
+def _place_test(words: str, vocabulary: Vocabulary) -> str:
+    tests = [f"town = '{words}'"] if vocabulary.count(TOWN + words) else []
+    tests += [f"state = '{_STATES[words]}'"] if words in _STATES else []
+    return " OR ".join(tests)
+
+
+def _closing_place(words: list[str], vocabulary: Vocabulary) -> Place | None:
+    """The longest ending that is a town, a state, or the one and then the other."""
+    for start in range(max(1, len(words) - 4), len(words)):
+        for end in range(len(words), start, -1):
+            test = _place_test(" ".join(words[start:end]), vocabulary)
+            if test and (end == len(words) or " ".join(words[end:]) in _STATES):
+                return Place(test, start)
+    return None
