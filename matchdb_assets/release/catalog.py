@@ -19,6 +19,7 @@ DECLARING = (
     "matchdb_assets.tables",
     "matchdb_assets.references.tables",
     "matchdb_assets.matching.tables",
+    "matchdb_assets.matching.search_index",
     "matchdb_assets.people.tables",
     "matchdb_assets.release.gates.tables",
 )

@@ -32,17 +32,13 @@ FORMAT = "matchdb-search-index/1"
 # DuckDB spends time on every row group of a file, even one that it skips. So there are several
 # files of each kind, labelled by the first key that they may hold.
 NAMES_PER_FILE = 130_000
-POSTINGS_PER_FILE = 1_200_000
+POSTINGS_PER_FILE = 500_000
 # The likeliest names have a file of their own, for text that fits a great many.
 N_PROMINENT = 30_000
 
 _RANKED_ON = (
     "words, ein, slot, variant_rank, prior, n_words, is_companion, "
     "town, state, subsection, ntee_code, exempt_status"
-)
-_SHOWN = (
-    "ein, slot, name, second_name, matched_name, city, state, "
-    "exempt_status, org_type, is_deductible, ntee_code, revenue"
 )
 
 
@@ -51,21 +47,22 @@ def _write_index(task: Task) -> None:
     con = task.con
     _create_views(con)
     _create_towns(con)
-    set_variables(con, {"slight": sorted(SLIGHT), "companions": sorted(COMPANIONS)})
+    slight, companion = ("|".join(sorted(words)) for words in (SLIGHT, COMPANIONS))
+    set_variables(con, {"slight": rf" (?:{slight})\b", "companion": rf"\b(?:{companion})\b"})
     con.execute(script(HERE / "entries.sql"))
 
     for start, holds in _parts(con, "entry", "ein", "ein // 10000 * 10000", NAMES_PER_FILE):
-        rows = f"SELECT {_SHOWN} FROM entry WHERE {holds} ORDER BY ein, slot"
+        rows = f"SELECT ein, slot, shown FROM entry WHERE {holds} ORDER BY ein, slot"
         _store(task, f"names.{start}", rows, 2048)
     for start, holds in _parts(con, "posting", "word", "word[:2]", POSTINGS_PER_FILE):
         rows = f"""
             SELECT word, {_RANKED_ON}
             FROM entry JOIN (FROM posting WHERE {holds}) ON entry.rowid = entry_id
-            ORDER BY word, words, ein
+            ORDER BY word, words, ein, slot
         """
         _store(task, f"postings.{start}", rows, 8192)
     floor = f"SELECT min(prior) FROM (FROM entry ORDER BY prior DESC LIMIT {N_PROMINENT})"
-    rows = f"SELECT {_RANKED_ON} FROM entry WHERE prior >= ({floor}) ORDER BY words, ein"
+    rows = f"SELECT {_RANKED_ON} FROM entry WHERE prior >= ({floor}) ORDER BY words, ein, slot"
     _store(task, "prominent", rows, 16384)
     _store(task, "words", script(HERE / "words.sql"), 2048)
 

@@ -2,8 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -92,38 +91,57 @@ class Searcher:
             condition += f" AND prior < {self._least_prominent}"
         if len(first) == n:
             return first
-        postings = " UNION ALL ".join(self._scans(keys))
-        return first + best_of(f"FROM ({postings}) WHERE {condition}", n - len(first))
+        return first + best_of(f"{self._postings_of(keys)} AND {condition}", n - len(first))
 
     @cached_property
     def _least_prominent(self) -> int:
         with self._database.cursor() as con:
             return int(scalar(con, f"SELECT min(prior) FROM {self._read('prominent')}"))
 
-    def _scans(self, keys: Mapping[Key, str]) -> Iterator[str]:
-        for key, condition in keys.items():
+    def _postings_of(self, keys: Mapping[Key, str]) -> str:
+        starts, ranges = set[str](), []
+        for key in keys:
             last = key.word + END * key.is_start
             low, high = (bisect_right(self._postings, word) for word in (key.word, last))
-            files = self._read(*(f"postings.{start}" for start in self._postings[low - 1 : high]))
-            yield f"FROM {files} WHERE word BETWEEN '{key.word}' AND '{last}' AND ({condition})"
+            starts.update(self._postings[low - 1 : high])
+            ranges.append(f"word BETWEEN '{key.word}' AND '{last}'")
+        narrowed = [f"{a} AND ({b})" for a, b in zip(ranges, keys.values(), strict=True)]
+        # Row groups are skipped only by a test of the word alone.
+        return f"""
+            FROM {self._read(*(f"postings.{start}" for start in sorted(starts)))}
+            WHERE ({" OR ".join(ranges)}) AND ({" OR ".join(narrowed)})
+        """
 
     def _hits(self, con: Connection, ranked: Sequence[Ranked]) -> list[Hit]:
-        by_file = defaultdict(list)
-        for ein, _, _ in ranked:
-            by_file[self._names[bisect_right(self._names, ein) - 1]].append(ein)
-        rows = " UNION ALL ".join(
-            f"FROM {self._read(f'names.{start}')} WHERE ein IN {tuple(eins)}"
-            for start, eins in by_file.items()
-        )
-        shown = {row[:2]: row[2:] for row in con.execute(rows).fetchall()} if rows else {}
-        return [
-            Hit(str(to_ein(ein)), *shown[ein, slot], score=score)
-            for ein, slot, score in ranked
-            if (ein, slot) in shown
-        ]
+        if not (eins := tuple(ein for ein, _, _ in ranked)):
+            return []
+        starts = {self._names[bisect_right(self._names, ein) - 1] for ein in eins}
+        files = self._read(*(f"names.{start}" for start in starts))
+        rows = con.execute(f"SELECT ein, slot, shown FROM {files} WHERE ein IN {eins}").fetchall()
+        shown = {(ein, slot): text for ein, slot, text in rows}
+        return [_hit(ein, shown[ein, slot], score) for ein, slot, score in ranked if shown]
 
     def _starts(self, kind: str) -> list[str]:
         return [label.removeprefix(kind) for label in self._files if label.startswith(kind)]
 
     def _read(self, *labels: str) -> str:
         return read_parquet(self._files[label] for label in labels)
+
+
+def _hit(ein: int, shown: str, score: float) -> Hit:
+    name, *texts, is_deductible, revenue = shown.split("\t")
+    second_name, matched_name, city, state, status, org_type, ntee = (t or None for t in texts)
+    return Hit(
+        ein=str(to_ein(ein)),
+        name=name,
+        second_name=second_name,
+        matched_name=matched_name,
+        city=city,
+        state=state,
+        exempt_status=status,
+        org_type=org_type,
+        is_deductible=is_deductible == "1" if is_deductible else None,
+        ntee_code=ntee,
+        revenue=int(revenue) if revenue else None,
+        score=score,
+    )

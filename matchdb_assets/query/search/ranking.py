@@ -15,6 +15,7 @@ WEIGHTS = {
     "in_order": 0.7,
     "exact": 1.0,
     "companion": -1.0,
+    "second_name": -1.0,
     "other_name": -0.5,
 }
 # A name is left out unless it accounts for this share of the terms' weight.
@@ -59,9 +60,10 @@ def features(terms: Sequence[Term], postings: str) -> str:
             ln(1 + greatest(n_words - ({" + ".join(used)}), 0)) AS extra,
             starts_with(words, ' {words[0]}')::INTEGER AS opening,
             {" + ".join(pairs) or 0} AS in_order,
-            (words = ' {" ".join(words)} ')::INTEGER AS exact,
+            starts_with(words, ' {" ".join(words)} |')::INTEGER AS exact,
             (is_companion AND {COMPANIONS.isdisjoint(words)})::INTEGER AS companion,
-            (variant_rank > 1)::INTEGER AS other_name
+            (variant_rank = 2)::INTEGER AS second_name,
+            (variant_rank > 2)::INTEGER AS other_name
         FROM (
             SELECT *, {" + ".join(found)} AS found
             FROM (SELECT *, {", ".join(senses)} FROM ({postings}))
