@@ -1,23 +1,25 @@
 """Finding organizations by a name, a part of one, or its first letters."""
 
 import re
+import tempfile
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from matchdb_assets.core.engine import Connection, explained, path_literal, read_parquet, scalar
+from matchdb_assets.core.engine import Connection, explained, path_literal, read_parquet, scalar, start
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.formats import require_format
-from matchdb_assets.core.text import canon, to_ein
-from matchdb_assets.matching.search_index import FORMAT
+from matchdb_assets.core.text import canon
+from matchdb_assets.matching.search_index import FORMAT, SEARCH_INDEX
 from matchdb_assets.query.search import ranking
 from matchdb_assets.query.search.filters import Filters
+from matchdb_assets.query.search.hits import COLUMNS, Hit, unpacked
 from matchdb_assets.query.search.terms import Key, Place, Term, read_terms
 from matchdb_assets.query.search.vocabulary import END, Vocabulary
+from matchdb_assets.release.reading import NotHereError, Release
 
-__all__ = ["Filters", "Hit", "Searcher"]
+__all__ = ["COLUMNS", "Filters", "Hit", "Searcher"]
 
 MOST_CHARACTERS = 500
 MOST_HITS = 10_000
@@ -26,36 +28,32 @@ BROAD = 80_000
 
 _EIN = re.compile(r"(?i)(?:F?EIN\W*)?([0-9]{1,2}\W?[0-9]{7})(?:\.0)?")
 
+# Planning a search takes longer than running it, and these optimizers find nothing to gain.
+_SETTINGS = """
+    SET GLOBAL parquet_metadata_cache = true;
+    SET disabled_optimizers = 'statistics_propagation, common_subexpressions, common_subplan,
+        compressed_materialization, late_materialization, join_order, reorder_filter'
+"""
+
 # An EIN as a number, the slot of one of its names, and its score.
 Ranked = tuple[int, int, float]
 
 
-@dataclass(frozen=True)
-class Hit:
-    ein: str
-    name: str
-    second_name: str | None
-    # The name that fitted, if it is neither of those: a former one, or another source's.
-    matched_name: str | None
-    city: str | None
-    state: str | None
-    exempt_status: str | None
-    org_type: str | None
-    is_deductible: bool | None
-    ntee_code: str | None
-    revenue: int | None
-    # Higher is better. It compares the hits of one search, and is no probability.
-    score: float
-
-
 class Searcher:
-    """Reads the index in `files` through cursors of `database`, from any number of threads."""
+    """A release's search index. Any number of threads may share it."""
 
-    def __init__(self, files: Mapping[str, Path], n_names: int, database: Connection) -> None:
-        self._files, self._n_names, self._database = files, n_names, database
+    def __init__(self, release: Release) -> None:
+        release.require_installed_normalizer()
+        if not (files := release.files(SEARCH_INDEX.name, "all")):
+            cure = "matchdb release" if release.was_built_here else "matchdb rekey"
+            raise NotHereError(f"{release.build} is older than search. Run `{cure}` to index it.")
+        entries = release.entries(SEARCH_INDEX.name)
+        self._n_names = sum(entry.rows for entry in entries if entry.label.startswith("names."))
+        self._files, self._database = files, start(None, "1GB", Path(tempfile.gettempdir()))
+        self._database.execute(_SETTINGS)
         self._postings = sorted(self._starts("postings."))
         self._names = sorted(map(int, self._starts("names.")))
-        with database.cursor() as con:
+        with self._database.cursor() as con:
             stamp = f"SELECT max(value) FROM parquet_kv_metadata({path_literal(files['words'])})"
             require_format((scalar(con, stamp) or b"").decode(), FORMAT, files["words"])
             self._vocabulary = Vocabulary(con.execute(f"FROM {self._read('words')}").fetchall())
@@ -75,6 +73,9 @@ class Searcher:
                 return self._hits(con, [(number, 1, 0.0)][offset : offset + limit])
             terms, place = read_terms(text, self._vocabulary, self._n_names)
             return self._hits(con, self._best(con, terms, place, condition, offset + limit)[offset:])
+
+    def close(self) -> None:
+        self._database.close()
 
     def _best(
         self, con: Connection, terms: list[Term], place: Place | None, condition: str, n: int
@@ -108,7 +109,7 @@ class Searcher:
         narrowed = [f"{a} AND ({b})" for a, b in zip(ranges, keys.values(), strict=True)]
         # Row groups are skipped only by a test of the word alone.
         return f"""
-            FROM {self._read(*(f"postings.{start}" for start in sorted(starts)))}
+            FROM {self._read(*(f"postings.{first}" for first in sorted(starts)))}
             WHERE ({" OR ".join(ranges)}) AND ({" OR ".join(narrowed)})
         """
 
@@ -116,32 +117,13 @@ class Searcher:
         if not (eins := tuple(ein for ein, _, _ in ranked)):
             return []
         starts = {self._names[bisect_right(self._names, ein) - 1] for ein in eins}
-        files = self._read(*(f"names.{start}" for start in starts))
+        files = self._read(*(f"names.{first}" for first in starts))
         rows = con.execute(f"SELECT ein, slot, shown FROM {files} WHERE ein IN {eins}").fetchall()
         shown = {(ein, slot): text for ein, slot, text in rows}
-        return [_hit(ein, shown[ein, slot], score) for ein, slot, score in ranked if shown]
+        return [unpacked(ein, shown[ein, slot], score) for ein, slot, score in ranked if shown]
 
     def _starts(self, kind: str) -> list[str]:
         return [label.removeprefix(kind) for label in self._files if label.startswith(kind)]
 
     def _read(self, *labels: str) -> str:
         return read_parquet(self._files[label] for label in labels)
-
-
-def _hit(ein: int, shown: str, score: float) -> Hit:
-    name, *texts, is_deductible, revenue = shown.split("\t")
-    second_name, matched_name, city, state, status, org_type, ntee = (t or None for t in texts)
-    return Hit(
-        ein=str(to_ein(ein)),
-        name=name,
-        second_name=second_name,
-        matched_name=matched_name,
-        city=city,
-        state=state,
-        exempt_status=status,
-        org_type=org_type,
-        is_deductible=is_deductible == "1" if is_deductible else None,
-        ntee_code=ntee,
-        revenue=int(revenue) if revenue else None,
-        score=score,
-    )

@@ -1,0 +1,171 @@
+"""Search, on a real release of two small months."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from matchdb_assets import api
+from matchdb_assets.cli.search import search
+from matchdb_assets.matching import search_index
+from matchdb_assets.query import OpenRelease
+from matchdb_assets.query import search as searching
+from matchdb_assets_tests.builders import pin_bmf, release_directly
+
+VERMONT = {"CITY": "ST ALBANS", "STATE": "VT", "ZIP": "05478"}
+CHARITY = {"SUBSECTION": "03", "FOUNDATION": "15"}
+BODIES = {
+    "clinic": {"NAME": "KENNEBEC FREE CLINIC", "NTEE_CD": "E32", "REVENUE_AMT": "900000"},
+    "foundation": {"NAME": "KENNEBEC FREE CLINIC FOUNDATION", "NTEE_CD": "T30"},
+    "theater": {"NAME": "OTTER CREEK THEATER GUILD", "SORT_NAME": "CURTAIN CALLERS"},
+    "trust": {"NAME": "OTTER CREEK LAND TRUST INC", "REVENUE_AMT": "5000000"},
+    "foodbank": {"NAME": "TRI COUNTY FOODBANK"},
+    "pantry": {"NAME": "SAINT MARYS FOOD PANTRY"},
+    "dover": {"NAME": "FIRST BAPTIST CHURCH"},
+    "albans": {"NAME": "FIRST BAPTIST CHURCH"} | VERMONT,
+    "post 12": {"NAME": "AMERICAN LEGION", "SORT_NAME": "12 POST", "SUBSECTION": "19"},
+    "post 56": {"NAME": "AMERICAN LEGION", "SORT_NAME": "56 POST", "SUBSECTION": "19"},
+    "y": {"NAME": "YOUNG MENS CHRISTIAN ASSOCIATION OF WILMOT"},
+    "small": {"NAME": "RIVERSIDE YOUTH CHORUS"},
+    "large": {"NAME": "RIVERSIDE YOUTH CHORUS", "REVENUE_AMT": "40000000"},
+    "lapsed": {"NAME": "OTTER CREEK QUILTERS"},
+}
+EINS = {label: f"EIN-{10 + n}-0000101" for n, label in enumerate(BODIES)}
+LABELS = {ein: label for label, ein in EINS.items()}
+
+
+@pytest.fixture(scope="module")
+def opened(tmp_path_factory):
+    """Its index is in many files, as the nation's is."""
+    workspace = api.init(tmp_path_factory.mktemp("o'brien [é]"))
+    rows = {label: {"EIN": EINS[label][4:]} | CHARITY | row for label, row in BODIES.items()}
+    renamed = {"clinic": rows["clinic"] | {"NAME": "DOVER DISPENSARY"}}
+    pin_bmf(workspace, "2026-01", (rows | renamed).values())
+    del rows["lapsed"]
+    pin_bmf(workspace, "2026-02", rows.values(), allow_shrink=True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(search_index, "NAMES_PER_FILE", 6)
+        patch.setattr(search_index, "POSTINGS_PER_FILE", 12)
+        patch.setattr(search_index, "N_PROMINENT", 3)
+        release_directly(workspace)
+    with OpenRelease(workspace.root) as opened:
+        yield opened
+
+
+def found(opened, text, **options):
+    return [LABELS[hit.ein] for hit in opened.search(text, **options)]
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("The Kennebec Free Clinic, Inc.", "clinic"),
+        ("Kennebec Free Clinic Fdn", "foundation"),
+        ("kenn", "clinic"),
+        ("otter creek l", "trust"),
+        ("otter creek the", "theater"),
+        ("ott cre quil", "lapsed"),
+        ("Guild, Otter Creek Theatre", "theater"),
+        ("Kenebec Free Clinik", "clinic"),
+        ("Dover Dispensary", "clinic"),
+        ("curtain callers", "theater"),
+        ("Tri-County Food Bank", "foodbank"),
+        ("St. Mary's Foodpantry", "pantry"),
+        ("OCLT", "trust"),
+        ("YMCA of Wilmot", "y"),
+        ("American Legion Post No. 56", "post 56"),
+        ("1st Baptist Church, St. Albans", "albans"),
+        ("First Baptist Church Vermont", "albans"),
+        ("First Baptist Church of Dover", "dover"),
+        ("Riverside Youth Chorus", "large"),
+        ("13-0000101", "trust"),
+        ("EIN 130000101", "trust"),
+    ],
+)
+def test_the_one_meant_comes_first(opened, text, first):
+    assert found(opened, text)[0] == first
+
+
+@pytest.mark.parametrize("text", ["", " ", "?!", "zzyzx quux", "東京", "99-9999999"])
+def test_text_that_fits_nothing_finds_nothing(opened, text):
+    assert opened.search(text) == []
+
+
+def test_a_hit_says_which_name_fitted_and_leaves_what_is_unknown_blank(opened):
+    [hit] = opened.search("dispensary")
+    assert (hit.name, hit.matched_name) == ("KENNEBEC FREE CLINIC", "DOVER DISPENSARY")
+    assert (hit.exempt_status, hit.org_type, hit.revenue) == ("exempt", "public charity", 900_000)
+    assert (hit.second_name, hit.is_deductible) == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("text", "filters", "expected"),
+    [
+        ("baptist", {"state": "vt"}, ["albans"]),
+        ("baptist", {"state": "Delaware"}, ["dover"]),
+        ("baptist", {"state": "NY"}, []),
+        ("baptist", {"town": "Saint Albans"}, ["albans"]),
+        ("kennebec", {"ntee": "t"}, ["foundation"]),
+        ("kennebec", {"ntee": "E32Z"}, ["clinic"]),
+        ("legion", {"subsection": "501(c)(19)"}, ["post 12", "post 56"]),
+        ("legion", {"subsection": 3}, []),
+        ("otter", {"status": "no-longer-listed"}, ["lapsed"]),
+        ("otter", {"status": "exempt"}, ["trust", "theater"]),
+    ],
+)
+def test_filters(opened, text, filters, expected):
+    assert found(opened, text, **filters) == expected
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"state": "Vermnot"}, "no state 'Vermnot'.* VA, VI, VT"),
+        ({"town": "St Albens"}, "nearest spellings: SAINT ALBAN"),
+        ({"subsection": "99"}, "no subsection '99'.* 1, 2, 3, 4"),
+        ({"ntee": "arts'"}, "no NTEE code.*B43"),
+        ({"status": "alive"}, "no status 'alive'.*exempt, recognized again, revoked"),
+        ({"offset": -1}, "0 or more"),
+        ({"limit": 10**6}, "10,000 at most"),
+    ],
+)
+def test_a_wrong_filter_lists_the_right_ones(opened, options, message):
+    with pytest.raises(api.MatchdbError, match=message):
+        opened.search("church", **options)
+
+
+@pytest.mark.parametrize("broad", [0, searching.BROAD])
+def test_pages_follow_one_another(opened, monkeypatch, broad):
+    monkeypatch.setattr(searching, "BROAD", broad)
+    whole = found(opened, "c", limit=20)
+    assert {"clinic", "trust", "foodbank", "dover", "small", "lapsed"} < set(whole)
+    pages = [found(opened, "c", limit=2, offset=start) for start in range(0, 20, 2)]
+    assert [label for page in pages for label in page] == whole
+    assert len(set(whole)) == len(whole)
+
+
+@settings(max_examples=40)
+@given(st.text() | st.text("OTTER creek'\\%_|.(\x00\n\udc80 1", max_size=30))
+def test_any_text_is_only_text(opened, text):
+    assert set(found(opened, text)) <= BODIES.keys()
+
+
+def test_threads_get_what_one_gets(opened):
+    texts = [row["NAME"] for row in BODIES.values()]
+    with ThreadPoolExecutor(6) as pool:
+        assert list(pool.map(opened.search, texts)) == list(map(opened.search, texts))
+
+
+def test_the_function_and_the_command_agree(opened):
+    data = opened.release.workspace.root
+    table = api.search("otter creek", status="exempt", data=data)
+    arguments = ["otter", "creek", "--status", "exempt", "--data", str(data)]
+    assert json.loads(CliRunner().invoke(search, [*arguments, "--json"]).stdout) == table.to_pylist()
+    assert api.search("zzyzx", data=data).schema == table.schema
+    first, second = CliRunner().invoke(search, arguments).stdout.splitlines()
+    assert first.startswith(f"{EINS['trust']}  OTTER CREEK LAND TRUST INC")
+    assert first.endswith("DOVER, DE  exempt  public charity  $5,000,000")
+    assert "THEATER GUILD / CURTAIN CALLERS" in second
