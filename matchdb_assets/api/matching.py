@@ -10,14 +10,13 @@ from typing import TYPE_CHECKING
 from matchdb_assets.core.files import typed_path
 from matchdb_assets.query.opened import OpenRelease
 from matchdb_assets.references.spec import DEFAULT_EDITION
-from matchdb_assets.release.reading import Release
-from matchdb_assets.workspace import Folder, Workspace
+from matchdb_assets.workspace import Folder
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
     from matchdb_assets.matching import Matcher
-    from matchdb_assets.matching.listing import Listing, Matched
+    from matchdb_assets.query.finishing import Finished
 
 AnyPath = str | os.PathLike[str]
 
@@ -28,6 +27,7 @@ def match(
     source: object,
     *,
     columns: Mapping[str, str] | None = None,
+    add: str | Sequence[str] = (),
     reference: str = DEFAULT_EDITION,
     report: AnyPath | None = None,
     verdicts: AnyPath | Sequence[AnyPath] | None = None,
@@ -36,18 +36,69 @@ def match(
     build: str | None = None,
     data: Folder = None,
 ) -> "pa.Table":
-    """Match a file, or an Arrow, pandas or Polars frame: its rows, with `ein`, `tier` and more.
+    """Match a list: its rows, with `ein`, `tier`, the organization's standing and more.
 
-    `columns` gives the header of any field that is not found unasked: name, dba, street, unit,
-    city, state, zip or ein. `report` is where to write the review page, and `verdicts` is a file
-    saved from one, or several.
+    `source` is a file, an Arrow, pandas or Polars frame, a name or an EIN, a dict, or a list of
+    those last three. `columns` gives the header of any field that is not found unasked: name, dba,
+    street, unit, city, state, zip or ein. `add` names further facts, or `none`. `report` is where
+    to write the review page, and `verdicts` is a file saved from one, or several.
     """
-    from matchdb_assets.matching.listing import read_listing
+    return match_list(
+        source,
+        columns=columns,
+        add=add,
+        reference=reference,
+        report=report,
+        verdicts=verdicts,
+        sheet=sheet,
+        encoding=encoding,
+        build=build,
+        data=data,
+    ).table
 
-    listing = read_listing(source, columns, sheet=sheet, encoding=encoding)
-    matcher = open_matcher(reference, build=build, data=data)
+
+def match_list(
+    source: object,
+    *,
+    output: AnyPath | bool = False,
+    columns: Mapping[str, str] | None = None,
+    add: str | Sequence[str] = (),
+    reference: str = DEFAULT_EDITION,
+    report: AnyPath | None = None,
+    verdicts: AnyPath | Sequence[AnyPath] | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    build: str | None = None,
+    data: Folder = None,
+) -> "Finished":
+    """All that `matchdb match` does. The result has the `table` of `match`, and its counts.
+
+    `output` is the file to write. If it is True, a list that is a file gets one beside it.
+    """
+    from matchdb_assets.lists import check_output
+    from matchdb_assets.matching.listing import read_listing
+    from matchdb_assets.matching.verdicts import read_verdicts
+    from matchdb_assets.query.finishing import finish, output_for
+
     files = [verdicts] if isinstance(verdicts, str | os.PathLike) else verdicts or []
-    return match_and_report(source, listing, matcher, reference, report, files, data).table
+    is_file = isinstance(source, str) and bool(report or not isinstance(output, bool))
+    source = Path(str(source)) if is_file else source
+    listing = read_listing(source, columns, sheet=sheet, encoding=encoding)
+    inputs = [*filter(None, [listing.path]), *files]
+    if path := output_for(listing, output):
+        check_output(path, inputs, n_rows=len(listing.rows))
+    if report:
+        check_output(report, inputs, endings=(".html", ".htm"))
+    logger.info(listing.description)
+
+    decided = [verdict for file in files for verdict in read_verdicts(typed_path(file))]
+    with OpenRelease(data, build) as opened:
+        finished = finish(opened, listing, verdicts=decided, add=add, reference=reference)
+        for unapplied in finished.summary.unapplied_verdicts:
+            logger.warning("%s", unapplied)
+        if report:
+            _write_report(opened, finished, typed_path(report))
+    return finished.written_to(path) if path else finished
 
 
 def open_matcher(
@@ -57,33 +108,13 @@ def open_matcher(
     return OpenRelease(data, build).matcher(reference)
 
 
-def match_and_report(
-    source: object,
-    listing: "Listing",
-    matcher: "Matcher",
-    reference: str,
-    report: AnyPath | None,
-    verdicts: Sequence[AnyPath],
-    data: Folder,
-) -> "Matched":
-    from matchdb_assets.lists import check_output
-    from matchdb_assets.matching.listing import match_listing
+def _write_report(opened: OpenRelease, finished: "Finished", page: Path) -> None:
     from matchdb_assets.matching.review.cases import review_of
     from matchdb_assets.matching.review.page import write_page
-    from matchdb_assets.matching.verdicts import read_verdicts
     from matchdb_assets.query.cards import cards
 
-    page = typed_path(report) if report else None
-    if page:
-        inputs = [each for each in (source, *verdicts) if isinstance(each, str | os.PathLike)]
-        check_output(page, inputs, endings=(".html", ".htm"))
-    decided = [verdict for path in verdicts for verdict in read_verdicts(typed_path(path))]
-    matched = match_listing(listing, matcher, decided)
-    for unapplied in matched.verdicts.unapplied(matched.results):
-        logger.warning("%s", unapplied)
-    if page:
-        title = Path(source).name if isinstance(source, str | os.PathLike) else "a list"
-        cards_of = partial(cards, Release(Workspace(data), matcher.build))
-        review = review_of(matched, matcher, cards_of, title=title, reference=reference)
-        write_page(review, matched.verdicts.all, page)
-    return matched
+    matched, reference = finished.matched, finished.reference
+    title = matched.listing.path.name if matched.listing.path else "a list"
+    cards_of, matcher = partial(cards, opened.release), opened.matcher(reference)
+    review = review_of(matched, matcher, cards_of, title=title, reference=reference)
+    write_page(review, matched.verdicts.all, page)

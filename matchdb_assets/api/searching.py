@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
-from matchdb_assets.query import OpenRelease
+from matchdb_assets.query.opened import OpenRelease
 from matchdb_assets.workspace import Folder
 
 if TYPE_CHECKING:

@@ -2,11 +2,15 @@
 
 from dataclasses import asdict
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from matchdb_assets.cli import data_option, json_option, matchdb
-from matchdb_assets.cli.output import print_json
+from matchdb_assets.cli.output import print_columns, print_json
+
+if TYPE_CHECKING:
+    from matchdb_assets.query.finishing import Summary
 
 
 def _columns(_: click.Context, __: click.Parameter, choices: tuple[str, ...]) -> dict[str, str]:
@@ -17,8 +21,16 @@ def _columns(_: click.Context, __: click.Parameter, choices: tuple[str, ...]) ->
 
 
 @matchdb.command()
-@click.argument("file", type=Path)
-@click.option("-o", "--output", required=True, type=Path, help="A .csv, .xlsx or .parquet file.")
+@click.argument("file")
+@click.option(
+    "-o", "--output", type=Path, help="A .csv, .xlsx or .parquet file. [default: beside FILE]"
+)
+@click.option(
+    "--add",
+    multiple=True,
+    metavar="COLUMNS",
+    help="Further facts, such as ntee_code,ruling_date; `all`; or `none` for no facts.",
+)
 @click.option("--report", type=Path, help="Write a page on which to review the results.")
 @click.option(
     "--verdicts", type=Path, multiple=True, help="Apply a file saved from a review. Repeatable."
@@ -38,8 +50,9 @@ def _columns(_: click.Context, __: click.Parameter, choices: tuple[str, ...]) ->
 @data_option
 @json_option
 def match(
-    file: Path,
-    output: Path,
+    file: str,
+    output: Path | None,
+    add: tuple[str, ...],
     report: Path | None,
     verdicts: tuple[Path, ...],
     columns: dict[str, str],
@@ -50,60 +63,65 @@ def match(
     data: str | None,
     as_json: bool,
 ) -> None:
-    """Find the EIN of each organization in a list.
+    """Find the EIN and the standing of each organization in a list.
 
-    FILE is CSV, a workbook or Parquet, with at least a column of names. The output has its rows in
-    order, then ein, tier (YES, MAYBE or NO), score, matched_name, reason and more.
+    FILE is CSV, a workbook or Parquet, with a column of names or of EINs. The output has its rows
+    in order, then ein, tier (YES, MAYBE or NO), reason, exempt_status, is_deductible and more.
+    In place of FILE, one name is matched and the result printed.
 
     \b
     Examples:
+      matchdb match grantees.xlsx
       matchdb match grantees.xlsx -o matched.csv --report review.html
       matchdb match grantees.xlsx -o matched.csv --verdicts verdicts.json
-      matchdb match payments.csv -o matched.xlsx --column name="Paid to"
+      matchdb match payments.csv --column name="Paid to" --add ntee_code,ruling_date
+      matchdb match "Vermont Foodbank"
     """
-    from matchdb_assets.api.matching import match_and_report, open_matcher
-    from matchdb_assets.lists import check_output, write_list
-    from matchdb_assets.matching.listing import read_listing
+    from matchdb_assets.api.matching import match_list
 
-    listing = read_listing(file, columns, sheet=sheet, encoding=encoding)
-    check_output(output, [file, *verdicts], n_rows=len(listing.rows))
-    mapping = ", ".join(f"{field} = {header!r}" for field, header in listing.columns.items())
-    click.echo(f"Read {file} as {listing.read_as}. Columns: {mapping}", err=True)
-    matcher = open_matcher(reference, build=build, data=data)
-    matched = match_and_report(file, listing, matcher, reference, report, verdicts, data)
-    write_list(matched.table, output)
+    finished = match_list(
+        file,
+        output=output or True,
+        columns=columns,
+        add=add,
+        reference=reference,
+        report=report,
+        verdicts=verdicts,
+        sheet=sheet,
+        encoding=encoding,
+        build=build,
+        data=data,
+    )
+    if not finished.output:
+        _print_record(finished.table.to_pylist()[0], as_json)
+    elif as_json:
+        print_json(asdict(finished.summary) | {"output": finished.output, "report": report})
+    else:
+        _print_summary(finished.summary)
+        click.echo(f"Wrote {finished.output}")
+        if report:
+            click.echo(f"Review each MAYBE in {report.absolute()}")
 
-    tiers, checks, n_rows = matched.counts(), matched.counts("ein_check"), len(listing.rows)
-    n_reviewed = matched.verdicts.n_applied(matched.results)
-    unapplied = matched.verdicts.unapplied(matched.results)
+
+def _print_record(record: dict[str, object], as_json: bool) -> None:
     if as_json:
-        print_json(
-            {
-                "rows": n_rows,
-                "tiers": tiers,
-                "ein_checks": checks,
-                "reviewed_rows": n_reviewed,
-                "unapplied_verdicts": list(map(asdict, unapplied)),
-                "columns": listing.columns,
-                "read_as": listing.read_as,
-                "renamed": matched.renamed,
-                "reference": reference,
-                "build": matcher.build,
-                "signature": matcher.signature,
-                "output": output,
-                "report": report,
-            }
+        print_json(record)
+    else:
+        print_columns((name, value) for name, value in record.items() if value is not None)
+
+
+def _print_summary(summary: "Summary") -> None:
+    click.echo(f"{summary.rows:,} rows against {summary.reference} of {summary.build}")
+    for tier, n in summary.tiers.items():
+        click.echo(f"  {tier:<6}{n:>10,}  {n / summary.rows:4.0%}")
+    if any(summary.warnings.values()):
+        click.echo("Of the YES rows: " + ", ".join(f"{n:,} {w}" for w, n in summary.warnings.items()))
+    if summary.ein_checks:
+        click.echo("EINs given: " + ", ".join(f"{w} {n:,}" for w, n in summary.ein_checks.items()))
+    if summary.reviewed_rows or summary.unapplied_verdicts:
+        click.echo(
+            f"Rows decided by verdicts: {summary.reviewed_rows:,}. "
+            f"Not applied: {len(summary.unapplied_verdicts):,}."
         )
-        return
-    click.echo(f"{n_rows:,} rows against {reference} of {matcher.build}")
-    for tier, n in tiers.items():
-        click.echo(f"  {tier:<6}{n:>10,}  {n / n_rows:4.0%}")
-    if checks:
-        click.echo("EINs given: " + ", ".join(f"{what} {n:,}" for what, n in checks.items()))
-    if verdicts:
-        click.echo(f"Rows decided by verdicts: {n_reviewed:,}. Not applied: {len(unapplied):,}.")
-    for ours, renamed in matched.renamed.items():
+    for ours, renamed in summary.renamed.items():
         click.echo(f"The list has a column {ours!r}, so the result's is {renamed!r}")
-    click.echo(f"Wrote {output}")
-    if report:
-        click.echo(f"Review each MAYBE in {report.absolute()}")

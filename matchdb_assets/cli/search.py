@@ -46,7 +46,7 @@ def search(
       matchdb search vermont land tr
       matchdb search "food shelf" --state VT --status exempt
     """
-    from matchdb_assets.query import OpenRelease
+    from matchdb_assets.query.opened import OpenRelease
 
     hits = OpenRelease(data, build).search(
         " ".join(text),

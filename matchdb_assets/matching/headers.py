@@ -90,8 +90,7 @@ def find_fields(rows: pa.Table, given: Mapping[str, str]) -> tuple[dict[str, str
 
     if "name" not in given and (names := _names(rows.drop_columns(list({*found.values()})))):
         choose("name", names)
-    elif "name" not in found:
-        doubts.append(f"There is no column for name. Columns found: {quoted(rows.column_names)}.")
+    is_nameless = "name" not in found and not doubts
     owner = _owner(found.get("name", ""), "name")
     free = [header for header in rows.column_names if header not in found.values()]
     own = {field: _owned(free, field, [owner]) if owner else [] for field in _WORDS}
@@ -104,6 +103,12 @@ def find_fields(rows: pa.Table, given: Mapping[str, str]) -> tuple[dict[str, str
         if fitting:
             plainest = [header for header in fitting if _key(header) in (field, f"{owner}{field}")]
             choose(field, plainest or fitting)
+    # EINs alone will do, unless a column of words may be the names that they should be checked by.
+    others = [] if "name" in given else [h for h in rows.column_names if h not in found.values()]
+    if is_nameless and ("ein" not in found or any(holds_names(rows[h]) for h in others)):
+        alone = " To use the EINs alone, give an empty header for name." * ("ein" in found)
+        columns = quoted(rows.column_names)
+        doubts.insert(0, f"There is no column for name. Columns found: {columns}.{alone}")
     return {field: found[field] for field in _WORDS if field in found}, doubts
 
 

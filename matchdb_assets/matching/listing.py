@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,6 +12,7 @@ from matchdb_assets.lists import ListReader
 from matchdb_assets.matching.decision import TIERS
 from matchdb_assets.matching.engine import Matcher
 from matchdb_assets.matching.headers import SPELLINGS, find_fields
+from matchdb_assets.matching.records import as_frame, holds_eins, is_ein
 from matchdb_assets.matching.verdicts import Verdict, Verdicts
 
 
@@ -22,10 +24,18 @@ class Listing:
     columns: dict[str, str]
     # The encoding or the sheet, in words.
     read_as: str = "a frame"
+    path: Path | None = None
+
+    @property
+    def description(self) -> str:
+        mapping = ", ".join(f"{field} = {header!r}" for field, header in self.columns.items())
+        read = f"Read {self.path} as {self.read_as}. " if self.path else ""
+        return f"{read}Columns: {mapping}"
 
     @property
     def queries(self) -> pa.Table:
         texts = {field: self._text(header) for field, header in self.columns.items()}
+        texts = {"name": pa.chunked_array([pa.nulls(len(self.rows), pa.string())])} | texts
         if (second_line := texts.pop("name_2", None)) is not None:
             whole = pc.binary_join_element_wise(texts["name"], second_line, " ")
             # R writes NA for a second line that is missing.
@@ -82,14 +92,16 @@ def read_listing(
     encoding: str | None = None,
     allow_doubt: bool = False,
 ) -> Listing:
-    """Read a file or a frame. `columns` names the headers of some fields; "" means "has none".
+    """Read a file, a frame or records. `columns` names some fields' headers; "" means "has none".
 
     With `allow_doubt`, a field whose column is unclear is left out, for the user to choose.
     """
     given = dict(columns or {})
     expect = [*given.values(), *(word for words in SPELLINGS.values() for word in words)]
-    reader = ListReader(source, sheet=sheet, encoding=encoding, expect=expect)
+    reader = ListReader(as_frame(source), sheet=sheet, encoding=encoding, expect=expect)
     rows = reader.table()
+    if not given.keys() & {"name", "ein"} and (header := _lone_eins(rows)):
+        rows, given["ein"] = (_under_header(rows, header), "ein") if is_ein(header) else (rows, header)
     earlier = _earlier_results(rows.column_names) - set(given.values())
     try:
         found, doubts = find_fields(rows.drop_columns(list(earlier)), given)
@@ -102,7 +114,18 @@ def read_listing(
         raise MatchdbError(
             f"{reader.name} has headers and no rows. Add one organization on each row."
         )
-    return Listing(rows, found, reader.read_as)
+    return Listing(rows, found, reader.read_as, reader.path)
+
+
+def _lone_eins(rows: pa.Table) -> str | None:
+    """The header of the list's only column, if that holds EINs."""
+    [header, *others] = rows.column_names or [""]
+    return header if header and not others and (is_ein(header) or holds_eins(rows[0])) else None
+
+
+def _under_header(rows: pa.Table, first: str) -> pa.Table:
+    """A list of EINs often has no header, and its first EIN was then taken for one."""
+    return pa.table({"ein": pa.chunked_array([[first], *rows[0].cast(pa.string()).chunks])})
 
 
 def _earlier_results(headers: list[str]) -> set[str]:
@@ -112,7 +135,8 @@ def _earlier_results(headers: list[str]) -> set[str]:
     """
     if not {"tier", "matched_name"} <= set(headers):
         return set()
-    return {name for name in ("ein", "legal_name") if f"match_{name}" not in headers}
+    facts = {"street", "city", "state", "zip5"}.intersection(headers[headers.index("tier") :])
+    return {name for name in ("ein", "legal_name", *facts) if f"match_{name}" not in headers}
 
 
 def match_listing(listing: Listing, matcher: Matcher, verdicts: list[Verdict]) -> Matched:

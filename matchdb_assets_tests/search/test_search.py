@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from matchdb_assets import api
 from matchdb_assets.cli.search import search
 from matchdb_assets.matching import search_index
-from matchdb_assets.query import OpenRelease
+from matchdb_assets.query.opened import OpenRelease
 from matchdb_assets.query import search as searching
 from matchdb_assets_tests.builders import pin_bmf, release_directly
 

@@ -1,0 +1,129 @@
+"""A finished list: each row matched, with the standing of its organization beside it."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, count
+from pathlib import Path
+from typing import Self
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from matchdb_assets.core.files import typed_path
+from matchdb_assets.lists import output_beside, write_list
+from matchdb_assets.matching.listing import Listing, Matched, match_listing
+from matchdb_assets.matching.verdicts import Unapplied, Verdict
+from matchdb_assets.query.finishing.facts import DECISION, chosen_columns, facts_of
+from matchdb_assets.query.opened import OpenRelease
+from matchdb_assets.references.spec import DEFAULT_EDITION
+
+NUMBER_FORMATS = dict.fromkeys(("revenue", "income", "assets"), "#,##0")
+_LAPSED = ("revoked", "no longer listed")
+_DOUBTED = ("unsure", "name differs", "not in the reference", "not an EIN")
+
+
+@dataclass(frozen=True)
+class Summary:
+    rows: int
+    tiers: dict[str, int]
+    # The YES rows that are revoked, no longer listed, or else not deductible.
+    warnings: dict[str, int]
+    ein_checks: dict[str, int]
+    reviewed_rows: int
+    unapplied_verdicts: list[Unapplied]
+    columns: dict[str, str]
+    read_as: str
+    renamed: dict[str, str]
+    reference: str
+    build: str
+    signature: str
+
+
+@dataclass(frozen=True)
+class Finished:
+    # Its results include the facts that were asked for.
+    matched: Matched
+    # For each row: revoked, no longer listed, not deductible, or null. Only a YES has one.
+    warning: pa.ChunkedArray
+    reference: str
+    build: str
+    signature: str
+    output: Path | None = None
+
+    @property
+    def table(self) -> pa.Table:
+        return self.matched.table
+
+    @cached_property
+    def summary(self) -> Summary:
+        matched, results = self.matched, self.matched.results
+        found = {each["values"]: each["counts"] for each in self.warning.value_counts().to_pylist()}
+        return Summary(
+            rows=len(results),
+            tiers=matched.counts(),
+            warnings={name: found.get(name, 0) for name in (*_LAPSED, "not deductible")},
+            ein_checks=matched.counts("ein_check"),
+            reviewed_rows=matched.verdicts.n_applied(results),
+            unapplied_verdicts=matched.verdicts.unapplied(results),
+            columns=matched.listing.columns,
+            read_as=matched.listing.read_as,
+            renamed=matched.renamed,
+            reference=self.reference,
+            build=self.build,
+            signature=self.signature,
+        )
+
+    @property
+    def needs_attention(self) -> pa.ChunkedArray:
+        results = self.matched.results
+        is_doubted = pc.is_in(results["ein_check"], pa.array(_DOUBTED))
+        is_open = pc.or_(pc.not_equal(results["tier"], "YES"), is_doubted)
+        return pc.or_(is_open, pc.is_valid(self.warning))
+
+    def written_to(self, path: Path) -> Self:
+        """In a workbook, the rows that need attention are shaded."""
+        renamed, names = self.matched.renamed, self.matched.results.column_names
+        formats = {renamed.get(name, name): f for name, f in NUMBER_FORMATS.items() if name in names}
+        write_list(self.table, path, attention=self.needs_attention, number_formats=formats)
+        return replace(self, output=path)
+
+
+def output_for(listing: Listing, output: str | os.PathLike[str] | bool) -> Path | None:
+    """The file named; or for True, a new one beside the list. An earlier one may have been edited."""
+    if not isinstance(output, bool):
+        return typed_path(output)
+    if not (output and listing.path):
+        return None
+    labels = chain(["matched"], (f"matched-{n}" for n in count(2)))
+    paths = (output_beside(listing.path, label) for label in labels)
+    return next(path for path in paths if not path.exists())
+
+
+def finish(
+    opened: OpenRelease,
+    listing: Listing,
+    *,
+    verdicts: Sequence[Verdict] = (),
+    add: str | Sequence[str] = (),
+    reference: str = DEFAULT_EDITION,
+) -> Finished:
+    """Match a list and fill it in. `add` names further facts, or `none`."""
+    names, matcher = chosen_columns(add), opened.matcher(reference)
+    matched = match_listing(listing, matcher, list(verdicts))
+    facts = facts_of(opened, matched, ["exempt_status", "is_deductible", *names])
+    results = matched.results
+    for name in DECISION:
+        results = results.set_column(results.column_names.index(name), name, facts[name])
+    for place, name in enumerate(names, results.column_names.index("reason") + 1):
+        results = results.add_column(place, name, facts[name])
+    matched = replace(matched, results=results)
+    return Finished(matched, _warning(facts), reference, matcher.build, matcher.signature)
+
+
+def _warning(facts: pa.Table) -> pa.ChunkedArray:
+    status = facts["exempt_status"].cast(pa.string())
+    otherwise = pc.if_else(facts["is_deductible"].cast(pa.bool_()), None, "not deductible")
+    warning = pc.if_else(pc.is_in(status, pa.array(_LAPSED)), status, otherwise)
+    return pc.if_else(pc.equal(facts["tier"], "YES"), warning, None)
