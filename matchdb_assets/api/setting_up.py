@@ -1,0 +1,56 @@
+"""Getting a first release, and keeping it up to date."""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from matchdb_assets.api.adopting import rekey
+from matchdb_assets.api.fetching import fetch
+from matchdb_assets.api.sourcing import init
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.release.log import logged
+from matchdb_assets.release.manifest import current_build, last_remote
+from matchdb_assets.workspace import Folder, Workspace
+
+if TYPE_CHECKING:
+    from matchdb_assets.release.setting_up import SetUp
+
+
+def setup(
+    *,
+    states: str | Sequence[str] | None = None,
+    mirror: str | os.PathLike[str] | None = None,
+    remote: str | os.PathLike[str] | None = None,
+    dry_run: bool = False,
+    data: Folder = None,
+) -> "SetUp":
+    """Download the IRS's files and build a release that can be matched against, or update it.
+
+    `states` makes a small one, and `mirror` is a URL or folder to read in place of the IRS; both
+    are remembered. With a `remote`, given or configured, its release is fetched instead.
+    """
+    from matchdb_assets.release.setting_up import set_up, state_codes
+
+    workspace = Workspace(data)
+    asked = None if states is None else state_codes(states)
+    if remote and (states or mirror):
+        raise MatchdbError("A remote's release is fetched as it is. Leave out states and mirror.")
+    has_pins = workspace.config_path.exists() and any(workspace.config.sources.values())
+    configured = None if has_pins else os.environ.get("MATCHDB_REMOTE") or last_remote(workspace)
+    if address := remote or (not (states or mirror) and configured):
+        return _fetched(workspace, address, dry_run)
+    if not workspace.config_path.exists():
+        init(workspace.root)
+    with workspace.locked(), logged(workspace, "setup") as row:
+        done = set_up(workspace, asked, mirror and os.fspath(mirror), dry_run=dry_run)
+        row |= {"build": done.build, "note": "a dry run" if dry_run else " ".join(done.states)}
+    return done
+
+
+def _fetched(workspace: Workspace, remote: str | os.PathLike[str], dry_run: bool) -> "SetUp":
+    from matchdb_assets.release.setting_up import SetUp
+
+    before = current_build(workspace)
+    fetched = fetch(remote, dry_run=dry_run, data=workspace.root)
+    build = before if dry_run else rekey(data=workspace.root).build
+    return SetUp(build, build != before, download_bytes=fetched.bytes)

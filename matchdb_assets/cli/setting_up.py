@@ -1,0 +1,47 @@
+"""`matchdb setup`: from nothing to a release."""
+
+import click
+
+from matchdb_assets.cli import data_option, json_option, matchdb
+from matchdb_assets.cli.output import print_json
+
+
+@matchdb.command()
+@click.option("--states", multiple=True, help="Only these, as in VT,NH; or `all`. Remembered.")
+@click.option("--mirror", metavar="URL_OR_FOLDER", help="Read it in place of the IRS. Remembered.")
+@click.option("--remote", help="Fetch a published release instead. [default: $MATCHDB_REMOTE]")
+@click.option("--dry-run", is_flag=True, help="Only say what would be downloaded and stored.")
+@data_option
+@json_option
+def setup(
+    states: tuple[str, ...],
+    mirror: str | None,
+    remote: str | None,
+    dry_run: bool,
+    data: str | None,
+    as_json: bool,
+) -> None:
+    """Download the IRS's files, and make them ready to match against.
+
+    Run it again to carry on after a stop, or to bring the release up to date.
+
+    \b
+    Examples:
+      matchdb setup
+      matchdb setup --states VT,NH
+    """
+    from matchdb_assets.api.setting_up import setup
+
+    try:
+        done = setup(states=states or None, mirror=mirror, remote=remote, dry_run=dry_run, data=data)
+    except KeyboardInterrupt:
+        click.echo("\nStopped. Run `matchdb setup` again: it carries on from here.", err=True)
+        raise SystemExit(130) from None
+    if as_json:
+        print_json(done)
+    elif dry_run:
+        click.echo("Nothing was downloaded." if done.download_bytes else "There is nothing new.")
+    elif done.is_new:
+        click.echo(f"{done.build} is ready. Next: matchdb match YOUR_LIST.xlsx")
+    else:
+        click.echo(f"{done.build} is {'unchanged' if done.skipped else 'up to date'}.")
