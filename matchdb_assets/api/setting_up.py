@@ -53,4 +53,4 @@ def _fetched(workspace: Workspace, remote: str | os.PathLike[str], dry_run: bool
     before = current_build(workspace)
     fetched = fetch(remote, dry_run=dry_run, data=workspace.root)
     build = before if dry_run else rekey(data=workspace.root).build
-    return SetUp(build, build != before, download_bytes=fetched.bytes)
+    return SetUp(build, build != before, download_bytes=fetched.bytes_downloaded)
