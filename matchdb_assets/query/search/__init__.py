@@ -74,6 +74,15 @@ class Searcher:
             terms, place = read_terms(text, self._vocabulary, self._n_names)
             return self._hits(con, self._best(con, terms, place, condition, offset + limit)[offset:])
 
+    def evidence(self, text: str) -> list[tuple[float, ...]]:
+        """For fitting the weights: the EIN and the parts of the score of each name that fits."""
+        terms, place = read_terms(text, self._vocabulary, self._n_names)
+        if not (keys := ranking.keys_to_read(terms, place)):
+            return []
+        names = ranking.features(terms, self._postings_of(keys))
+        with self._database.cursor() as con:
+            return con.execute(f"SELECT DISTINCT * EXCLUDE (slot) FROM ({names})").fetchall()
+
     def close(self) -> None:
         self._database.close()
 

@@ -68,6 +68,7 @@ def features(terms: Sequence[Term], postings: str) -> str:
             SELECT *, {" + ".join(found)} AS found
             FROM (SELECT *, {", ".join(senses)} FROM ({postings}))
         )
+        WHERE found >= {LEAST_SHARE * total:e}
     """
 
 
@@ -78,13 +79,11 @@ def _picked(values: Sequence[float], n: int) -> str:
 def ranked(terms: Sequence[Term], postings: str) -> str:
     """Each EIN with its best name's slot and score."""
     score = " + ".join(f"{weight:e} * {name}" for name, weight in WEIGHTS.items())
-    most_missing = (1 - LEAST_SHARE) * sum(term.weight for term in terms)
     return f"""
         SELECT ein, best.slot, -best.cost AS score
         FROM (
             SELECT ein, min(struct_pack(cost := -round({score}, 2), slot)) AS best
             FROM ({features(terms, postings)})
-            WHERE missing <= {most_missing:e}
             GROUP BY ein
         )
         ORDER BY score DESC, ein

@@ -1,0 +1,114 @@
+"""How often search puts the right organization first, and how fast it is.
+
+python -m benchmarks.search --data WORKSPACE [accuracy | speed | fit]
+
+`accuracy` and `fit` need a release of the four BMF months of ../shared/data.
+"""
+
+import argparse
+import statistics
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.matching_labels import DATA, labelled
+from benchmarks.timing import command
+from matchdb_assets import api
+from matchdb_assets.query.opened import OpenRelease
+from matchdb_assets.query.search import Searcher
+from matchdb_assets.query.search.ranking import WEIGHTS
+
+SETS = ("charities", "names_only", "household", "grantees")
+N_NAMES, N_THREADS = 200, 8
+FIT_STEPS, FIT_RATE = 1500, 0.3
+
+
+def queries(*, held_out: bool) -> list[dict]:
+    rows = labelled([DATA / "match-wide"], held_out=held_out).to_pylist()
+    return [row for row in rows if row["true_ein"] and row["set"] in SETS]
+
+
+def cut_short(name: str) -> str:
+    """As it stands when three quarters of it have been typed."""
+    return name[: max(len(name) * 3 // 4, 4)]
+
+
+def print_accuracy(data: Path) -> None:
+    ways = {
+        "name": lambda row: {"text": row["name"]},
+        "name, --state": lambda row: {"text": row["name"], "state": row["state"]},
+        "three quarters": lambda row: {"text": cut_short(row["name"])},
+    }
+    with OpenRelease(data) as opened:
+        for part, held_out in (("set aside", True), ("developed on", False)):
+            rows = queries(held_out=held_out)
+            for label in SETS:
+                own = [row for row in rows if row["set"] == label]
+                for way, asked in ways.items():
+                    found = [[hit.ein for hit in opened.search(**asked(r), limit=5)] for r in own]
+                    pairs = [(row["true_ein"], eins) for row, eins in zip(own, found, strict=True)]
+                    first = statistics.mean(true in eins[:1] for true, eins in pairs)
+                    five = statistics.mean(true in eins for true, eins in pairs)
+                    print(f"{part:<13}{label:<11}{len(own):4} {way:<15}{first:7.1%}{five:7.1%}")
+
+
+def print_speed(data: Path) -> None:
+    """On names drawn from the release, whole and as they are typed."""
+    drawn = f"SELECT name FROM profile WHERE name <> '' ORDER BY md5(ein) LIMIT {N_NAMES}"
+    names = api.sql(drawn, data=data)["name"].to_pylist()
+    runs = [command(data, "search", name) for name in names[:9]]
+    wall, cpu = (statistics.median(getattr(r, f) for r in runs) for f in ("seconds", "cpu_seconds"))
+    print(f"search, whole command: {wall:.2f} s, {cpu:.2f} CPU s")
+    typing = [name[: 1 + n % 16] for n, name in enumerate(names)]
+    with OpenRelease(data) as opened:
+        for text in names[:20]:
+            opened.search(text)
+        for label, texts in (("whole names", names), ("as typed", typing)):
+            spent = np.array([_milliseconds(opened, text) for text in texts])
+            (wall, cpu), (slow, _) = np.percentile(spent, [50, 90], axis=0)
+            print(f"search, warm, {label}: {wall:.0f} ms ({cpu:.0f} CPU ms), 90% in {slow:.0f} ms")
+        start = time.perf_counter()
+        with ThreadPoolExecutor(N_THREADS) as pool:
+            list(pool.map(opened.search, names))
+        print(f"search, {N_THREADS} threads: {len(names) / (time.perf_counter() - start):.0f} a second")
+
+
+def _milliseconds(opened: OpenRelease, text: str) -> tuple[float, float]:
+    wall, cpu = time.perf_counter(), time.process_time()
+    opened.search(text)
+    return 1000 * (time.perf_counter() - wall), 1000 * (time.process_time() - cpu)
+
+
+def print_fit(data: Path) -> None:
+    """The weights that make the true EINs likeliest, in a logit over each search's names."""
+    searcher, cases = Searcher(OpenRelease(data).release), []
+    for row in queries(held_out=False):
+        number = int(row["true_ein"][4:].replace("-", ""))
+        for text in (row["name"], cut_short(row["name"])):
+            found = np.array(searcher.evidence(text), float).reshape(-1, 1 + len(WEIGHTS))
+            if (is_true := found[:, 0] == number).any():
+                cases.append((found[:, 1:], is_true))
+    features, is_true = (np.concatenate(each) for each in zip(*cases, strict=True))
+    case = np.repeat(np.arange(len(cases)), [len(truth) for _, truth in cases])
+    scale = features.std(axis=0) + 1e-9
+    weights = np.array([*WEIGHTS.values()])
+    for _ in range(FIT_STEPS):
+        odds = np.exp(features @ weights)
+        chances, true_chances = (o / np.bincount(case, o)[case] for o in (odds, odds * is_true))
+        weights += FIT_RATE * (true_chances - chances) @ features / len(cases) / scale**2
+    print({name: round(float(weight), 2) for name, weight in zip(WEIGHTS, weights, strict=True)})
+
+
+def main() -> None:
+    parts = {"accuracy": print_accuracy, "speed": print_speed, "fit": print_fit}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", nargs="?", choices=parts, default="accuracy")
+    parser.add_argument("--data", type=Path, required=True)
+    options = parser.parse_args()
+    parts[options.part](options.data)
+
+
+if __name__ == "__main__":
+    main()
