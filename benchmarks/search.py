@@ -12,8 +12,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-
 from benchmarks.matching_labels import DATA, labelled
+
 from benchmarks.timing import command
 from matchdb_assets import api
 from matchdb_assets.query.opened import OpenRelease
@@ -72,7 +72,8 @@ def print_speed(data: Path) -> None:
         start = time.perf_counter()
         with ThreadPoolExecutor(N_THREADS) as pool:
             list(pool.map(opened.search, names))
-        print(f"search, {N_THREADS} threads: {len(names) / (time.perf_counter() - start):.0f} a second")
+        rate = len(names) / (time.perf_counter() - start)
+        print(f"search, {N_THREADS} threads: {rate:.0f} a second")
 
 
 def _milliseconds(opened: OpenRelease, text: str) -> tuple[float, float]:

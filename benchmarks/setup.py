@@ -51,7 +51,8 @@ def main() -> None:
     run = command(data, "setup", "--mirror", mirror)
     [counted] = api.sql("SELECT count(*) AS n, max(ein) AS ein FROM entity", data=data).to_pylist()
     print(f"setup, {counted['n']:,} EINs: {run}")
-    print(f"BMF {size_of(mirror, 'eo?.csv')}, lists {size_of(mirror, '*.zip')}, stored {size_of(data)}")
+    bmf, lists = size_of(mirror, "eo?.csv"), size_of(mirror, "*.zip")
+    print(f"BMF {bmf}, lists {lists}, stored {size_of(data)}")
     print_tables(data, run.cpu_seconds)
     print(f"setup, nothing new: {command(data, 'setup')}")
     lookups = [command(data, "lookup", counted["ein"]).seconds for _ in range(3)]

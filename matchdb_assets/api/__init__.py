@@ -9,7 +9,7 @@ from matchdb_assets.api.building import ReleaseError, accept, release, stale, st
 from matchdb_assets.api.diffing import changed_organizations, changes, diff
 from matchdb_assets.api.families import cluster
 from matchdb_assets.api.fetching import bundle, database, fetch, log, prune
-from matchdb_assets.api.matching import match, open_matcher
+from matchdb_assets.api.matching import match, match_list, open_matcher
 from matchdb_assets.api.people import link_people, link_people_to_file
 from matchdb_assets.api.publishing import fetch_back, rollback, upload
 from matchdb_assets.api.reading import (
@@ -20,6 +20,8 @@ from matchdb_assets.api.reading import (
     sql_rows,
     sql_to_file,
 )
+from matchdb_assets.api.searching import search
+from matchdb_assets.api.setting_up import setup
 from matchdb_assets.api.sourcing import init, move_sample, pin, unpin, update
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.query.opened import OpenRelease
@@ -49,6 +51,7 @@ __all__ = [
     "log",
     "lookup",
     "match",
+    "match_list",
     "move_sample",
     "normalizer_diff",
     "open_matcher",
@@ -58,6 +61,8 @@ __all__ = [
     "rekey",
     "release",
     "rollback",
+    "search",
+    "setup",
     "sql",
     "sql_rows",
     "sql_to_file",

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from matchdb_assets.query.compiling import MAX_ROWS, compile_into
+from matchdb_assets.query.naming import eins_meant
 from matchdb_assets.query.opened import OpenRelease
 from matchdb_assets.query.sql import Parameters, files_named, queried
 from matchdb_assets.references.spec import Spec, edition
@@ -65,9 +66,9 @@ def sql_to_file(
 def lookup(
     *eins: str | int, as_of: str | date | None = None, people: bool = False, data: Folder = None
 ) -> dict[str, "pa.Table"]:
-    """All that is on record for some EINs, as one table per section: entity, names, addresses..."""
+    """All that is on record for some EINs or one name, as a table per section: entity, names..."""
     with OpenRelease(data) as release:
-        return release.lookup(eins, as_of=as_of, people=people)
+        return release.lookup(eins_meant(release, eins), as_of=as_of, people=people)
 
 
 def compile_reference(

@@ -35,9 +35,11 @@ def setup(
     asked = None if states is None else state_codes(states)
     if remote and (states or mirror):
         raise MatchdbError("A remote's release is fetched as it is. Leave out states and mirror.")
-    has_pins = workspace.config_path.exists() and any(workspace.config.sources.values())
-    configured = None if has_pins else os.environ.get("MATCHDB_REMOTE") or last_remote(workspace)
-    if address := remote or (not (states or mirror) and configured):
+    is_built_here = states or mirror or workspace.has_sources
+    configured = (
+        None if is_built_here else os.environ.get("MATCHDB_REMOTE") or last_remote(workspace)
+    )
+    if address := remote or configured:
         return _fetched(workspace, address, dry_run)
     if not workspace.config_path.exists():
         init(workspace.root)

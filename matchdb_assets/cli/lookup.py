@@ -8,19 +8,21 @@ from matchdb_assets.cli.output import print_json
 
 
 @matchdb.command()
-@click.argument("eins", metavar="EIN...", nargs=-1, required=True)
+@click.argument("typed", metavar="EIN...|NAME", nargs=-1, required=True)
 @click.option("--as-of", metavar="DATE", help="Show what stood then: YYYY-MM-DD, YYYY-MM or YYYY.")
 @click.option("--people", is_flag=True, help="Also show its officers and directors.")
 @json_option
 @data_option
 def lookup(
-    eins: tuple[str, ...], as_of: str | None, people: bool, as_json: bool, data: str | None
+    typed: tuple[str, ...], as_of: str | None, people: bool, as_json: bool, data: str | None
 ) -> None:
-    """Show the standing of some EINs, and all that is on record for them."""
+    """Show the standing of some EINs, or of one name, and all that is on record."""
     from matchdb_assets import api
     from matchdb_assets.core.engine import records
+    from matchdb_assets.query.naming import eins_meant
 
     with api.open_release(data) as release:
+        eins = eins_meant(release, typed)
         found = release.lookup(eins, as_of=as_of, people=people, fetch=records)
     if as_json:
         print_json({"build": release.build, **found})

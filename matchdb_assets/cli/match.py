@@ -115,7 +115,9 @@ def _print_summary(summary: "Summary") -> None:
     for tier, n in summary.tiers.items():
         click.echo(f"  {tier:<6}{n:>10,}  {n / summary.rows:4.0%}")
     if any(summary.warnings.values()):
-        click.echo("Of the YES rows: " + ", ".join(f"{n:,} {w}" for w, n in summary.warnings.items()))
+        click.echo(
+            "Of the YES rows: " + ", ".join(f"{n:,} {w}" for w, n in summary.warnings.items())
+        )
     if summary.ein_checks:
         click.echo("EINs given: " + ", ".join(f"{w} {n:,}" for w, n in summary.ein_checks.items()))
     if summary.reviewed_rows or summary.unapplied_verdicts:

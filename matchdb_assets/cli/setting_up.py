@@ -33,7 +33,9 @@ def setup(
     from matchdb_assets.api.setting_up import setup
 
     try:
-        done = setup(states=states or None, mirror=mirror, remote=remote, dry_run=dry_run, data=data)
+        done = setup(
+            states=states or None, mirror=mirror, remote=remote, dry_run=dry_run, data=data
+        )
     except KeyboardInterrupt:
         click.echo("\nStopped. Run `matchdb setup` again: it carries on from here.", err=True)
         raise SystemExit(130) from None

@@ -101,7 +101,9 @@ def read_listing(
     reader = ListReader(as_frame(source), sheet=sheet, encoding=encoding, expect=expect)
     rows = reader.table()
     if not given.keys() & {"name", "ein"} and (header := _lone_eins(rows)):
-        rows, given["ein"] = (_under_header(rows, header), "ein") if is_ein(header) else (rows, header)
+        rows, given["ein"] = (
+            (_under_header(rows, header), "ein") if is_ein(header) else (rows, header)
+        )
     earlier = _earlier_results(rows.column_names) - set(given.values())
     try:
         found, doubts = find_fields(rows.drop_columns(list(earlier)), given)

@@ -49,6 +49,8 @@ def upstream_offers(
 
 def update(workspace: Workspace, *, check_only: bool = False) -> Iterator[Update]:
     """Pin what has moved. A source that fails is reported, and holds up no other."""
+    if states := ", ".join(workspace.config.states):
+        raise MatchdbError(f"This workspace holds only {states}. Run `matchdb setup` to update it.")
     for source in enabled_sources(workspace):
         version = base_version(workspace.config.sources[source.name])
         try:

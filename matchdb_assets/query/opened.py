@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from matchdb_assets.core.engine import Connection
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.query import families, lookup
+from matchdb_assets.query.search import Filters, Hit, Searcher
 from matchdb_assets.query.sql import Parameters, queried
 from matchdb_assets.references.spec import DEFAULT_EDITION, edition
 from matchdb_assets.release.manifest import current_build
@@ -42,6 +43,7 @@ class OpenRelease:
         self._lock = threading.Lock()
         self._views: Views | None = None
         self._matchers: dict[str, Matcher] = {}
+        self._searcher: Searcher | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -53,7 +55,9 @@ class OpenRelease:
         with self._lock:
             if self._views:
                 self._views.close()
-            self._views, self._matchers = None, {}
+            if self._searcher:
+                self._searcher.close()
+            self._views, self._searcher, self._matchers = None, None, {}
 
     @property
     def is_current(self) -> bool:
@@ -97,6 +101,23 @@ class OpenRelease:
         with self.session() as session:
             queries = families.sections(session, wanted, types, max_members)
             return {name: fetch(session.con, query) for name, query in queries}
+
+    def search(
+        self,
+        text: str,
+        *,
+        state: str | None = None,
+        town: str | None = None,
+        subsection: str | int | None = None,
+        ntee: str | None = None,
+        status: str | None = None,
+        limit: int = 10,
+        offset: int = 0,
+    ) -> list[Hit]:
+        """The organizations that best fit a name, a part of one or its first letters."""
+        with self._lock:
+            searcher = self._searcher = self._searcher or Searcher(self.release)
+        return searcher.search(text, Filters(state, town, subsection, ntee, status), limit, offset)
 
     def sql(
         self, query: str, parameters: Parameters = None, frames: Mapping[str, object] | None = None

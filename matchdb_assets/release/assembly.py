@@ -66,10 +66,13 @@ def check_results(builder: Builder) -> list[ListedCheck]:
     ]
 
 
-def make_current(workspace: Workspace) -> Manifest:
-    """Write the manifest and move the pointer, once nothing is stale and every check has passed."""
+def make_current(workspace: Workspace, builder: Builder | None = None) -> Manifest:
+    """Write the manifest and move the pointer, once nothing is stale and every check has passed.
+
+    The release has the partitions that `builder` sees: by default, all.
+    """
     require_pins(workspace)
-    builder = Builder(workspace)
+    builder = builder or Builder(workspace)
     if left := next(graph.stale(builder, list(all_tables().values())), None):
         raise MatchdbError(
             f"{left.asset} [{left.partition}] is not ready ({left.reason}). Run `matchdb release`."
@@ -112,13 +115,19 @@ def candidate(builder: Builder) -> Manifest:
     """The manifest of what is built now, whether or not it may be released."""
     workspace = builder.workspace
     pins = [pin for source in enabled_sources(workspace) for pin in applied_pins(workspace, source)]
+    left = [
+        table.name
+        for table in all_tables().values()
+        if len(builder.partitions(table)) < len(table.partitions(workspace))
+    ]
     unidentified = Manifest(
         is_sample=workspace.config.is_sample,
         signatures=asdict(normalizer.signatures()),
-        references={label: spec.hash for label, spec in EDITIONS.items()},
+        references={label: spec.hash for label, spec in EDITIONS.items() if not left},
         pins=list(map(_listed, pins)),
         checks=check_results(builder),
         files=entries(builder, published=True),
         schema=installed_schema(),
+        left_for_later=sorted(left),
     )
     return manifests.identified(unidentified, previous=manifests.current_build(workspace))

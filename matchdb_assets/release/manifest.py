@@ -99,6 +99,8 @@ class Manifest:
     rekeyed_from: str | None = None
     # See `migration` for a release that has none.
     schema: Schema | None = None
+    # For a release by `matchdb setup`, the tables that it lacks, wholly or in part.
+    left_for_later: list[str] = field(default_factory=list)
 
     @property
     def is_consistent(self) -> bool:

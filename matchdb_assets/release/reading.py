@@ -40,9 +40,15 @@ class Release:
         self.objects = Objects(workspace)
 
     def entries(self, table: str, partition: str | None = None) -> list[Entry]:
-        return [
+        found = [
             e for e in self.all_entries if e.table == table and partition in (None, e.partition)
         ]
+        if not found and table in self.manifest.left_for_later:
+            raise NotHereError(
+                f"`matchdb setup` left {' of '.join(filter(None, [table, partition]))} for later. "
+                "Run `matchdb release` to build it."
+            )
+        return found
 
     def is_here(self, entry: Entry) -> bool:
         return self.objects.is_intact(entry.blob)

@@ -36,6 +36,8 @@ def require_passed_checks(release: Release) -> None:
 
 def _faults(release: Release) -> Iterator[str]:
     manifest = release.manifest
+    if manifest.left_for_later:
+        yield "`matchdb setup` left some tables and the gates for later"
     if manifest.rekeyed_from:
         yield "the keys were derived here, and no gate has judged them"
     if not manifest.schema:

@@ -49,6 +49,8 @@ class Config(Section):
     is_sample: bool = False
     # A folder or URL that holds the upstream files as <host>/<path>, read in their place.
     mirror: str | None = None
+    # The only states that `matchdb setup` takes. With none, it takes the nation.
+    states: tuple[str, ...] = ()
     engine: Engine = Engine()
     watch: Watch = Watch()
     publish: Publish = Publish()

@@ -11,12 +11,14 @@ from hypothesis import strategies as st
 from matchdb_assets import api
 from matchdb_assets.cli.search import search
 from matchdb_assets.matching import search_index
-from matchdb_assets.query.opened import OpenRelease
 from matchdb_assets.query import search as searching
-from matchdb_assets_tests.builders import pin_bmf, release_directly
+from matchdb_assets.query.opened import OpenRelease
+from matchdb_assets.release.setting_up import building
+from matchdb_assets_tests.builders import BMF_DEFAULTS
+from matchdb_assets_tests.setting_up.irs import write_bmf
 
 VERMONT = {"CITY": "ST ALBANS", "STATE": "VT", "ZIP": "05478"}
-CHARITY = {"SUBSECTION": "03", "FOUNDATION": "15"}
+USUAL = BMF_DEFAULTS | {"SUBSECTION": "03", "FOUNDATION": "15"}
 BODIES = {
     "clinic": {"NAME": "KENNEBEC FREE CLINIC", "NTEE_CD": "E32", "REVENUE_AMT": "900000"},
     "foundation": {"NAME": "KENNEBEC FREE CLINIC FOUNDATION", "NTEE_CD": "T30"},
@@ -41,16 +43,17 @@ LABELS = {ein: label for label, ein in EINS.items()}
 def opened(tmp_path_factory):
     """Its index is in many files, as the nation's is."""
     workspace = api.init(tmp_path_factory.mktemp("o'brien [é]"))
-    rows = {label: {"EIN": EINS[label][4:]} | CHARITY | row for label, row in BODIES.items()}
+    rows = {label: {"EIN": EINS[label][4:]} | USUAL | row for label, row in BODIES.items()}
     renamed = {"clinic": rows["clinic"] | {"NAME": "DOVER DISPENSARY"}}
-    pin_bmf(workspace, "2026-01", (rows | renamed).values())
-    del rows["lapsed"]
-    pin_bmf(workspace, "2026-02", rows.values(), allow_shrink=True)
+    later = {label: row for label, row in rows.items() if label != "lapsed"}
+    for month, listed in (("2026-01", rows | renamed), ("2026-02", later)):
+        path = write_bmf(workspace.scratch / "eo1.csv", listed.values())
+        api.pin("irs_bmf", month, [path], data=workspace.root)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(search_index, "NAMES_PER_FILE", 6)
         patch.setattr(search_index, "POSTINGS_PER_FILE", 12)
         patch.setattr(search_index, "N_PROMINENT", 3)
-        release_directly(workspace)
+        building.build(workspace)
     with OpenRelease(workspace.root) as opened:
         yield opened
 
@@ -163,7 +166,9 @@ def test_the_function_and_the_command_agree(opened):
     data = opened.release.workspace.root
     table = api.search("otter creek", status="exempt", data=data)
     arguments = ["otter", "creek", "--status", "exempt", "--data", str(data)]
-    assert json.loads(CliRunner().invoke(search, [*arguments, "--json"]).stdout) == table.to_pylist()
+    assert (
+        json.loads(CliRunner().invoke(search, [*arguments, "--json"]).stdout) == table.to_pylist()
+    )
     assert api.search("zzyzx", data=data).schema == table.schema
     first, second = CliRunner().invoke(search, arguments).stdout.splitlines()
     assert first.startswith(f"{EINS['trust']}  OTTER CREEK LAND TRUST INC")

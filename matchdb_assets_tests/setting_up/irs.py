@@ -22,7 +22,12 @@ def body(ein, name, state, **more):
 
 
 PANTRY = body(
-    "030000101", "GRANITE CITY PANTRY", "VT", NTEE_CD="K31", TAX_PERIOD="202412", REVENUE_AMT="81500"
+    "030000101",
+    "GRANITE CITY PANTRY",
+    "VT",
+    NTEE_CD="K31",
+    TAX_PERIOD="202412",
+    REVENUE_AMT="81500",
 )
 CLUB = body("030000102", "WINOOSKI ROWING CLUB", "VT", SUBSECTION="07", DEDUCTIBILITY="2")
 MOVER = body("030000103", "TRAVELING PUPPET GUILD", "VT", SUBSECTION="04", DEDUCTIBILITY="")
@@ -51,6 +56,14 @@ LISTS = {
 }
 
 
+def write_bmf(path, rows):
+    with path.open("w", newline="") as file:
+        writer = csv.DictWriter(file, HEADER)
+        writer.writeheader()
+        writer.writerows(rows)
+    return path
+
+
 def publish(folder, month, rows):
     """Write each state's file, the four regions' and the three lists, as of `month`."""
     soi, teos = folder / "www.irs.gov/pub/irs-soi", folder / "apps.irs.gov/pub/epostcard"
@@ -59,10 +72,7 @@ def publish(folder, month, rows):
     for each in (soi, teos):
         each.mkdir(parents=True, exist_ok=True)
     for name, own in files.items():
-        with (soi / f"{name}.csv").open("w", newline="") as file:
-            writer = csv.DictWriter(file, HEADER)
-            writer.writeheader()
-            writer.writerows(own)
+        write_bmf(soi / f"{name}.csv", own)
     for name, lines in LISTS.items():
         with zipfile.ZipFile(teos / f"data-download-{name}.zip", "w") as packed:
             packed.writestr(f"data-download-{name}.txt", "\r\n".join(["", "", *lines, ""]))

@@ -32,7 +32,14 @@ def run(story, tmp_path, monkeypatch):
 
 def test_each_row_has_its_standing_and_what_is_unknown_is_blank(run):
     table = api.match("gifts.csv")
-    assert table.column_names[3:9] == ["ein", "tier", "score", "matched_name", "reason", "exempt_status"]
+    assert table.column_names[3:9] == [
+        "ein",
+        "tier",
+        "score",
+        "matched_name",
+        "reason",
+        "exempt_status",
+    ]
     pantry, club, mover, closed, revoked, unknown = table.to_pylist()
     assert pantry == pantry | {
         "exempt_status": "exempt",
@@ -54,7 +61,10 @@ def test_each_row_has_its_standing_and_what_is_unknown_is_blank(run):
 
 
 def test_the_summary_counts_the_warnings_whatever_is_added(run):
-    assert "Of the YES rows: 1 revoked, 1 no longer listed, 1 not deductible" in run("gifts.csv").stdout
+    assert (
+        "Of the YES rows: 1 revoked, 1 no longer listed, 1 not deductible"
+        in run("gifts.csv").stdout
+    )
     summary = json.loads(run("gifts.csv", "--add", "none", "--json").stdout)
     assert summary["warnings"] == {"revoked": 1, "no longer listed": 1, "not deductible": 1}
     assert "exempt_status" not in read_list(summary["output"]).column_names
@@ -70,7 +80,10 @@ def test_further_columns(run):
     assert table.column_names[8:10] == ["ntee_code", "match_state"]
     assert table["ntee_code"][0].as_py() == "K31"
     assert "ruling_date" in api.match("gifts.csv", add="all").column_names
-    assert "no column 'size' to add. Choose from: none, all," in run("gifts.csv", "--add", "size").stderr
+    assert (
+        "no column 'size' to add. Choose from: none, all,"
+        in run("gifts.csv", "--add", "size").stderr
+    )
 
 
 def test_an_output_that_is_matched_again_does_not_take_the_added_address_for_its_own(run):
@@ -104,7 +117,7 @@ def test_eins_alone_are_checked_and_filled_in(run, tmp_path, header):
 
 def test_eins_beside_names_that_were_not_found_are_not_taken_on_trust(run):
     rows = [{"Tax ID": "03-0000101", "Who": "Zebra Rescue", "Amount": 5}]
-    with pytest.raises(api.MatchdbError, match="no column for name.*EINs alone"):
+    with pytest.raises(api.MatchdbError, match=r"no column for name.*EINs alone"):
         api.match(rows)
     assert api.match(rows, columns={"name": ""})["ein"].to_pylist() == [PANTRY]
     assert api.match({"Tax ID": 30000101, "Amount": 5})["ein"].to_pylist() == [PANTRY]

@@ -22,7 +22,9 @@ from matchdb_assets_tests.setting_up import irs
 
 
 def statuses(data):
-    rows = api.sql("SELECT name, exempt_status FROM standing LEFT JOIN profile USING (ein)", data=data)
+    rows = api.sql(
+        "SELECT name, exempt_status FROM standing LEFT JOIN profile USING (ein)", data=data
+    )
     return dict(zip(*rows.to_pydict().values(), strict=True))
 
 
@@ -62,7 +64,7 @@ def test_a_run_with_nothing_new_downloads_nothing(story, copy_of):
     result = CliRunner().invoke(setup, ["--data", str(data)])
     assert result.stdout == f"{story.second.build} is up to date.\n"
     assert len(story.server.seen("^GET")) == n_gets
-    with pytest.raises(api.MatchdbError, match="only NH, VT. Run `matchdb setup`"):
+    with pytest.raises(api.MatchdbError, match=r"only NH, VT. Run `matchdb setup`"):
         api.update(data=data)
 
 
@@ -178,7 +180,10 @@ def test_a_download_that_was_stopped_carries_on(site, monkeypatch, error, messag
     assert message in result.stderr.splitlines()[-1]
     site.server.requests.clear()
     assert site.pinned() == ALL_FOUR
-    assert [headers.get("RANGE") for *_, headers in site.server.seen("^GET")] == ["bytes=100-", None]
+    assert [headers.get("RANGE") for *_, headers in site.server.seen("^GET")] == [
+        "bytes=100-",
+        None,
+    ]
 
 
 def test_too_small_a_disk_is_refused_before_any_download(site, monkeypatch):

@@ -86,7 +86,9 @@ def _create_towns(con: Connection) -> None:
     )
 
 
-def _parts(con: Connection, table: str, key: str, lead: str, size: int) -> Iterator[tuple[str, str]]:
+def _parts(
+    con: Connection, table: str, key: str, lead: str, size: int
+) -> Iterator[tuple[str, str]]:
     """The first key and the condition of each run of about `size` rows. The first starts at 0."""
     starts = con.execute(f"""
         SELECT min(lead)::VARCHAR

@@ -85,13 +85,15 @@ class Finished:
     def written_to(self, path: Path) -> Self:
         """In a workbook, the rows that need attention are shaded."""
         renamed, names = self.matched.renamed, self.matched.results.column_names
-        formats = {renamed.get(name, name): f for name, f in NUMBER_FORMATS.items() if name in names}
+        formats = {
+            renamed.get(name, name): f for name, f in NUMBER_FORMATS.items() if name in names
+        }
         write_list(self.table, path, attention=self.needs_attention, number_formats=formats)
         return replace(self, output=path)
 
 
 def output_for(listing: Listing, output: str | os.PathLike[str] | bool) -> Path | None:
-    """The file named; or for True, a new one beside the list. An earlier one may have been edited."""
+    """The file named; or for True, a new one beside the list: an earlier one may hold edits."""
     if not isinstance(output, bool):
         return typed_path(output)
     if not (output and listing.path):

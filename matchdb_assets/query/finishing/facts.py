@@ -69,5 +69,7 @@ def facts_of(opened: OpenRelease, matched: Matched, names: Sequence[str]) -> pa.
             logger.warning(f"The status and the other facts are left blank: {error}")
             blank = {name: pa.nulls(n_rows) for name in names}
             return pa.table({name: results[name] for name in DECISION} | blank)
-        session.con.register("decided", pa.table({name: results[name] for name in DECISION} | given))
+        session.con.register(
+            "decided", pa.table({name: results[name] for name in DECISION} | given)
+        )
         return session.con.sql(f"SELECT {columns} FROM ({query})").to_arrow_table()

@@ -33,7 +33,7 @@ def parse_eins(values: Sequence[object]) -> list[str]:
         if not to_ein(value) or re.search("[A-Za-z]", re.sub("(?i)^ *ein", "", str(value))):
             raise MatchdbError(
                 f"{value!r} is not an EIN, which has nine digits, as in 53-0196605. "
-                "To find an organization by name, use `matchdb match`."
+                "To find an organization by name, use `matchdb search`."
             )
     return list(dict.fromkeys(filter(None, map(to_ein, values))))
 

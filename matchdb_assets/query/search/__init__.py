@@ -1,13 +1,12 @@
 """Finding organizations by a name, a part of one, or its first letters."""
 
 import re
-import tempfile
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from functools import cached_property
-from pathlib import Path
 
-from matchdb_assets.core.engine import Connection, explained, path_literal, read_parquet, scalar, start
+from matchdb_assets.core.engine import Connection, explained, path_literal, read_parquet, scalar
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.formats import require_format
 from matchdb_assets.core.text import canon
@@ -49,7 +48,8 @@ class Searcher:
             raise NotHereError(f"{release.build} is older than search. Run `{cure}` to index it.")
         entries = release.entries(SEARCH_INDEX.name)
         self._n_names = sum(entry.rows for entry in entries if entry.label.startswith("names."))
-        self._files, self._database = files, start(None, "1GB", Path(tempfile.gettempdir()))
+        self._files, self._resources = files, ExitStack()
+        self._database = self._resources.enter_context(release.workspace.plain_engine())
         self._database.execute(_SETTINGS)
         self._postings = sorted(self._starts("postings."))
         self._names = sorted(map(int, self._starts("names.")))
@@ -72,7 +72,9 @@ class Searcher:
                 number = int(re.sub("[^0-9]", "", ein[1]))
                 return self._hits(con, [(number, 1, 0.0)][offset : offset + limit])
             terms, place = read_terms(text, self._vocabulary, self._n_names)
-            return self._hits(con, self._best(con, terms, place, condition, offset + limit)[offset:])
+            return self._hits(
+                con, self._best(con, terms, place, condition, offset + limit)[offset:]
+            )
 
     def evidence(self, text: str) -> list[tuple[float, ...]]:
         """For fitting the weights: the EIN and the parts of the score of each name that fits."""
@@ -84,7 +86,7 @@ class Searcher:
             return con.execute(f"SELECT DISTINCT * EXCLUDE (slot) FROM ({names})").fetchall()
 
     def close(self) -> None:
-        self._database.close()
+        self._resources.close()
 
     def _best(
         self, con: Connection, terms: list[Term], place: Place | None, condition: str, n: int

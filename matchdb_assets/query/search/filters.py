@@ -10,7 +10,7 @@ from matchdb_assets.core.text import canon, light_key
 from matchdb_assets.matching.search_index.lexicon import STATE_WORDS, name_words
 from matchdb_assets.query.lookup import WORDS
 from matchdb_assets.query.search.vocabulary import TOWN, Vocabulary
-from matchdb_assets.tables.standing import EXEMPT_STATUSES
+from matchdb_assets.tables.standing import EXEMPT_STATUSES, ntee_labels
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,8 @@ def _subsection(value: str) -> str:
 def _ntee(value: str) -> str:
     if re.fullmatch("[A-Z](?:[0-9][0-9A-Z]{0,3})?", value.upper()):
         return value.upper()[:3]
-    raise _unknown("NTEE code", value, ["a letter from A to Z", "a code such as B4 or B43"])
+    groups = [f"{code} ({label})" for code, label in ntee_labels().items() if len(code) == 1]
+    raise _unknown("NTEE code", value, [*groups, "or a longer code such as B4 or B43"])
 
 
 def _statuses(value: str) -> list[str]:

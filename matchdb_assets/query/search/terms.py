@@ -17,6 +17,9 @@ from matchdb_assets.query.search.vocabulary import INITIALS, TOWN, Vocabulary, s
 JOINED, BEGUN, SAME, ACRONYM, SLIP, PLACE, SHORTENED = 0.97, 0.9, 0.85, 0.85, 0.85, 0.8, 0.7
 # A word that this many names have is not taken for a slip.
 USUAL = 30
+# A term weighs the log of its rarity. Among few names, every word would seem common.
+FEWEST_NAMES = 50_000
+MOST_WEIGHT, UNKNOWN_WEIGHT, UNFINISHED_WEIGHT = 10, 5, 3
 _STATES = {words: code for code, words in STATE_WORDS.items()} | {c: c for c in STATE_WORDS}
 
 
@@ -80,7 +83,7 @@ def read_terms(text: str, vocabulary: Vocabulary, n_names: int) -> tuple[list[Te
     whole, opening = name_words([text, " ".join(before)])
     words = whole.split()
     # THE and CO count for nothing in a name, but they may be the start of THEATER and COLLEGE.
-    is_unfinished = bool(typed) and whole == opening
+    is_unfinished = typed not in ("", "INC") and whole == opening
     if is_unfinished and not words:
         words, is_unfinished = [typed], False
 
@@ -91,8 +94,8 @@ def read_terms(text: str, vocabulary: Vocabulary, n_names: int) -> tuple[list[Te
         n = vocabulary.count(word)
         if n < USUAL:
             n = max((sense.key.n_postings for sense in senses if sense.key), default=0)
-        # Nothing is known of a word that no name has, so it weighs as a middling one.
-        weight = min(math.log(1 + n_names / n), 10) if n else 5
+        rarity = math.log(1 + max(n_names, FEWEST_NAMES) / n) if n else UNKNOWN_WEIGHT
+        weight = min(rarity, MOST_WEIGHT)
         terms.append(Term(word, weight * (0.5 if word in SLIGHT else 1), senses))
     for start, end, sense in _senses_of_runs(words, vocabulary):
         for term in terms[start:end]:
@@ -101,7 +104,7 @@ def read_terms(text: str, vocabulary: Vocabulary, n_names: int) -> tuple[list[Te
         key = Key(INITIALS + typed, vocabulary.count(INITIALS + typed))
         terms[0].senses.append(Sense(_spelled_out(typed), ACRONYM, len(typed), key))
     if is_unfinished:
-        terms.append(Term(typed, 0.5, [Sense(_has(typed, ""), 1, 1)]))
+        terms.append(Term(typed, UNFINISHED_WEIGHT, [Sense(_has(typed, ""), 1, 1)]))
     return terms, _closing_place(words, vocabulary)
 
 

@@ -13,7 +13,9 @@ END = "~"
 class Vocabulary:
     def __init__(self, shelves: Iterable[tuple[str, str, str]]) -> None:
         packed = {letter: (words, counts) for letter, words, counts in shelves}
-        self._shelf = cache(lambda letter: [text.split(",") for text in packed.get(letter, ("", "0"))])
+        self._shelf = cache(
+            lambda letter: [text.split(",") for text in packed.get(letter, ("", "0"))]
+        )
         self.count_starting = lru_cache(4096)(self._count_starting)
 
     def count(self, word: str) -> int:

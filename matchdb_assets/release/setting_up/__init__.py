@@ -14,13 +14,11 @@ from matchdb_assets.core.files import typed_path, write_text
 from matchdb_assets.core.progress import files_text, size_text
 from matchdb_assets.core.transfer import local_path
 from matchdb_assets.pins.index import read_index, write_index
-from matchdb_assets.release import assembly
 from matchdb_assets.release.manifest import current_build
 from matchdb_assets.release.setting_up import building
 from matchdb_assets.release.setting_up.downloading import pin_download
 from matchdb_assets.release.setting_up.planning import BMF, SOURCES, Download, Planner, is_pinned
 from matchdb_assets.release.setting_up.states import in_words, state_codes, widened
-from matchdb_assets.store.builder import Builder
 from matchdb_assets.workspace import Workspace
 
 __all__ = ["SetUp", "set_up", "state_codes"]
@@ -82,10 +80,7 @@ def set_up(
             logger.info(f"Getting {SOURCES[download.source]}")
             with _attempt(download.source, skipped):
                 pin_download(workspace, download, states)
-        assembly.require_pins(workspace)
-        partitions = building.needed_partitions(builder := Builder(workspace))
-        building.build(builder, partitions)
-        build = assembly.make_current(workspace, partitions).build
+        build = building.build(workspace).build
     return replace(result, build=build, is_new=build != before, sources=workspace.config.sources)
 
 
@@ -101,7 +96,9 @@ def _attempt(source: str, skipped: dict[str, str]) -> Iterator[None]:
     except MatchdbError as error:
         failure = f"Could not get {SOURCES[source]}: {_cause(error)}."
         if source == BMF:
-            raise MatchdbError(f"{failure} Check the network or the mirror, then {AGAIN}") from error
+            raise MatchdbError(
+                f"{failure} Check the network or the mirror, then {AGAIN}"
+            ) from error
         skipped[source] = failure
         logger.warning(f"Warning: {failure} Going on without it; a later `matchdb setup` adds it.")
 
@@ -143,7 +140,9 @@ def _full_disk_explained(workspace: Workspace) -> Iterator[None]:
         is_full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
         if not (is_full or "No space left" in str(error)):
             raise
-        raise MatchdbError(f"The disk of {workspace.root} is full. Make room, then {AGAIN}") from error
+        raise MatchdbError(
+            f"The disk of {workspace.root} is full. Make room, then {AGAIN}"
+        ) from error
 
 
 def _remember(workspace: Workspace, states: tuple[str, ...], mirror: str | None) -> None:

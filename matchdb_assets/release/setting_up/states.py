@@ -1,4 +1,4 @@
-"""The states that a workspace holds. They only ever grow, so that no organization seems to leave."""
+"""The states that a workspace holds. They only grow, so that no organization seems to leave."""
 
 import logging
 import re
@@ -24,7 +24,9 @@ def state_codes(typed: str | Sequence[str]) -> tuple[str, ...]:
         spellings = ["_".join(words)] if "_".join(words) in codes else words
         if not codes.keys() >= set(spellings):
             valid = ", ".join(sorted(set(codes.values())))
-            raise MatchdbError(f"There is no state {part.strip()!r}. Choose from: {valid}, or {ALL}.")
+            raise MatchdbError(
+                f"There is no state {part.strip()!r}. Choose from: {valid}, or {ALL}."
+            )
         found.update(codes[spelling] for spelling in spellings)
     if not found:
         raise MatchdbError(f"Name some states, as in VT,NH, or say {ALL}.")
