@@ -44,7 +44,7 @@ def setup(
     if not workspace.config_path.exists():
         init(workspace.root)
     with workspace.locked(), logged(workspace, "setup") as row:
-        done = set_up(workspace, asked, mirror and os.fspath(mirror), dry_run=dry_run)
+        done = set_up(workspace, asked, os.fspath(mirror) if mirror else None, dry_run=dry_run)
         row |= {"build": done.build, "note": "a dry run" if dry_run else " ".join(done.states)}
     return done
 

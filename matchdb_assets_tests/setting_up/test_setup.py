@@ -11,6 +11,7 @@ from click.testing import CliRunner
 from werkzeug.wrappers import Response
 
 from matchdb_assets import api
+from matchdb_assets.cli import matchdb
 from matchdb_assets.cli.setting_up import setup
 from matchdb_assets.core import transfer, web
 from matchdb_assets.release.reading import Release
@@ -81,7 +82,6 @@ def test_what_was_left_for_later_names_the_command_that_builds_it(story, tmp_pat
         lambda: api.sql("FROM stat_cell", data=data),
         lambda: api.match("Granite City Pantry", reference="active-legal", data=data),
         lambda: api.bundle("unified-observed", tmp_path / "bundle", data=data),
-        lambda: api.compile_reference("active-legal", tmp_path / "compiled", data=data),
         lambda: api.database(data=data),
         lambda: api.upload(tmp_path / "remote", data=data),
     ):
@@ -116,7 +116,9 @@ def site(tmp_path, monkeypatch):
         raise PinnedError
 
     def run(*arguments):
-        return CliRunner().invoke(setup, [*map(str, arguments), "--data", str(tmp_path / "data")])
+        return CliRunner().invoke(
+            matchdb, [setup.name, *map(str, arguments), "--data", str(tmp_path / "data")]
+        )
 
     def pinned(*arguments):
         result = run(*arguments)

@@ -1,17 +1,17 @@
 """Cutting the nation's files down to some states."""
 
-import gzip
 import io
 import re
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.lists import format_of
 from matchdb_assets.pins.index import read_index
+from matchdb_assets.pins.pinning import fetch_files
 from matchdb_assets.release.setting_up.planning import BMF, SOURCES
 from matchdb_assets.sources import reading, source_named
 from matchdb_assets.sources.source import Source
@@ -28,13 +28,15 @@ def narrowed(
 
     A file that has no such row is left out.
     """
-    wanted = _pinned_eins(workspace)
+    (folder / "whole").mkdir()
+    unpacked, _ = fetch_files([*map(str, paths)], folder / "whole")
+    files = {file.name: folder / "whole" / file.name for file in unpacked}
     # Reading the whole file as its source's also refuses one that is something else.
-    given = _eins(workspace, source, {path.name: path for path in paths}, states)
+    given = _eins(workspace, source, files, states)
     if given is None:
         raise MatchdbError(f"{paths[0].name} has no usable rows")
-    wanted |= given
-    copies = {path: folder / _unpacked_name(path) for path in paths}
+    wanted = given | _pinned_eins(workspace)
+    copies = {path: folder / name.replace(".zip", ".txt") for name, path in files.items()}
     return [copy for path, copy in copies.items() if _write_rows(path, copy, wanted)]
 
 
@@ -64,10 +66,6 @@ def _eins(
     return set(eins or ()) if n_rows else None
 
 
-def _unpacked_name(path: Path) -> str:
-    return path.name.removesuffix(".gz").replace(".zip", ".txt")
-
-
 def _write_rows(path: Path, copy: Path, wanted: set[int]) -> bool:
     """A line that opens with no EIN is the header, or goes with the row before it."""
     is_kept, has_rows = True, False
@@ -82,12 +80,11 @@ def _write_rows(path: Path, copy: Path, wanted: set[int]) -> bool:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[IO[bytes] | gzip.GzipFile]:
-    kind = format_of(path)
-    if kind == "zip":
+def _opened(path: Path) -> Iterator[IO[bytes]]:
+    if format_of(path) == "zip":
         with zipfile.ZipFile(path) as packed:
             largest = max(packed.infolist(), key=lambda member: member.file_size)
-            yield io.BufferedReader(packed.open(largest))
+            yield io.BufferedReader(cast(io.RawIOBase, packed.open(largest)))
     else:
-        with gzip.open(path) if kind == "gzip" else path.open("rb") as file:
+        with path.open("rb") as file:
             yield file

@@ -1,0 +1,26 @@
+"""The EINs that somebody means, who may have typed a name."""
+
+import re
+from collections.abc import Sequence
+
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.query.opened import OpenRelease
+
+N_SHOWN = 8
+
+
+def eins_meant(opened: OpenRelease, typed: Sequence[object]) -> Sequence[object]:
+    """EINs as they are. Words are one name, which the matcher must be sure of."""
+    has_words = [bool(re.search(r"[^\W\d]{2}", re.sub("(?i)^ *f?ein", "", str(t)))) for t in typed]
+    if not any(has_words) or any(re.search(r"\d{7}", str(each)) for each in typed):
+        return typed
+    import pyarrow as pa
+
+    name = " ".join(map(str, typed))
+    [result] = opened.matcher().match(pa.table({"name": [name]})).to_pylist()
+    if result["tier"] == "YES":
+        return [result["ein"]]
+    if not (hits := opened.search(name, limit=N_SHOWN)):
+        raise MatchdbError(f"{name!r} is not an EIN, and no name in {opened.build} is like it.")
+    lines = "".join(f"\n  {hit.ein}  {hit.title}  ({hit.place})" for hit in hits)
+    raise MatchdbError(f"{name!r} may be one of these. Give its EIN.{lines}")
