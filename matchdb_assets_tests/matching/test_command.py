@@ -182,5 +182,5 @@ def test_a_mistake_says_what_to_do_and_writes_nothing(run, tmp_path, text, optio
 
 
 def test_a_missing_reference_says_how_to_get_one(tmp_path):
-    with pytest.raises(api.MatchdbError, match=r"matchdb fetch.*matchdb release"):
+    with pytest.raises(api.MatchdbError, match="matchdb setup"):
         api.match(pl.DataFrame({"name": ["A"]}), data=tmp_path)
