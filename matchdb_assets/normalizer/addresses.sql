@@ -19,7 +19,7 @@ norm_prepared AS (
     SELECT * REPLACE (
         CASE WHEN regexp_matches(norm_line, $needs_preparing) THEN
             norm_line
-                .regexp_replace($county_road, 'COUNTY \1')
+                .regexp_replace($opening_county, 'COUNTY \1')
                 .regexp_replace($care_of_head, '\1')
                 .regexp_replace($care_of_tail, '')
                 .regexp_replace($idle_number_sign, '\1 \2', 'g')
@@ -36,6 +36,21 @@ norm_line_chosen AS (
     ) FROM norm_prepared
 ),
 
+norm_roads_spelled AS (
+    SELECT * REPLACE (
+        (CASE WHEN regexp_matches(norm_line, $has_road) THEN
+            norm_line
+                .regexp_replace($county_word, '\1COUNTY \2')
+                .regexp_replace($county_road, '\1COUNTY RD \2')
+                .regexp_replace($state_word, '\1STATE \2')
+                .regexp_replace($state_route, '\1STATE RTE \2')
+                .regexp_replace($township_road, '\1TOWNSHIP RD \2')
+                .regexp_replace($farm_road, '\1FM \2')
+                .regexp_replace($numbered_road, '\1\2 \3')
+        ELSE norm_line END).regexp_replace($fraction, '\1 \2') AS norm_line
+    ) FROM norm_line_chosen
+),
+
 -- Units are found before cleaning, which would lose the number sign and the hyphens of an id.
 norm_units_found AS (
     SELECT
@@ -44,7 +59,7 @@ norm_units_found AS (
             WHEN regexp_matches(norm_line, $unit)
                 THEN regexp_replace(norm_line, $unsigned_unit, '\1 # \2')
         END AS norm_with_units
-    FROM norm_line_chosen
+    FROM norm_roads_spelled
 ),
 
 norm_units_cut AS (
@@ -84,9 +99,14 @@ norm_unit_chosen AS (
 
 norm_cleaned AS (
     SELECT
-        * REPLACE (regexp_replace(norm_clean(norm_line), $glued_number, '\1 \2') AS norm_line),
+        * REPLACE (
+            norm_clean(norm_line)
+                .regexp_replace($glued_number, '\1 \2')
+                .regexp_replace($split_grid, '\1\2') AS norm_line
+        ),
         CASE WHEN norm_unit IS NOT NULL THEN
-            regexp_replace(coalesce($ordinals[norm_unit.id], norm_unit.id), $ordinal_id, '\1')
+            coalesce($ordinals[norm_unit.id], $numbers[norm_unit.id], norm_unit.id)
+                .regexp_replace($ordinal_id, '\1')
         END AS norm_unit_id
     FROM norm_unit_chosen
 ),
@@ -118,7 +138,7 @@ norm_after_number AS (
         CASE
             WHEN norm_box IS NOT NULL THEN NULL
             WHEN norm_number = '' THEN norm_line
-            ELSE substr(norm_line, strlen(norm_number) + 2)
+            ELSE regexp_replace(norm_line, $after_number, '')
         END AS norm_street
     FROM norm_numbered
 ),

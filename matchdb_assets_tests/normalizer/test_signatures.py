@@ -108,6 +108,6 @@ def test_the_probes_exercise_every_pattern(monkeypatch, file, part, probes):
         for name in used & set(rules.patterns):
             # A fast path that never matches changes nothing, so those are made to match wrongly.
             broken = {"clean": "", "usual_zip": "", "last_legal_word": "^[A-Z]+"}.get(
-                name, "(~)(~)"
+                name, "(~)(~)(~)"
             )
             assert outputs(**{name: broken}) != right, name
