@@ -1,11 +1,14 @@
 """Accuracy and speed of `matchdb match`, and the refit of its model.
 
-    python -m benchmarks.matching --data WORKSPACE accuracy
-    python -m benchmarks.matching --data WORKSPACE speed
+    python -m benchmarks.matching --data WORKSPACE accuracy [--held-out]
+    python -m benchmarks.matching --data WORKSPACE changes
+    python -m benchmarks.matching --data WORKSPACE speed [--beside PROGRAM WORKSPACE]
+    python -m benchmarks.matching --data WORKSPACE latency
     python -m benchmarks.matching --data WORKSPACE splink PYTHON_WITH_SPLINK
     python -m benchmarks.matching --data WORKSPACE fit
 
-WORKSPACE holds a release of the four BMF months of ../shared/data, and nothing else.
+For `speed`, `latency` and `changes`, WORKSPACE may hold any release. For the others it holds one of
+the four BMF months of ../shared/data, and nothing else.
 """
 
 import json
@@ -14,30 +17,35 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 from pathlib import Path
 
 import click
+import numpy as np
+import psutil
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from benchmarks import matching_fit
-from benchmarks.matching_respell import index_rows, respelled
+from benchmarks import matching_changes, matching_fit, matching_labels
+from benchmarks.matching_respell import draw, index_rows, respelled
 from matchdb_assets import api, normalizer
 from matchdb_assets.core.engine import connect
 from matchdb_assets.lists import read_list, write_list
+from matchdb_assets.matching.index import MatchIndex
 from matchdb_assets.matching.model import MODEL_FILE
-from matchdb_assets.matching.words import install, state_names
+from matchdb_assets.matching.places import STATES, town_of
+from matchdb_assets.matching.words import words_of
 from matchdb_assets.references.spec import DEFAULT_EDITION
 from matchdb_assets.release.reading import Release
 from matchdb_assets.workspace import Workspace
 
-LABELLED = Path(__file__).parents[2] / "shared" / "data" / "match"
+MATCHDB = Path(sys.executable).with_name("matchdb")
 N_SYNTHETIC = 3000
 SCORES = """
     SELECT
-        coalesce({by}, 'all') AS "{by}",
+        {labels},
         count(*) AS queries,
         count_if(tier = 'YES' AND NOT is_right) AS wrong_yes,
         round(avg((tier = 'MAYBE')::INT), 3) AS maybe,
@@ -45,48 +53,51 @@ SCORES = """
         round(count_if(tier = 'YES' AND is_right) / count(true_ein), 3) AS recall,
         round(count_if(tier <> 'NO' AND is_right) / count(true_ein), 3) AS reviewed_recall
     FROM (SELECT *, coalesce(ein = true_ein, false) AS is_right FROM results)
-    GROUP BY {groups} ORDER BY grouping({by}), 1
+    GROUP BY ROLLUP ({groups}) ORDER BY {groups}
 """
 
 
 @click.group(help=__doc__)
 @click.option("--data", required=True, type=Path)
-@click.option("--labelled", default=LABELLED, type=Path, help="Has queries.csv and answers.csv.")
+@click.option("--labelled", multiple=True, type=Path, help="Has queries.csv and answers.csv.")
 @click.pass_context
-def main(context: click.Context, data: Path, labelled: Path) -> None:
-    context.obj = Bench(data, labelled)
+def main(context: click.Context, data: Path, labelled: tuple[Path, ...]) -> None:
+    shared = [matching_labels.DATA / name for name in matching_labels.BENCHMARKS]
+    context.obj = Bench(data, [*labelled] or shared)
 
 
 class Bench:
-    def __init__(self, data: Path, labelled: Path) -> None:
-        self.data, self._labelled = data, labelled
+    def __init__(self, data: Path, folders: list[Path]) -> None:
+        self.data, self.folders = data, folders
         self.files = Release(Workspace(data)).files("match_index", DEFAULT_EDITION)
         self.matcher = api.open_matcher(data=data)
         self._scratch = tempfile.TemporaryDirectory()
         self.folder = Path(self._scratch.name)
 
-    def labelled(self) -> pa.Table:
-        queries, answers = (read_list(self._labelled / f"{n}.csv") for n in ("queries", "answers"))
-        answers = answers.take(pc.index_in(queries["id"], answers["id"]))
-        eins = pc.replace_substring_regex(answers["true_ein"], r"^(\d\d)", r"EIN-\1-")
-        return queries.append_column("set", answers["set"]).append_column("true_ein", eins)
+    def labelled(self, held_out: bool = False) -> pa.Table:
+        return matching_labels.labelled(self.folders, held_out=held_out)
 
     def examples(self) -> matching_fit.Examples:
         synthetic = respelled(self.files, N_SYNTHETIC)
         return matching_fit.examples(self.matcher, self.labelled(), synthetic)
 
-    def command(self, queries: pa.Table) -> tuple[pa.Table, str]:
+    def command(
+        self, queries: pa.Table, beside: tuple[Path, Path] | None = None
+    ) -> tuple[pa.Table, str]:
         """Run the whole command, from CSV to CSV. Gives its output and what it cost."""
+        program, data = beside or (MATCHDB, self.data)
         given, output = self.folder / "queries.csv", self.folder / "matched.csv"
-        write_list(queries, given)
-        program = Path(sys.executable).with_name("matchdb")
-        cost = timed([program, "match", given, "-o", output, "--data", self.data], len(queries))
-        return read_list(output), cost
+        fields = [
+            name for name in ("name", "dba", *matching_fit.ADDRESS) if name in queries.schema.names
+        ]
+        write_list(queries.select(fields), given)
+        cost = timed([program, "match", given, "-o", output, "--data", data], len(queries))
+        return answered(queries, read_list(output)), cost
 
 
 def timed(command: list[str | Path], n_queries: int) -> str:
     start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise click.ClickException(f"{command[:2]} failed")
@@ -97,50 +108,78 @@ def timed(command: list[str | Path], n_queries: int) -> str:
     )
 
 
-def show(title: str, results: pa.Table, by: str = "set", has_total: bool = True) -> None:
+def show(title: str, results: pa.Table, *by: str) -> None:
+    labels = ", ".join(f'coalesce("{name}", \'all\') AS "by_{name}"' for name in by)
     with connect() as con:
         con.register("results", results)
-        groups = f"ROLLUP ({by})" if has_total else by
-        click.echo(f"{title}\n{con.sql(SCORES.format(by=by, groups=groups))}")
+        scores = con.sql(SCORES.format(labels=labels, groups=", ".join(f'"{n}"' for n in by)))
+        click.echo(title)
+        scores.show(max_width=200)
 
 
-def beside(queries: pa.Table, results: pa.Table) -> pa.Table:
+def answered(queries: pa.Table, results: pa.Table) -> pa.Table:
     return queries.append_column("ein", results["ein"]).append_column("tier", results["tier"])
+
+
+BESIDE = click.option(
+    "--beside", type=(Path, Path), help="Another matchdb program and its workspace, to compare."
+)
 
 
 @main.command()
 @click.pass_obj
 def fit(bench: Bench) -> None:
-    """Refit the weights, and write them into the package. The thresholds stay."""
+    """Refit the weights for this kind of release, and write them into the package."""
     model = replace(bench.matcher.model, weights=matching_fit.fit(bench.examples()))
-    MODEL_FILE.write_text(json.dumps(asdict(model), indent=2) + "\n", encoding="utf-8")
+    models = json.loads(MODEL_FILE.read_text(encoding="utf-8"))
+    models["with_sizes" if MatchIndex(bench.files).has_sizes else "without_sizes"] = asdict(model)
+    MODEL_FILE.write_text(json.dumps(models, indent=2) + "\n", encoding="utf-8")
     click.echo(f"Wrote {MODEL_FILE}")
 
 
 @main.command()
+@click.option("--held-out", is_flag=True, help="Score the third that nothing was fitted on.")
+@BESIDE
 @click.pass_obj
-def accuracy(bench: Bench) -> None:
-    """Score the shipped model, then models that did not see the queries they are scored on."""
-    queries, matcher = bench.labelled(), bench.matcher
-    show("The command, with the shipped model", bench.command(queries)[0])
-    examples, folds = bench.examples(), matching_fit.fold_of(queries)
-    whole, name_alone = [], []
-    for fold in range(matching_fit.FOLDS):
+def accuracy(bench: Bench, held_out: bool, beside: tuple[Path, Path] | None) -> None:
+    """Score the command. Then score models that did not see the queries they are scored on."""
+    queries, matcher = bench.labelled(held_out), bench.matcher
+    show("The command, with the shipped model", bench.command(queries)[0], "benchmark", "set")
+    if beside:
+        show(str(beside[0]), bench.command(queries, beside)[0], "benchmark", "set")
+    if held_out:
+        return
+    examples, results = bench.examples(), []
+    for fold in range(matching_labels.FOLDS):
         matcher.model = replace(matcher.model, weights=matching_fit.fit(examples, fold))
-        unseen = queries.filter(folds == fold)
-        whole.append(beside(unseen, matcher.match(unseen)))
-        name_alone.append(beside(unseen, matcher.match(unseen.select(["name"]))))
-    show("Cross-validated", pa.concat_tables(whole))
-    show("Cross-validated, the name alone", pa.concat_tables(name_alone))
+        unseen = queries.filter(pc.equal(queries["fold"], fold))
+        results.append(answered(unseen, matcher.match(unseen)))
+    show("Cross-validated", pa.concat_tables(results), "benchmark", "set")
+
+
+@main.command()
+@click.option("--size", default=60_000, show_default=True, help="Names to draw changes from.")
+@click.option("--seed", default=1, show_default=True)
+@click.pass_obj
+def changes(bench: Bench, size: int, seed: int) -> None:
+    """Change real names in meaning and in form, and count those that are still a YES."""
+    drawn = draw(bench.files, size, seed)
+    for title, kinds in (("meaning", matching_changes.MEANING), ("form", matching_changes.FORM)):
+        for name, change in kinds.items():
+            n_yes, n_tried, _ = matching_changes.survivors(bench.matcher, drawn, change, seed)
+            click.echo(f"{title}, {name}: {n_yes} of {n_tried}")
 
 
 @main.command()
 @click.option("--size", default=100_000, show_default=True)
+@BESIDE
 @click.pass_obj
-def speed(bench: Bench, size: int) -> None:
+def speed(bench: Bench, size: int, beside: tuple[Path, Path] | None) -> None:
     """Time the whole command on synthetic queries, each about another EIN."""
     queries = respelled(bench.files, size, seed=1)
-    for n_queries in (10, 10, 1000, size):
+    for n_queries in (10, 1000, size):
+        if beside:
+            click.echo(f"{beside[0]}: {bench.command(queries[:n_queries], beside)[1]}")
         results, cost = bench.command(queries[:n_queries])
         click.echo(cost)
     show("Synthetic, by respelling", results, "spelling")
@@ -148,57 +187,80 @@ def speed(bench: Bench, size: int) -> None:
 
 
 @main.command()
-@click.argument("python", type=Path)
-@click.option("--size", default=100_000, show_default=True)
 @click.pass_obj
-def splink(bench: Bench, python: Path, size: int) -> None:
-    """Train Splink on the labelled queries, then run both on those and on synthetic ones."""
+def latency(bench: Bench) -> None:
+    """Time a long-lived matcher on one name and on ten, and on one name from 16 threads."""
+    queries, matcher = respelled(bench.files, 2000, seed=2), bench.matcher
+    start, before = time.perf_counter(), psutil.Process().memory_info().rss
+    matcher.load()
+    grown = (psutil.Process().memory_info().rss - before) / 2**30
+    click.echo(f"Loading: {time.perf_counter() - start:.1f} s, {grown:.2f} GB more")
+    for size in (1, 10):
+        costs = []
+        for row in range(0, 200 * size, size):
+            start, cpu = time.perf_counter(), time.process_time()
+            matcher.match(queries[row : row + size])
+            costs.append((time.perf_counter() - start, time.process_time() - cpu))
+        wall, cpu = 1000 * np.median(costs, axis=0)
+        click.echo(f"{size} at a time: median {wall:.1f} ms, {cpu:.1f} CPU ms")
+    with ThreadPoolExecutor(16) as pool:
+        start = time.perf_counter()
+        list(pool.map(lambda row: matcher.match(queries[row : row + 1]), range(500)))
+    click.echo(f"16 threads: {500 / (time.perf_counter() - start):.0f} single matches a second")
+
+
+@main.command()
+@click.argument("python", type=Path)
+@click.pass_obj
+def splink(bench: Bench, python: Path) -> None:
+    """Train Splink on the labelled queries, then run both on the held-out third."""
     folder, script = bench.folder, Path(__file__).with_name("matching_splink.py")
-    lists = {"labelled": bench.labelled(), "synthetic": respelled(bench.files, size, seed=1)}
-    _export_for_splink(bench, lists)
+    queries = bench.labelled(held_out=True)
+    _export_for_splink(bench, {"labelled": bench.labelled(), "held_out": queries})
     subprocess.run([python, script, "train", folder], check=True)
-    for name, queries in lists.items():
-        cost = timed([python, script, "predict", folder, name], len(queries))
-        best = pq.read_table(folder / "best.parquet")
-        best = best.take(pc.index_in(pa.arange(0, len(queries)), best["unique_id"]))
-        click.echo(f"Splink, {name}: {cost}")
-        # Its threshold is not tuned in advance: every level is shown.
-        levels = []
-        for weight in range(-4, 10, 2):
-            tier = pc.if_else(pc.greater_equal(best["match_weight"], weight), "YES", "NO")
-            result = beside(queries, pa.table({"ein": best["ein"], "tier": tier.fill_null("NO")}))
-            levels.append(
-                result.append_column("weight", pa.repeat(f"from {weight:+}", len(result)))
-            )
-        show("Splink, by match weight", pa.concat_tables(levels), "weight", has_total=False)
-        results, cost = bench.command(queries)
-        show(f"matchdb, {name}: {cost}", results, "set" if name == "labelled" else "place")
+    cost = timed([python, script, "predict", folder, "held_out"], len(queries))
+    best = pq.read_table(folder / "best.parquet")
+    best = best.take(pc.index_in(pa.arange(0, len(queries)), best["unique_id"]))
+    # Its threshold is not tuned in advance: every level is shown.
+    levels = []
+    for weight in range(-4, 14, 2):
+        tier = pc.if_else(pc.greater_equal(best["match_weight"], weight), "YES", "NO")
+        result = answered(queries, pa.table({"ein": best["ein"], "tier": tier.fill_null("NO")}))
+        levels.append(result.append_column("weight", pa.repeat(f"from {weight:+03}", len(result))))
+    show(f"Splink: {cost}", pa.concat_tables(levels), "benchmark", "weight")
+    results, cost = bench.command(queries)
+    show(f"matchdb: {cost}", results, "benchmark")
 
 
 def _export_for_splink(bench: Bench, lists: dict[str, pa.Table]) -> None:
     """Give Splink every name and address of the index, and queries cleaned as the index is."""
     names, addresses = (index_rows(bench.files, name) for name in ("names", "addresses"))
     with connect() as con:
-        install(con)
         con.sql(f"""
             SELECT
                 row_number() OVER (ORDER BY ein, words, place, town, street_key) AS unique_id,
-                match_ein_text(ein) AS ein, words AS name, street_key AS street, town AS city,
-                {sorted(state_names())}[place >> 17] AS state,
+                printf('EIN-%02d-%07d', ein // 10000000, ein % 10000000) AS ein, words AS name,
+                street_key AS street, town AS city, {STATES[1:]}[place >> 17] AS state,
                 lpad((place & 131071)::VARCHAR, 5, '0') AS zip
             FROM {names} AS names JOIN {addresses} AS addresses USING (ein)
         """).write_parquet(str(bench.folder / "reference.parquet"))
-        for name, queries in lists.items():
-            con.register("given", queries.append_column("unique_id", pa.arange(0, len(queries))))
-            raw = """(SELECT *, name AS name_raw, street AS street_raw, NULL AS unit_raw,
-                state AS state_raw, zip AS zip_raw, NULL AS zip_plus4_raw FROM given)"""
-            con.sql(f"""
-                SELECT
-                    unique_id, true_ein AS ein,
-                    array_to_string(match_words(name_core), ' ') AS name,
-                    street_key AS street, upper(city) AS city, state_abb AS state, zip5 AS zip
-                FROM ({normalizer.addresses_sql(f"({normalizer.names_sql(raw)})")})
-            """).write_parquet(str(bench.folder / f"{name}.parquet"))
+    for name, queries in lists.items():
+        cells = {
+            field: queries[field].fill_null("").to_pylist()
+            for field in ("name", *matching_fit.ADDRESS)
+        }
+        lines = zip(cells["street"], [""] * len(queries), cells["state"], cells["zip"], strict=True)
+        street, state, zip5 = zip(*normalizer.address_keys([*lines]), strict=True)
+        cleaned = {
+            "unique_id": pa.arange(0, len(queries)),
+            "ein": queries["true_ein"],
+            "name": [*map(words_of, normalizer.full_names(cells["name"]))],
+            "street": [each or None for each in street],
+            "city": [town_of(each) or None for each in cells["city"]],
+            "state": state,
+            "zip": zip5,
+        }
+        pq.write_table(pa.table(cleaned), bench.folder / f"{name}.parquet")
 
 
 if __name__ == "__main__":

@@ -1,23 +1,21 @@
 """Fitting the matcher's weights: a logit in which a query's candidates compete with "none"."""
 
-import zlib
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from matchdb_assets.core.arrays import Flags, Floats, Ints, rows_of, run_starts
 from matchdb_assets.matching import Matcher
-from matchdb_assets.matching.arrays import Flags, Floats, Ints, rows_of, run_starts
+from matchdb_assets.matching.engine import CHUNK_QUERIES
+from matchdb_assets.matching.features import features
 from matchdb_assets.matching.model import chances
 
-FOLDS = 5
 RIDGE = 0.5
 # People state wrong EINs. An answer that the model finds this unlikely starts to lose its say.
 WRONG_ANSWERS = 0.02
 COPY_WEIGHT, SYNTHETIC_WEIGHT = 0.1, 0.05
-# Features from this one on may only count against a candidate, and those before it only for.
-FIRST_AGAINST = "words_replaced"
 ADDRESS = ("street", "zip", "city", "state")
 
 
@@ -25,7 +23,8 @@ ADDRESS = ("street", "zip", "city", "state")
 class Examples:
     """One row per query and candidate that no veto ruled out."""
 
-    names: list[str]
+    # The sign that each feature's weight is held to, or 0.
+    signs: dict[str, int]
     features: Floats
     query: Ints
     is_true: Flags
@@ -33,23 +32,16 @@ class Examples:
     fold: Ints
 
 
-def fold_of(queries: pa.Table) -> Ints:
-    """Queries about one EIN share a fold."""
-    keys = pc.coalesce(queries["true_ein"], queries["name"]).to_pylist()
-    return np.array([zlib.crc32(key.encode()) % FOLDS for key in keys])
-
-
-def without(queries: pa.Table, fields: tuple[str, ...]) -> pa.Table:
-    return queries.drop_columns(list(fields))
-
-
 def examples(matcher: Matcher, labelled: pa.Table, synthetic: pa.Table) -> Examples:
     """The labelled queries, copies of them with less of an address, and the synthetic ones."""
-    parts = [
-        (labelled, 1.0),
-        *((without(labelled, ADDRESS[:n]), COPY_WEIGHT) for n in (2, 3, 4)),
-        (synthetic, SYNTHETIC_WEIGHT),
+    copies = [
+        labelled.filter(labelled[ADDRESS[n - 1 if n > 2 else 0]].is_valid()).drop_columns(
+            ADDRESS[:n]
+        )
+        for n in (2, 3, 4)
     ]
+    parts = [(labelled, 1.0), *((copy, COPY_WEIGHT) for copy in copies)]
+    parts.append((synthetic, SYNTHETIC_WEIGHT))
     queries = pa.concat_tables([part for part, _ in parts], promote_options="default")
     weight = np.concatenate([np.full(len(part), weight) for part, weight in parts])
     digits = pc.replace_substring_regex(queries["true_ein"], r"\D", "")
@@ -58,19 +50,25 @@ def examples(matcher: Matcher, labelled: pa.Table, synthetic: pa.Table) -> Examp
     is_hidden = (weight == SYNTHETIC_WEIGHT) & (np.arange(len(queries)) % 4 == 0)
 
     numbers, chunks = matcher.evidence(queries)
-    features = np.concatenate([np.column_stack([*c.features().values()]) for c in chunks])
-    is_open = np.concatenate([~np.any([*chunk.vetoes().values()], axis=0) for chunk in chunks])
-    query, row = rows_of(np.concatenate([chunk.query for chunk in chunks]), numbers)
-    is_true = np.concatenate([chunk.ein for chunk in chunks])[row] == true_ein[query]
+    grids = []
+    for chunk in chunks:
+        in_favour, against = features(chunk)
+        grids.append(
+            np.column_stack([np.ones(len(chunk.query)), *in_favour.values(), *against.values()])
+        )
+    is_open = np.concatenate([~np.any([*chunk.vetoes.values()], axis=0) for chunk in chunks])
+    asked = np.concatenate([chunk.query + n * CHUNK_QUERIES for n, chunk in enumerate(chunks)])
+    query, row = rows_of(asked, numbers)
+    is_true = np.concatenate([chunk.of.ein for chunk in chunks])[row] == true_ein[query]
     kept = is_open[row] & ~(is_true & is_hidden[query])
     query = query[kept]
     return Examples(
-        list(chunks[0].features()),
-        features[row[kept]],
+        {"baseline": 0} | dict.fromkeys(in_favour, 1) | dict.fromkeys(against, -1),
+        np.concatenate(grids)[row[kept]],
         query,
         is_true[kept],
         weight[query],
-        fold_of(queries)[query],
+        queries["fold"].fill_null(-1).to_numpy()[query],
     )
 
 
@@ -81,8 +79,7 @@ def fit(data: Examples, leave_out: int | None = None) -> dict[str, float]:
     starts = run_starts(query)
     sizes = np.diff(starts, append=len(query))
     has_answer = np.maximum.reduceat(is_true, starts)
-    sign = np.where(np.arange(len(data.names)) < data.names.index(FIRST_AGAINST), 1, -1)
-    sign[0] = 0
+    sign = np.array([*data.signs.values()])
     ridge = np.diag(np.where(sign == 0, 1e-3, RIDGE))
     weights = np.zeros(len(sign))
     for step in range(60):
@@ -95,16 +92,19 @@ def fit(data: Examples, leave_out: int | None = None) -> dict[str, float]:
         # A wrong EIN is one of about ten candidates; a wrong "none" can be only that.
         trust = of_answer / (of_answer + WRONG_ANSWERS * np.where(has_answer, 0.1, 1))
         say = data.weight[kept] * (np.repeat(trust, sizes) if step > 3 else 1)
-        expected = np.add.reduceat(x * chance[:, None], starts)
         slope = x.T @ ((is_true - chance) * say) - ridge @ weights
-        curve = (x.T * (chance * say)) @ x - (expected.T * say[starts]) @ expected + ridge
+        # Candidates with next to no chance add nothing to the curvature, and most of its cost.
+        live = np.flatnonzero(chance > 1e-3)
+        shares, runs = x[live] * chance[live, None], run_starts(query[live])
+        expected = np.add.reduceat(shares, runs)
+        curve = (shares.T * say[live]) @ x[live] - (expected.T * say[live[runs]]) @ expected + ridge
         free = (weights != 0) | (slope * sign >= 0)
         move = np.zeros(len(sign))
         move[free] = np.linalg.solve(curve[np.ix_(free, free)], slope[free])
         moved = weights + move / max(1, np.abs(move).max() / 2)
         moved[moved * sign < 0] = 0
-        is_done = step > 4 and np.abs(moved - weights).max() < 0.005
+        is_done = step > 4 and np.abs(moved - weights).max() < 0.01
         weights = moved
         if is_done:
             break
-    return dict(zip(data.names, weights.round(2).tolist(), strict=True))
+    return dict(zip(data.signs, weights.round(2).tolist(), strict=True))

@@ -6,24 +6,24 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from matchdb_assets.core.engine import connect, read_parquet
-from matchdb_assets.matching.words import install, state_names
+from matchdb_assets.core.engine import connect, read_parquet, scalar
+from matchdb_assets.matching.places import STATES
 
 DRAW = """
 WITH drawn AS (
     SELECT
         ein,
-        min(name_raw) FILTER (variant_rank = 1) AS name,
-        min(name_raw) FILTER (variant_rank = 2 AND is_subordinate) AS unit_line,
+        min(name_raw) FILTER (position = 1) AS name,
+        min(name_raw) FILTER (variant = 2 AND line = 1 AND is_subordinate) AS unit_line,
         md5(ein::VARCHAR || ?) AS lot
-    FROM {names}
-    WHERE is_active AND ein % {every} = 0
+    FROM {names} AS names JOIN {entities} AS entities USING (ein)
+    WHERE layer = 1 AND ein % {every} = 0 AND prominence >= {prominence}
     GROUP BY ein
-    HAVING name IS NOT NULL
 )
 SELECT
-    match_ein_text(ein) AS true_ein, name, unit_line, street_key AS street, town AS city,
-    {states}[place >> 17] AS state, lpad((place & 131071)::VARCHAR, 5, '0') AS zip
+    printf('EIN-%02d-%07d', ein // 10000000, ein % 10000000) AS true_ein, name, unit_line,
+    street_key AS street, town AS city, {states}[place >> 17] AS state,
+    lpad((place & 131071)::VARCHAR, 5, '0') AS zip
 FROM drawn JOIN {addresses} USING (ein)
 WHERE class_rank = 1
 QUALIFY row_number() OVER (PARTITION BY ein ORDER BY place, street_key, town) = 1
@@ -74,18 +74,24 @@ def index_rows(files: Mapping[str, Path], name: str) -> str:
     return read_parquet(path for label, path in files.items() if label.startswith(f"{name}."))
 
 
+def draw(
+    files: Mapping[str, Path], size: int, seed: int, prominence: int = 0
+) -> list[dict[str, str]]:
+    """Different active organizations, each with its EIN, name lines and address."""
+    tables = {name: index_rows(files, name) for name in ("entities", "names", "addresses")}
+    with connect() as con:
+        n_active = scalar(
+            con,
+            f"SELECT count_if(layer = 1 AND prominence >= {prominence}) FROM {tables['entities']}",
+        )
+        every = max(n_active // (3 * size), 1) | 1
+        query = DRAW.format(every=every, states=STATES[1:], prominence=prominence, **tables)
+        return con.sql(query, params=[str(seed), size]).to_arrow_table().to_pylist()
+
+
 def respelled(files: Mapping[str, Path], size: int, seed: int = 0) -> pa.Table:
     """`size` queries about different active EINs, with true_ein and how each was respelled."""
-    dice = random.Random(seed)
-    with connect() as con:
-        install(con)
-        tables = {name: index_rows(files, name) for name in ("names", "addresses")}
-        [(n_active,)] = con.sql(
-            f"SELECT count(DISTINCT ein) FROM {tables['names']} WHERE is_active"
-        ).fetchall()
-        states = str(sorted(state_names()))
-        query = DRAW.format(every=max(n_active // (3 * size), 1) | 1, states=states, **tables)
-        drawn = con.sql(query, params=[str(seed), size]).to_arrow_table().to_pylist()
+    dice, drawn = random.Random(seed), draw(files, size, seed)
     for row in drawn:
         row["spelling"] = dice.choice(list(NAMES))
         [row["place"]] = dice.choices(list(PLACES), PLACE_SHARES)

@@ -1,237 +1,298 @@
-"""What each comparison shows: features for the model, and the facts that the rules act on."""
+"""What each candidate shows, and the rules that keep one from being a YES."""
 
-from enum import IntEnum
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from matchdb_assets.matching.arrays import Flags, Floats, over_run
-from matchdb_assets.matching.comparison import Side, Variant, compare_names, row_sums
-from matchdb_assets.matching.spelling import SLIP, Vocabulary
+from matchdb_assets.core.arrays import Flags, Ints, over_run
+from matchdb_assets.matching import differences
+from matchdb_assets.matching.candidates import Candidates
+from matchdb_assets.matching.comparison import is_of
+from matchdb_assets.matching.layout import Body, Line, Variant
+from matchdb_assets.matching.nearness import Nearness
+from matchdb_assets.matching.readings import Scope
+from matchdb_assets.matching.shortlist import Namesakes
+from matchdb_assets.matching.spelling import SLIP
+from matchdb_assets.matching.terms import LARGE
+from matchdb_assets.matching.words import Kind
 
-
-class Nearness(IntEnum):
-    """How near an EIN's nearest address is to the query's. AREA is the first three ZIP digits."""
-
-    ELSEWHERE, UNKNOWN, STATE, AREA, TOWN, ZIP, STREET = range(7)
+# From how many namesakes, with those that go on after the same words, a name is a common one.
+MANY, VERY_MANY = 8, 40
 
 
 class Evidence:
-    """Every array has one element per row of `pairs`, which is sorted by query."""
+    """Every array has one element for each candidate."""
 
-    def __init__(self, pairs: pa.Table, asked: pa.Table, known: pa.Table, counts: pa.Table) -> None:
-        self.pairs = pairs
-        self.query, self.ein = pairs["query"].to_numpy(), pairs["ein"].to_numpy()
-        self.nearness = pairs["nearness"].to_numpy()
-        lists = asked["words"], pc.split_pattern(known["words"], " "), asked["place_words"]
-        self._words = Vocabulary([words.combine_chunks() for words in lists], counts)
-        self._kind = self._words.is_kind
-        self.names = compare_names(self._words, asked, known, self.query, self.ein)
-        self._asked = asked.drop_columns(["words", "place_words"]).take(self.names.asked_row)
-        self.record = known.drop_columns(["words"]).take(self.names.known_row)
-
-    def of_query(self, column: str) -> NDArray[Any]:
-        return np.asarray(self._asked[column])
-
-    def of_record(self, column: str) -> NDArray[Any]:
-        return np.asarray(self.record[column])
-
-    def features(self) -> dict[str, Floats | Flags]:
-        """The model's inputs. docs/match.md says what each means."""
-        names, near = self.names, self.nearness
-        asked, known = names.asked, names.known
-        asked_gap, known_gap = (side.weight * (1 - side.credit) for side in (asked, known))
-        # "Of Hartford" is often added to a name or left out, by those who are in Hartford.
-        is_no_place = ~self._is_place(asked)
-        known_missing = row_sums(known_gap * ~self._is_place(known))
-        is_street, is_local = near == Nearness.STREET, near >= Nearness.AREA
-        is_inexact = ~(self.has_same_words | self.names_the_unit)
-        sharing = np.log(self.of_record("n_sharing"))
-        is_second_line = self.of_record("is_second_line") & ~self.names_the_unit
-        n_relatives = over_run(np.add, self.query, 1 * (is_local & (names.likeness > 0.5)))
-        is_fit = ~self.is_hosted & (self.of_record("variant_rank") == Variant.LEGAL)
-        is_fit &= self.of_record("is_active") & ~self.omits_the_unit
-        exact_nearness = over_run(
-            np.maximum, self.query, np.where(names.is_exact & is_fit, near, -1)
+    def __init__(self, candidates: Candidates, namesakes: Namesakes) -> None:
+        self.of = of = candidates
+        self.query, self.asked, self.known = of.query, of.asked, of.known
+        self.nearness, self.prominence = of.address.nearness, of.entity["prominence"]
+        self.namesakes = Namesakes(*(counts[of.reading] for counts in namesakes))
+        self.has_street, self.has_town = (
+            of.queries.has_street[of.query],
+            of.queries.has_town[of.query],
         )
-        fits_at_street = is_street & (names.likeness > 0.7) & ~self.is_hosted
-        return {
-            "baseline": np.ones(len(near)),
-            "same_spelling": names.is_exact,
-            "same_words": self.has_same_words,
-            "letters_alike": names.letters_likeness,
-            "query_covered": 1 - row_sums(asked_gap * is_no_place) / asked.total,
-            "record_covered": 1 - known_missing / known.total,
-            "rarity_shared": _damped(row_sums(asked.weight * asked.credit * is_no_place)),
-            "same_opening": (asked.credit[:, :2] > 0).sum(axis=1)
-            / (asked.words[:, :2] > 0).sum(axis=1),
-            "name_with_aside": self._is_covered(known) & is_inexact & self.of_query("has_aside"),
-            "school_for_school": self.is_institution & self.of_record("is_school"),
-            "same_street": is_street,
-            "same_zip": near >= Nearness.ZIP,
-            "same_area": is_local,
-            "no_street_given": is_local & ~self.of_query("has_street"),
-            "active": self.of_record("is_active"),
-            "words_replaced": _damped(np.minimum(row_sums(asked_gap), row_sums(known_gap))),
-            "companion_on_record": self.is_companion,
-            "companion_in_query": self.asks_for_companion,
-            "form_on_record": known.has_unmatched(self._kind["form"]),
-            "number_on_record": known.has_unmatched(self._words.is_number) & ~self.names_the_unit,
-            "institution": self.is_institution,
-            "institution_extended": self.is_institution * _damped(known_missing),
-            "government": self.of_query("is_government"),
-            "former_name": self.of_record("variant_rank") == Variant.FORMER,
-            "second_line": is_second_line,
-            "subordinate": self.of_record("is_subordinate") & ~self.names_the_unit,
-            "unit_omitted": self.omits_the_unit,
-            "no_charity_inexact": ~self.of_record("is_charity") & is_inexact,
-            "other_town": (near == Nearness.STATE) & self.of_query("has_town"),
-            "other_state": near == Nearness.ELSEWHERE,
-            "street_adds_less": is_street * names.likeness,
-            "name_shared": sharing * ~is_street,
-            "name_shared_far": sharing * (near < Nearness.STATE),
-            "relatives_nearby": np.log(np.maximum(n_relatives, 1)) * is_inexact,
-            "rival_at_street": over_run(np.maximum, self.query, fits_at_street) & ~is_street,
-            "rival_exact": (exact_nearness >= near) & ~names.is_exact,
-        }
+        self.has_place = self.has_town | of.queries.has_state[of.query]
+        self.is_lacking = of.queries.where["is_lacking"][of.query]
+        self.is_active = of.entity["layer"] == 1
+        self.is_subordinate = of.entity["is_subordinate"]
+        self.is_large = self.prominence >= LARGE
+        self.is_street = self.nearness == Nearness.STREET
+        self.is_local = self.nearness >= Nearness.AREA
 
+    def says(self, flag: str) -> Flags:
+        return np.asarray(self.of.queries.reading[flag][self.of.reading])
+
+    def is_a(self, body: Body) -> Flags:
+        return np.asarray(self.of.entity["body"] == body)
+
+    def of_any(self, values: Ints | Flags) -> np.ndarray:
+        """The greatest value among the candidates of the same query."""
+        return over_run(np.maximum, self.query, values)
+
+    @cached_property
     def vetoes(self) -> dict[str, Flags]:
         """Reasons why an EIN cannot be the answer."""
-        asked, known = self.names.asked, self.names.known
-        is_number, is_direction = self._words.is_number, self._kind["direction"]
-        is_campus = self.is_institution & asked.has(self._kind["campus"])
-        return {
-            "number_conflict": asked.has_unmatched(is_number)
-            & (known.has_unmatched(is_number) | self.names.has_other_number),
-            "direction_conflict": asked.has_unmatched(is_direction)
-            & known.has_unmatched(is_direction),
-            "campus_companion": is_campus & self.is_companion,
-            "campus_club": is_campus & self.is_hosted & self.of_record("is_subordinate"),
+        found = differences.conflicts(self.asked, self.known)
+        found["other_number"] |= self.asked.has_unmatched(Kind.NUMBER) & self.of.has_other_number
+        is_campus = self.is_institution & self.asked.has(Kind.CAMPUS)
+        is_club = self.is_subordinate | ~self.is_large | self.of.legal.has(Kind.GREEK)
+        is_named_after = self.has_all_words & self.known.has_unmatched(Kind.PLAIN | Kind.UNIT)
+        is_named_after &= ~self.may_be_college & ~self.is_a(Body.HOSPITAL)
+        return found | {
+            "campus_companion": is_campus & (self.is_companion | is_named_after),
+            "campus_club": is_campus & self.is_hosted & is_club,
         }
 
+    @cached_property
+    def is_vetoed(self) -> Flags:
+        return np.asarray(np.any([*self.vetoes.values()], axis=0))
+
+    @cached_property
     def doubts(self) -> dict[str, Flags]:
         """Reasons why an EIN needs a person's eye, however well it scores."""
-        asked, known = self.names.asked, self.names.known
-        # The first of a series often has no number.
-        is_later_number = self._words.is_number & (self._words.bytes != b"1")
-        is_in_series = known.has_unmatched(is_later_number) & ~known.has(self._kind["unit"])
-        is_in_series &= known.credit[:, 0] > 0
-        is_unlike = asked.is_missing.any(axis=1) | known.is_missing.any(axis=1)
+        asked, known, of = self.asked, self.known, self.of
+        signs = differences.signs(of.words, asked, known)
+        signs["companion"] = self.is_companion | asked.has_unmatched(Kind.COMPANION)
+        signs["companion"] &= ~self.is_everyday_foundation
+        signs["other_word"] &= ~self.is_hospital_renamed
+        only_asked = differences.signs(of.words, asked, known.forgiving(known.is_missing))
+        for name in ("telling_word", "other_letter", "lone_number"):
+            signs[name] = np.where(self.names_the_unit, only_asked[name], signs[name])
+        is_unlike = ~self.is_same_name & (of.likeness < 0.95)
+        tail = of.asked_anywhere.is_tail & (asked.kinds & self.kinds_of_its_body[:, None] == 0)
+        goes_on = is_of(asked.kinds_at(tail), Kind.PLAIN | Kind.UNIT)
+        is_local_body = self.is_institution & ~asked.has(
+            Kind.CAMPUS
+        ) | self.is_hospital_asked & asked.has(Kind.DEPARTMENT)
+        is_initials = (asked.credit < SLIP).all(axis=1) | (known.credit < SLIP).all(axis=1)
+        is_famous = self.is_large & self.is_active & ~self.is_subordinate
+        is_unplaced = self.nearness < Nearness.STATE
         return {
-            "unlike_name": (self.names.likeness < 0.5) & ~self.names_the_unit,
-            "initials_only": (asked.credit < SLIP).all(axis=1) & (self.nearness < Nearness.ZIP),
-            "companion": self.is_companion | self.asks_for_companion,
+            "unlike_name": (of.likeness < 0.5)
+            & ~self.names_the_unit
+            & ~self.has_all_words
+            & ~(self.is_hospital_renamed & (of.likeness > 0.2)),
+            "initials_only": is_initials & (self.nearness < Nearness.ZIP) & ~is_famous,
             "hosted": self.is_hosted,
-            "lone_number": asked.has_unmatched(is_later_number) | is_in_series,
-            "government": self.of_query("is_government") & is_unlike,
-            "for_profit": self.of_query("is_for_profit") & is_unlike,
-            "greek_order": self._has_other_greek_letters(),
-            "far_congregation": asked.has(self._kind["congregation"]) & self._is_far,
-            "shared_name": (self.of_record("n_sharing") > 1) & (self.nearness < Nearness.STATE),
+            **signs,
+            "goes_on": goes_on & ~self.is_hospital_renamed,
+            "other_place": of.adds_another_place & ~self.is_hospital_renamed,
+            "no_college": self.is_institution
+            & asked.has(Kind.CAMPUS)
+            & ~self.may_be_college
+            & ~(of.is_exact & (of.scope == Scope.WHOLE)),
+            "government": self.says("is_government") & is_unlike,
+            "business": self.says("is_business") & is_unlike,
+            "far_congregation": asked.has(Kind.CONGREGATION) & self.is_far,
+            "far_institution": is_local_body & (self.nearness == Nearness.ELSEWHERE),
+            "state_lacking": self.is_lacking & ~self.is_local & ~self.is_unmistakable,
+            "common_name": self.is_common_name & (is_unplaced | self.is_far) & ~self.is_the_head,
         }
+
+    @cached_property
+    def is_common_name(self) -> Flags:
+        same, longer, _ = self.namesakes
+        return np.asarray(
+            (same + longer >= MANY)
+            | ((same > 1) & (self.nearness < Nearness.STATE) & ~self.is_large)
+        )
+
+    @cached_property
+    def is_the_head(self) -> Flags:
+        """Of the candidates that have all the query's words, it is by far the likeliest."""
+        fits = self.has_all_words & ~self.is_vetoed
+        claim = fits * (self.prominence + 2 * self.has_same_words + self.of.entity["is_central"])
+        claim = (
+            claim
+            + fits
+            * (self.known.has_unmatched(Kind.NATION) & ~self.known.has_unmatched(Kind.PLAIN))
+            * 2
+        )
+        same, longer, _ = self.namesakes
+        lead = np.where(same + longer >= VERY_MANY, 4, 2)
+        n_near = over_run(np.add, self.query, 1 * (claim > self.of_any(claim) - lead))
+        is_first = fits & (claim == self.of_any(claim)) & (n_near == 1)
+        return np.asarray(is_first & (self.prominence >= np.where(lead > 2, LARGE, 3)))
+
+    @cached_property
+    def is_unmistakable(self) -> Flags:
+        """A large body with a distinctive name. The smaller it is, the rarer its words must be."""
+        same, longer, _ = self.namesakes
+        is_whole = self.is_same_name | (
+            self.has_same_words & (self.of.scope != Scope.PART) & self.is_large
+        )
+        is_rare = (self.asked.found + 3 * self.prominence >= 26) & (self.asked.found >= 8)
+        is_own = ~self.is_subordinate & (
+            (same + longer < MANY) | self.is_the_head & self.is_large & self.of.entity["is_central"]
+        )
+        return np.asarray(is_whole & is_rare & is_own & (self.prominence >= 2))
+
+    @cached_property
+    def may_be_college(self) -> Flags:
+        """A school, or a body that is large or files no return, and that serves no other."""
+        is_public = ~self.of.entity["has_size"] & self.is_large
+        is_other = (is_public | (self.prominence >= 7)) & ~self.is_a(Body.SUPPORTER)
+        return np.asarray((self.is_a(Body.SCHOOL) | is_other) & ~self.of.legal.has(Kind.GREEK))
+
+    @cached_property
+    def kinds_of_its_body(self) -> Ints:
+        """The kinds of word that only say what the IRS's codes say of the EIN."""
+        kinds = {
+            Body.SCHOOL: Kind.INSTITUTION,
+            Body.HOSPITAL: Kind.CARE,
+            Body.CONGREGATION: Kind.CONGREGATION,
+        }
+        return np.asarray(
+            np.take([kinds.get(body, Kind(0)).value for body in Body], self.of.entity["body"])
+        )
 
     @cached_property
     def is_told_apart(self) -> Flags:
         """The whole name agrees, or a chapter's own line does, and so does the address."""
-        is_here = self.nearness == Nearness.STREET
+        of = self.of
         # A city can hold several bodies of a common name, not all of them on record.
-        is_common = (self.of_record("n_sharing") > 10) & self.of_query("has_street")
+        is_common = (self.namesakes.same > 10) & self.has_street
         is_near = self.nearness >= np.where(is_common, Nearness.ZIP, Nearness.TOWN)
-        is_pinned = self.has_same_words | self.names.asked.has(self._words.is_number)
+        is_pinned = self.has_same_words | self.asked.has(Kind.NUMBER)
         is_unit = self.names_the_unit & (is_pinned | (self.nearness >= Nearness.ZIP))
-        is_whole = (self.names.is_exact | is_unit) & is_near
-        is_reworded = self.has_same_words & (self.names.likeness >= 0.9) & is_here
-        return np.asarray((is_whole | is_reworded) & ~self.is_hosted & ~self.omits_the_unit)
+        is_whole = (self.is_same_name | is_unit) & is_near
+        is_reworded = (self.has_same_words & (of.likeness >= 0.9)) | self.opens_a_long_name
+        is_found = is_whole | (is_reworded & self.is_street)
+        return np.asarray(is_found & ~self.is_hosted & ~self.omits_the_unit & (of.scope == 0))
+
+    @cached_property
+    def is_same_name(self) -> Flags:
+        """The names are the same, but for the town or state that both are in."""
+        of = self.of
+        is_same = (of.likeness == 1) & ~of.omits_its_place & ~of.is_cut_off
+        return np.asarray(of.is_exact | (is_same & (of.adds_its_place | of.omits_shared_place)))
+
+    @cached_property
+    def has_all_words(self) -> Flags:
+        return ~self.asked.has_unmatched(Kind.MEANINGFUL) & (self.asked.found > 0)
 
     @cached_property
     def has_same_words(self) -> Flags:
-        return self._is_covered(self.names.asked) & self._is_covered(self.names.known)
+        return self.has_all_words & ~self.known.has_unmatched(Kind.MEANINGFUL)
+
+    @cached_property
+    def opens_the_name(self) -> Flags:
+        """The query is the first words of the name."""
+        known = self.known
+        is_inside = is_of(known.kinds_at(known.is_missing & ~known.is_tail), Kind.MEANINGFUL)
+        is_all_there = ~self.of.asked_of_best.is_missing.any(axis=1) & self.has_all_words
+        return np.asarray(is_all_there & ~is_inside & ~self.has_same_words)
+
+    @cached_property
+    def opens_a_long_name(self) -> Flags:
+        return np.asarray(
+            self.opens_the_name & ((self.known.credit == 1).sum(axis=1) >= 3) & ~self.is_institution
+        )
 
     @cached_property
     def is_institution(self) -> Flags:
         """The query is a school, hospital, library or public body, and not a group of one."""
-        asked = self.names.asked
-        of_a_group = self._kind["companion"] | self._kind["unit"] | self._kind["greek"]
-        is_one = asked.has(self._kind["institution"]) | self.of_query("is_public_body")
-        return np.asarray(is_one & ~asked.has(of_a_group))
+        is_one = self.asked.has(Kind.INSTITUTION) | self.says("is_public_body")
+        return np.asarray(is_one & ~self.asked.has(Kind.COMPANION | Kind.UNIT | Kind.GREEK))
+
+    @cached_property
+    def is_hospital_asked(self) -> Flags:
+        return self.asked.has(Kind.CARE) & ~self.asked.has(Kind.COMPANION | Kind.CAMPUS)
+
+    @cached_property
+    def is_hospital_renamed(self) -> Flags:
+        """A hospital and its owner seldom have quite one name, and a town seldom has two."""
+        is_here = (self.nearness >= Nearness.TOWN) & self.is_large
+        return np.asarray(self.is_hospital_asked & self.is_a(Body.HOSPITAL) & is_here)
 
     @cached_property
     def is_companion(self) -> Flags:
         """The EIN is a foundation, auxiliary or the like, and the query does not say so."""
-        names, companion = self.names, self._kind["companion"]
-        by_legal_name = self.is_institution & names.legal.has_unmatched(companion)
-        by_legal_name |= self.is_institution & names.is_cut_off & names.known.has(companion)
-        return names.known.has_unmatched(companion) & ~self.names_the_unit | by_legal_name
+        of = self.of
+        by_legal_name = of.legal.has_unmatched(Kind.COMPANION)
+        by_legal_name |= of.is_cut_off & self.known.has(Kind.COMPANION)
+        by_legal_name &= self.is_institution & ~self.is_a(Body.HOSPITAL)
+        is_hospital = self.is_hospital_asked & self.is_a(Body.HOSPITAL) & (self.prominence >= 6)
+        by_name = self.known.has_unmatched(Kind.COMPANION) & ~self.names_the_unit
+        return np.asarray((by_name | by_legal_name) & ~is_hospital)
 
     @cached_property
-    def asks_for_companion(self) -> Flags:
-        return self.names.asked.has_unmatched(self._kind["companion"])
+    def is_everyday_foundation(self) -> Flags:
+        """A large charity that does its own work goes by its name without FOUNDATION."""
+        known, words = self.known, self.of.words
+        is_other = known.is_missing & (words.bytes != b"FOUNDATION")[known.words]
+        is_only_that = self.is_companion & ~is_of(known.kinds_at(is_other), Kind.MEANINGFUL)
+        is_served = self.is_institution | self.says("is_government")
+        is_served |= self.asked.has(
+            Kind.CONGREGATION | Kind.CARE | Kind.UNIT | Kind.DEPARTMENT | Kind.GREEK
+        )
+        is_its_own = self.is_large & self.is_a(Body.OTHER) & ~self.asked.is_missing.any(axis=1)
+        is_rival = self.has_all_words & ~self.is_companion & (self.nearness > Nearness.ELSEWHERE)
+        has_rival = (
+            self.of_any(is_rival * (self.prominence + 2 + 2 * self.has_same_words))
+            > self.prominence
+        )
+        return np.asarray(is_only_that & ~is_served & is_its_own & ~has_rival)
 
     @cached_property
     def names_the_unit(self) -> Flags:
         """The query takes both name lines to explain: AMERICAN LEGION and 339 MARTIN-GRAVES."""
-        names = self.names
-        is_light = self._kind["form"] | self._kind["unit"]
-        either = np.maximum(names.found_in_legal, names.found_in_second_line)
-        is_in_both = np.minimum(names.found_in_legal, names.found_in_second_line) > 3
-        is_in_both &= (names.asked.found > either + 3) & ~self.is_institution
-        is_in_both |= self.of_record("is_both_lines") & self.has_same_words
-        return np.asarray(is_in_both & ~names.asked.has_unmatched(~is_light))
+        of, asked = self.of, self.asked
+        either = np.maximum(of.found_in_legal, of.found_in_second_line)
+        is_in_both = np.minimum(of.found_in_legal, of.found_in_second_line) > 3
+        is_in_both &= (asked.found > either + 3) & ~self.is_institution
+        is_in_both |= (of.line == Line.BOTH) & self.has_same_words
+        is_left = asked.is_missing & ~is_of(asked.kinds, Kind.UNIT)
+        return np.asarray(is_in_both & ~is_of(asked.kinds_at(is_left), Kind.MEANINGFUL))
 
     @cached_property
     def omits_the_unit(self) -> Flags:
         """The query gives a chapter's parent, and nothing of the line that names the chapter."""
-        names = self.names
-        adds_nothing = (names.found_in_second_line >= 0) & (
-            names.asked.found <= names.found_in_legal
-        )
-        is_repeated = names.found_in_second_line > 0.8 * names.found_in_legal
-        return np.asarray(self.of_record("is_subordinate") & adds_nothing & ~is_repeated)
+        of = self.of
+        adds_nothing = (of.found_in_second_line >= 0) & (self.asked.found <= of.found_in_legal)
+        is_repeated = of.found_in_second_line > 0.8 * of.found_in_legal
+        return np.asarray(self.is_subordinate & adds_nothing & ~is_repeated & ~of.adds_its_place)
 
     @cached_property
     def is_hosted(self) -> Flags:
         """The query is only the EIN's second name line, where a club names its school."""
-        names = self.names
+        of = self.of
+        is_school = self.is_a(Body.SCHOOL) & ~of.legal.has(Kind.GREEK) & ~self.is_subordinate
         is_unrelated = np.where(
-            names.asked.has(self._kind["campus"]),
-            (names.legal_likeness < 0.8) & ~self.of_record("is_school"),
-            (names.legal_likeness < 0.3) & self.of_record("is_subordinate"),
+            self.asked.has(Kind.CAMPUS),
+            (of.legal_likeness < 0.8) & ~is_school,
+            (of.legal_likeness < 0.3) & self.is_subordinate & ~self.is_a(Body.HOSPITAL),
         )
-        is_only_there = self.of_record("is_second_line") & ~self.names_the_unit
+        is_only_there = (of.line != Line.FIRST) & ~self.names_the_unit
         return np.asarray(self.is_institution & is_only_there & is_unrelated)
 
     @cached_property
-    def _is_far(self) -> Flags:
-        is_other_town = (self.nearness == Nearness.STATE) & self.of_query("has_town")
-        return np.asarray(is_other_town | (self.nearness == Nearness.ELSEWHERE))
+    def is_far(self) -> Flags:
+        return np.asarray((self.has_town & ~self.is_local) | (self.nearness == Nearness.ELSEWHERE))
 
-    def _has_other_greek_letters(self) -> Flags:
-        is_greek = self._kind["greek"]
-        rows = np.flatnonzero(self.names.asked.has(is_greek) & ~self.names.is_exact)
-        ours, theirs = (
-            np.take_along_axis(
-                words * is_greek[words], np.argsort(~is_greek[words], stable=True), 1
-            )
-            for words in (self.names.asked.words[rows], self.names.known.words[rows])
-        )
-        differs = np.zeros(len(self.query), bool)
-        differs[rows] = ((ours != theirs) & (ours > 0) & (theirs > 0)).any(axis=1)
-        return differs
-
-    def _is_covered(self, side: Side) -> Flags:
-        return ~side.has_unmatched(~self._kind["form"])
-
-    def _is_place(self, side: Side) -> Flags:
-        """Which words are those of the query's town or state."""
-        found = np.zeros(side.words.shape, bool)
-        for word in self._words.grids[2][self.names.asked_row, :7].T:
-            found |= side.words == word[:, None]
-        return found
-
-
-def _damped(weight: Floats) -> Floats:
-    return np.log1p(weight / 3)
+    @cached_property
+    def is_own_name(self) -> Flags:
+        """The name that fits is the current legal name of an active EIN."""
+        is_legal = self.of.variant == Variant.LEGAL
+        return np.asarray(is_legal & self.is_active & ~self.omits_the_unit)

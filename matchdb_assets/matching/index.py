@@ -1,92 +1,130 @@
 """Reading an index."""
 
+import threading
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from functools import cached_property
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from matchdb_assets.core.arrays import Ints, distinct, is_among, rows_of
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.formats import require_format
-from matchdb_assets.matching.arrays import Ints, distinct, is_among
-from matchdb_assets.matching.indexing import FORMAT, GROUP_ROWS, OWN_FILES
+from matchdb_assets.matching.layout import FORMAT, GROUP_ROWS, OWN_FILE
+from matchdb_assets.matching.terms import BELOW_TERM
 
-PLACE_BITS = 24
 AGAIN = "Get a newer release with `matchdb fetch`, or build one with `matchdb release`."
+BY_EIN = ("entities", "names", "addresses", "families")
+# Columns that only the building of the index reads.
+UNREAD = ("position", "is_listed")
 
 
 class MatchIndex:
-    """Reads the rows that a batch of queries needs, and no others."""
+    """The rows of one edition. Any number of threads may read it."""
 
     def __init__(self, files: Mapping[str, Path]) -> None:
-        self._files: dict[str, list[pq.ParquetFile]] = defaultdict(list)
-        for label, path in files.items():
-            self._files[label.partition(".")[0]].append(_open(path))
-        self._require("words")
-        stamp = self._files["words"][0].metadata.metadata or {}
-        require_format(stamp.get(b"format", b"").decode(), FORMAT, files["words"])
-        self._tier_bit = int(stamp.get(b"tier_bit", 0))
-        # An index of the first format holds one tier, with namesakes and parents among its rows.
-        self._require(*GROUP_ROWS, *(OWN_FILES if self._tier_bit else ["towns"]))
-
-    def _require(self, *names: str) -> None:
-        if missing := [name for name in names if name not in self._files]:
+        opened: dict[str, list[pq.ParquetFile]] = defaultdict(list)
+        for label, path in sorted(files.items()):
+            opened[label.partition(".")[0]].append(_open(path))
+        stamps = [file.metadata.metadata or {} for each in opened.values() for file in each]
+        stamp = next((each for each in stamps if b"format" in each), {b"format": FORMAT.encode()})
+        if (found := stamp[b"format"].decode()) != FORMAT:
+            require_format(found, FORMAT, "The match index")
+            raise MatchdbError(
+                f"The match index has the older format {found}. Run `matchdb rekey`."
+            )
+        if missing := [name for name in (OWN_FILE, *GROUP_ROWS) if name not in opened]:
             raise MatchdbError(f"The match index lacks its {missing[0]} file. {AGAIN}")
+        self.has_sizes = stamp[b"has_sizes"] == b"1"
+        bit = int(stamp[b"edition_bit"])
+        self._sorted = {name: _Sorted(opened[name], bit, 0) for name in BY_EIN}
+        self._sorted["postings"] = _Sorted(opened["postings"], bit, BELOW_TERM)
+        self.words, self.towns, self.areas = (
+            opened[name][0].read(use_threads=False) for name in ("words", "towns", OWN_FILE)
+        )
 
-    def whole(self, name: str) -> pa.Table:
-        [file] = self._files[name]
-        return file.read(use_threads=False)
+    def load(self) -> None:
+        for files in self._sorted.values():
+            files.load()
 
-    def of_eins(self, name: str, eins: Ints) -> pa.Table:
-        """The tier's rows of `eins`, by EIN and then in their file's order."""
-        rows = self._rows(name, eins, 0)
-        return rows.take(np.argsort(rows["ein"].to_numpy(), stable=True)).combine_chunks()
-
-    def names(self, eins: Ints) -> pa.Table:
-        """With `n_sharing`, the EINs that have each name."""
-        rows = self.of_eins("names", eins)
-        if not self._tier_bit:
-            return rows
-        place = pc.index_in(rows["words"], self._sharing["words"])
-        return rows.append_column("n_sharing", self._sharing["n_sharing"].take(place).fill_null(1))
-
-    @cached_property
-    def _sharing(self) -> pa.Table:
-        return self.whole("sharing")
+    def of_eins(self, name: str, eins: Ints) -> pa.RecordBatch:
+        """The rows of `eins`, by EIN and then in their file's order."""
+        wanted = distinct(eins).astype(np.int32)
+        found = [
+            rows.take(rows_of(rows.column(0).to_numpy(), wanted)[1])
+            for rows in self._sorted[name].holding(wanted)
+        ]
+        rows = pa.concat_batches(found)
+        return rows.take(np.argsort(rows.column(0).to_numpy(), stable=True))
 
     def postings(self, terms: Ints) -> tuple[Ints, Ints]:
-        """The sorted keys of `terms`, and the EIN at each."""
-        keys, eins = (each.to_numpy() for each in self._rows("postings", terms, PLACE_BITS))
-        if not self._tier_bit:
-            return keys, eins
-        more, of = (each.to_numpy() for each in self._rows("parents", terms, PLACE_BITS))
-        places = np.searchsorted(keys, more)
-        return np.insert(keys, places, more), np.insert(eins, places, of)
+        """Sorted keys, among which are all those of `terms`; and the EIN at each."""
+        [rows] = self._sorted["postings"].holding(distinct(terms))
+        return rows.column(0).to_numpy(), rows.column(1).to_numpy()
 
-    def _rows(self, name: str, wanted: Ints, shift: int) -> pa.Table:
-        files, wanted = self._files[name], distinct(wanted)
-        columns = [column for column in files[0].schema_arrow.names if column != "tiers"]
-        pieces = (piece for file in files for piece in self._pieces(file, wanted, shift))
-        empty = files[0].schema_arrow.empty_table()
-        return pa.concat_tables([empty, *pieces]).select(columns)
 
-    def _pieces(self, file: pq.ParquetFile, wanted: Ints, shift: int) -> Iterator[pa.Table]:
-        """Each file is sorted by its first column, so statistics tell which groups to read."""
-        about = file.metadata
-        bounds = [about.row_group(i).column(0).statistics for i in range(about.num_row_groups)]
-        starts = np.searchsorted(wanted, [bound.min >> shift for bound in bounds], "left")
-        ends = np.searchsorted(wanted, [bound.max >> shift for bound in bounds], "right")
-        for group in np.flatnonzero(ends > starts):
-            rows = file.read_row_group(group, use_threads=False)
-            keys = rows.column(0).to_numpy() >> shift
-            is_kept = is_among(keys, wanted[starts[group] : ends[group]])
-            if "tiers" in rows.column_names:
-                is_kept &= rows["tiers"].to_numpy() & self._tier_bit > 0
-            yield rows.filter(is_kept)
+class _Sorted:
+    """Files that are each sorted by their first column.
+
+    A short list decodes only the row groups that it needs. Once look-ups have cost as much as
+    reading everything would, everything is read and kept.
+    """
+
+    def __init__(self, files: list[pq.ParquetFile], edition_bit: int, shift: int) -> None:
+        self._files, self._bit, self._shift = files, edition_bit, shift
+        self._groups_left = sum(file.num_row_groups for file in files)
+        self._bounds: list[Ints] = []
+        self._loaded: list[pa.RecordBatch] | None = None
+        self._lock = threading.RLock()
+
+    def load(self) -> list[pa.RecordBatch]:
+        with self._lock:
+            if self._loaded is None:
+                self._loaded = [self._read(f, range(f.num_row_groups), None) for f in self._files]
+                pa.default_memory_pool().release_unused()
+            return self._loaded
+
+    def holding(self, wanted: Ints) -> list[pa.RecordBatch]:
+        """Of each file, at least the rows with these sorted keys."""
+        if self._loaded is not None:
+            return self._loaded
+        with self._lock:
+            self._bounds = self._bounds or [_bounds(file) >> self._shift for file in self._files]
+            groups = [
+                np.flatnonzero(
+                    np.searchsorted(wanted, last, "right") > np.searchsorted(wanted, first)
+                )
+                for first, last in self._bounds
+            ]
+            self._groups_left -= 2 * sum(map(len, groups))
+            if self._groups_left < 0:
+                return self.load()
+            return [self._read(*each, wanted) for each in zip(self._files, groups, strict=True)]
+
+    def _read(
+        self, file: pq.ParquetFile, groups: Ints | range, wanted: Ints | None
+    ) -> pa.RecordBatch:
+        columns = [name for name in file.schema_arrow.names if name not in UNREAD]
+        pieces = [pa.RecordBatch.from_pylist([], file.schema_arrow).select(columns)]
+        for rows in file.iter_batches(row_groups=groups, columns=columns, use_threads=False):
+            is_kept = np.ones(len(rows), bool)
+            if wanted is not None:
+                is_kept = is_among(rows.column(0).to_numpy() >> self._shift, wanted)
+            if "editions" in columns:
+                is_kept &= rows["editions"].to_numpy() & self._bit > 0
+            pieces.append(rows if is_kept.all() else rows.filter(is_kept))
+        return pa.concat_batches(
+            [p.select([c for c in columns if c != "editions"]) for p in pieces]
+        )
+
+
+def _bounds(file: pq.ParquetFile) -> Ints:
+    """The first and the last keys of the row groups."""
+    about = file.metadata
+    each = [about.row_group(i).column(0).statistics for i in range(about.num_row_groups)]
+    return np.array([[one.min for one in each], [one.max for one in each]], np.int64)
 
 
 def _open(path: Path) -> pq.ParquetFile:

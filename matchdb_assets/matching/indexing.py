@@ -1,54 +1,141 @@
 """Building the index: a few sorted Parquet files, of which a short list reads only a little.
 
-The large files serve all four tiers, and each row says which. A tier adds its own counts.
+The large files serve all four editions, and each row says which.
 """
 
+from collections.abc import Callable
 from pathlib import Path
+from string import Template
+
+import numpy as np
+import pyarrow as pa
 
 from matchdb_assets.core.engine import (
     PARQUET,
     Connection,
     parquet_options,
     read_parquet,
+    scalar,
+    sql_beside,
     write_parquet,
 )
-from matchdb_assets.matching.words import install, render
-from matchdb_assets.references.spec import EDITION_BITS
+from matchdb_assets.matching import terms
+from matchdb_assets.matching.layout import EIN_NUMBER, FORMAT, GROUP_ROWS, OWN_FILE, Body, Line
+from matchdb_assets.matching.places import STATES, town_of
+from matchdb_assets.matching.terms import Mark, Parts
+from matchdb_assets.matching.words import words_of
+from matchdb_assets.references.spec import DEFAULT_EDITION, EDITION_BITS, EDITIONS, Spec
+from matchdb_assets.tables.vocabulary import LAYERS
 
-FORMAT = "matchdb-match-index/2"
-
-# Rows per row group of each shared file. A look-up decodes a whole group, so they are small.
-GROUP_ROWS = {"names": 4096, "addresses": 4096, "postings": 16384, "families": 8192}
-OWN_FILES = ("words", "towns", "sharing", "parents")
+BATCH_NAMES = 50_000
+# At how many of an EIN's places a term is posted; others are at one. 0 sorts by size instead.
+REACH = {Mark.WORD: 3, Mark.HOSPITAL: 3, Mark.LARGE_WORD: 0, Mark.LARGE_NAME: 0}
 
 
-def rows_of(name: str) -> str:
-    return render(f"index_files/{name}.sql")
+def rows_of(con: Connection, name: str) -> str:
+    """The query of one file, from the views match_* and the files before it, as index_*."""
+    con.execute(_render("macros"))
+    if name == "names":
+        con.execute("""
+            CREATE OR REPLACE TEMP TABLE match_spelling AS
+            SELECT ein, layer, source, variant_class, role, n_corroborators, name_raw, name_full
+            FROM match_name WHERE NOT name_placeholder
+        """)
+        _map_texts(con, "match_spelling", "name_full", words_of, "words")
+    elif name == "addresses":
+        _map_texts(con, "match_address", "city_raw", town_of, "town")
+    elif name == "postings":
+        _name_terms(con)
+        _door_terms(con)
+    return _render(name)
 
 
 def write_shared(con: Connection, folder: Path) -> dict[str, Path]:
     """Index the views match_entity, match_name, match_address and match_cluster of `con`."""
-    install(con)
     return {
         name: _write(con, folder, name, parquet_options(rows)) for name, rows in GROUP_ROWS.items()
     }
 
 
-def write_own(con: Connection, folder: Path, tier: str) -> dict[str, Path]:
-    """Count a tier's rows of the views index_names and index_addresses."""
-    install(con)
-    bit = EDITION_BITS[tier]
-    con.execute(f"""
-        CREATE OR REPLACE TEMP VIEW tier_names AS FROM index_names WHERE tiers & {bit} > 0;
-        CREATE OR REPLACE TEMP VIEW tier_addresses AS FROM index_addresses WHERE tiers & {bit} > 0
-    """)
-    options = f"{PARQUET}, KV_METADATA {{format: '{FORMAT}', tier_bit: '{bit}'}}"
-    return {name: _write(con, folder, name, options) for name in OWN_FILES}
+def write_own(con: Connection, folder: Path, edition: str) -> dict[str, Path]:
+    """An edition's own file, from the views index_entities and index_addresses."""
+    has_sizes = scalar(con, "SELECT (count(size) > 0)::INTEGER FROM index_entities")
+    stamp = f"format: '{FORMAT}', edition_bit: '{EDITION_BITS[edition]}', has_sizes: '{has_sizes}'"
+    return {OWN_FILE: _write(con, folder, OWN_FILE, f"{PARQUET}, KV_METADATA {{{stamp}}}")}
 
 
 def _write(con: Connection, folder: Path, name: str, options: str) -> Path:
     path = folder / f"match_{name}.parquet"
-    write_parquet(con, f"FROM ({rows_of(name)}) ORDER BY ALL", path, options)
-    # Later files are made from earlier ones.
+    write_parquet(con, f"FROM ({rows_of(con, name)}) ORDER BY ALL", path, options)
     con.execute(f"CREATE OR REPLACE TEMP VIEW index_{name} AS FROM {read_parquet([path])}")
     return path
+
+
+def _distinct(con: Connection, source: str, column: str) -> pa.Array:
+    texts = con.sql(f"SELECT DISTINCT {column}::VARCHAR FROM {source} WHERE {column} <> ''")
+    return texts.to_arrow_table().column(0).combine_chunks()
+
+
+def _map_texts(
+    con: Connection, source: str, column: str, function: Callable[[str], str], result: str
+) -> None:
+    """Make the view match_<result>, by the function that queries go through."""
+    texts = _distinct(con, source, column)
+    mapped = pa.array(map(function, texts.to_numpy(zero_copy_only=False)), pa.string())
+    con.register(f"match_{result}", pa.table({column: texts, result: mapped}))
+
+
+def _name_terms(con: Connection) -> None:
+    con.execute("""
+        CREATE OR REPLACE TEMP TABLE match_name_term
+        (ein INTEGER, term BIGINT, reach TINYINT, editions UTINYINT)
+    """)
+    names = con.sql("""
+        SELECT ein, line, words, editions, prominence, body
+        FROM index_names JOIN index_entities USING (ein)
+    """).to_arrow_table()
+    for batch in names.combine_chunks().to_batches(BATCH_NAMES):
+        hospitals = np.flatnonzero(batch["body"].to_numpy() == Body.HOSPITAL)
+        found = [
+            *terms.posted(
+                batch["words"],
+                batch["prominence"].to_numpy(),
+                batch["line"].to_numpy() == Line.BOTH,
+            ),
+            (Mark.HOSPITAL, Parts(hospitals, np.zeros(len(hospitals), np.uint64))),
+        ]
+        rows = np.concatenate([parts.row for _, parts in found])
+        columns = {
+            "ein": batch["ein"].take(rows),
+            "term": np.concatenate([terms.term_of(parts.hash, mark) for mark, parts in found]),
+            "reach": np.concatenate([np.full(len(p.row), REACH.get(mark, 1)) for mark, p in found]),
+            "editions": batch["editions"].take(rows),
+        }
+        con.register("match_batch", pa.table(columns))
+        con.execute("INSERT INTO match_name_term FROM match_batch")
+
+
+def _door_terms(con: Connection) -> None:
+    streets = _distinct(con, "index_addresses", "street_key")
+    doors = terms.doors_of(streets)
+    table = pa.table(
+        {"street_key": streets, "term": terms.term_of(terms.hash_of(doors), Mark.DOOR)}
+    )
+    con.register("match_door", table.filter(pa.array(doors != "", pa.bool_())))
+
+
+def _render(name: str) -> str:
+    def bits(is_meant: Callable[[Spec], bool]) -> int:
+        return sum(EDITION_BITS[label] for label, spec in EDITIONS.items() if is_meant(spec))
+
+    return Template(sql_beside(__file__, f"index_files/{name}.sql")).substitute(
+        {body.name.lower(): body.value for body in Body},
+        large=terms.LARGE,
+        layers=list(LAYERS),
+        states=STATES[1:],
+        ein_number=EIN_NUMBER,
+        all_editions=bits(lambda spec: True),
+        observed_editions=bits(lambda spec: "observed" in spec.names),
+        unified_editions=bits(lambda spec: "bmf_inactive" in spec.layers),
+        default_edition=EDITION_BITS[DEFAULT_EDITION],
+    )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from matchdb_assets.matching.arrays import Flags, Floats, Ints, over_run
+from matchdb_assets.core.arrays import Flags, Floats, Ints, over_run
 
 MODEL_FILE = Path(__file__).with_name("model.json")
 
@@ -19,15 +19,15 @@ class Model:
     maybe_from: float
 
     @classmethod
-    def shipped(cls) -> "Model":
-        return cls(**json.loads(MODEL_FILE.read_text(encoding="utf-8")))
+    def shipped(cls, has_sizes: bool) -> "Model":
+        """A release without the BMF's figures has weights of its own."""
+        models = json.loads(MODEL_FILE.read_text(encoding="utf-8"))
+        return cls(**models["with_sizes" if has_sizes else "without_sizes"])
 
     def points(self, features: Mapping[str, Floats | Flags]) -> Floats:
         """The log odds of each candidate against "none of them"."""
-        total = np.zeros(len(features["baseline"]))
-        for name, values in features.items():
-            total += self.weights[name] * values.astype(np.float64)
-        return total.round(4)
+        terms = (np.float64(self.weights[name]) * values for name, values in features.items())
+        return np.asarray(np.round(sum(terms, self.weights["baseline"]), 4))
 
 
 def chances(query: Ints, points: Floats) -> Floats:

@@ -2,119 +2,129 @@
 
 A term's postings are sorted by place. A rare term is therefore read for the whole nation, and a
 common one only for the query's state, district or ZIP code: the widest range that is short enough.
+Large bodies have postings of their own, so that their thousand chapters do not hide them.
 """
 
-from concurrent.futures import Executor
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
-from matchdb_assets.matching.arrays import Ints, over_run, rank_in_run, rows_of, run_starts, spread
-from matchdb_assets.matching.index import PLACE_BITS, MatchIndex
+from matchdb_assets.core.arrays import Ints, over_run, rank_in_run, rows_of, run_starts, spread
+from matchdb_assets.matching.gazetteer import Gazetteer
+from matchdb_assets.matching.index import MatchIndex
+from matchdb_assets.matching.places import LAST_PLACE
+from matchdb_assets.matching.probes import Probes
+from matchdb_assets.matching.queries import Queries
+from matchdb_assets.matching.terms import BELOW_TERM, PROMINENCE_BITS, Mark
 
 SHORTLIST = 12
 # An EIN with less than this share of the points of the first is not worth comparing.
 SHARE_OF_LEADER = 0.4
-CHUNK_QUERIES = 4000
 # A pair is one number: its query, then 30 bits of EIN.
-EIN_BITS = 30
+EIN_BITS, SOURCE_BITS = 30, 20
 
 NATION, STATE, NEAR, HERE = range(4)
-LAST_PLACE = (1 << PLACE_BITS) - 1
 # A range is read if it has this many postings or fewer; the narrowest may have more.
 SHORT_RANGE, LONGEST_RANGE = 48, 400
 # Of a range that is too long even so, a few EINs are listed, to show that the name is shared.
 SAMPLE = 4
-
-
-class Kind(NamedTuple):
-    """A term is worth `points`, plus `rarity` times the logarithm of how rare it is."""
-
-    points: float
-    rarity: float
-    widest: int = NATION
-
-
-TERM_KINDS = {
-    "word": Kind(points=0, rarity=1),
-    "guess": Kind(points=0, rarity=0.7),
-    "initials": Kind(points=0, rarity=0.6),
-    "whole": Kind(points=16, rarity=0),
-    "part": Kind(points=8, rarity=0),
-    "opening": Kind(points=4, rarity=0),
-    "door": Kind(points=9, rarity=0, widest=HERE),
-}
+# How many of the largest bodies with a term are read, for a query with a street and without.
+FEW_LARGE, MANY_LARGE = 6, 24
 PLACE_POINTS = np.array([0, 3, 5, 7])
+PROMINENCE_POINTS = 0.5
+
+
+class Namesakes(NamedTuple):
+    """For each reading: the EINs that have it as a name, and as the start of a longer one."""
+
+    same: Ints
+    longer: Ints
+    # The two together, in the query's state.
+    in_state: Ints
 
 
 def shortlist(
-    index: MatchIndex, probes: pa.Table, areas: pa.Table, n_eins: int, pool: Executor
-) -> Ints:
+    index: MatchIndex, gazetteer: Gazetteer, queries: Queries, probes: Probes
+) -> tuple[Ints, Namesakes]:
     """The pairs of query and EIN that are worth comparing."""
-    query, term, kind = (column.to_numpy().astype(np.int64) for column in probes.columns)
-    keys, eins = index.postings(term)
+    keys, eins = index.postings(probes.term)
     # Most guesses are nobody's term. Searching in order is many times faster, too.
-    order = np.argsort(term)
-    n_postings = np.empty_like(term)
-    n_postings[order] = np.searchsorted(keys, (term[order] + 1) << PLACE_BITS)
-    n_postings[order] -= np.searchsorted(keys, term[order] << PLACE_BITS)
-    found = np.flatnonzero(n_postings)
+    probe = np.argsort(probes.term)
+    start = np.searchsorted(keys, probes.term[probe] << BELOW_TERM)
+    is_found = start < len(keys)
+    is_found[is_found] = keys[start[is_found]] >> BELOW_TERM == probes.term[probe[is_found]]
+    probe = probe[is_found]
 
-    area_query, *ranges = (column.to_numpy().astype(np.int64) for column in areas.columns)
-    first = np.stack([np.zeros_like(area_query), *ranges[0::2]], axis=1)
-    last = np.stack([np.full_like(area_query, LAST_PLACE), *ranges[1::2]], axis=1)
+    areas = np.array(
+        [
+            (query, 0, LAST_PLACE, *area)
+            for query, where in enumerate(queries.wheres)
+            for area in gazetteer.areas(where, queries.rows[query].name)
+        ]
+    )
+    of_probe, area = rows_of(areas[:, 0], probes.query[probe])
+    probe, first, last = probe[of_probe], areas[area, 1::2], areas[area, 2::2]
+    base = probes.term[probe, None] << BELOW_TERM
+    starts = np.searchsorted(keys, base + (first << PROMINENCE_BITS))
+    counts = np.searchsorted(keys, base + (last + 1 << PROMINENCE_BITS)) - starts
+    mark, query = probes.mark[probe], probes.query[probe]
 
-    def search(chunk: Ints) -> Ints:
-        chunk = chunk[np.argsort(term[chunk], stable=True)]
-        probe, area = rows_of(area_query, query[chunk])
-        probe = chunk[probe]
-        hit, row, points, nearness = _look_up(
-            keys, term[probe], kind[probe], first[area], last[area], n_eins
-        )
-        return _best((query[probe[hit]] << EIN_BITS) + eins[row], probe[hit], points, nearness)
-
-    chunks = np.split(found, run_starts(query[found] // CHUNK_QUERIES)[1:])
-    return np.concatenate(list(pool.map(search, chunks)))
-
-
-def _look_up(
-    keys: Ints, term: Ints, kind: Ints, first: Ints, last: Ints, n_eins: int
-) -> tuple[Ints, Ints, Ints, Ints]:
-    """Each posting found: the probe that found it, its row, its points and how near it is."""
-    base, rarity, widest = np.array(list(TERM_KINDS.values()))[kind].T
-    starts = np.searchsorted(keys, (term << PLACE_BITS)[:, None] + first, "left")
-    counts = np.searchsorted(keys, (term << PLACE_BITS)[:, None] + last, "right") - starts
-    points = base + rarity * np.log(n_eins / np.minimum(counts[:, NATION], n_eins))
-
-    fits = (counts <= SHORT_RANGE) & (np.arange(4) >= widest[:, None])
-    level = np.where(fits.any(axis=1), fits.argmax(axis=1), HERE)
-    each = np.arange(len(term))
-    # A query from a place where nobody has the term is worth a longer search.
-    wider = np.maximum(level - 1, widest).astype(np.int64)
-    may_widen = (counts[each, level] == 0) & (counts[each, wider] <= LONGEST_RANGE)
-    level = np.where(may_widen, wider, level)
-    is_too_long = counts[each, level] > LONGEST_RANGE
-    taken = np.where(is_too_long, SAMPLE * (base > 0), counts[each, level])
-    hit, row = spread(starts[each, level], taken)
-
-    place = keys[row] & LAST_PLACE
+    level, taken, is_sample = _ranges(mark, counts, queries.has_street[query])
+    hit, row = spread(starts[np.arange(len(probe)), level], taken)
+    key = keys[row]
+    place = np.where((mark >= Mark.LARGE_WORD)[hit], -1, key >> PROMINENCE_BITS & LAST_PLACE)
     nearness = np.zeros(len(hit), np.int64)
     for narrower in (STATE, NEAR, HERE):
         nearness += (first[:, narrower][hit] <= place) & (place <= last[:, narrower][hit])
+    nearness *= (last[:, HERE] < LAST_PLACE)[hit]
     # Whole sixteenths of a point add up exactly, in any order.
-    return hit, row, np.where(is_too_long, 1, 16 * points).astype(np.int64)[hit], nearness
+    points = np.where(is_sample, 1, 16 * probes.points[probe]).astype(np.int64)
+    bonus = 16 * PLACE_POINTS[nearness] + int(16 * PROMINENCE_POINTS) * (key & 15)
+    source = (probes.source[probe] & (1 << SOURCE_BITS) - 1).astype(np.int64)
+    found = (query << EIN_BITS + SOURCE_BITS | source)[hit] | eins[row].astype(
+        np.int64
+    ) << SOURCE_BITS
+    namesakes = _namesakes(len(queries.readings), probes.counted_for[probe], mark, counts)
+    return _best(found, points[hit], bonus), namesakes
 
 
-def _best(pair: Ints, probe: Ints, points: Ints, nearness: Ints) -> Ints:
-    """The pairs with most points for each query. A term counts once, at however many places."""
-    order = np.argsort(pair, stable=True)
-    pair, probe = pair[order], probe[order]
+def _ranges(mark: Ints, counts: Ints, has_street: np.ndarray) -> tuple[Ints, Ints, np.ndarray]:
+    """For each probe: the range to read, how much of it, and whether that is only a sample."""
+    widest = np.where((mark == Mark.DOOR) | (mark == Mark.HOSPITAL), HERE, NATION)
+    fits = (counts <= SHORT_RANGE) & (np.arange(4) >= widest[:, None])
+    level = np.where(fits.any(axis=1), fits.argmax(axis=1), HERE)
+    each = np.arange(len(mark))
+    # A query from a place where nobody has the term is worth a longer search.
+    wider = np.maximum(level - 1, widest)
+    may_widen = (counts[each, level] == 0) & (counts[each, wider] <= LONGEST_RANGE)
+    is_by_size = mark >= Mark.LARGE_WORD
+    level = np.where(is_by_size, NATION, np.where(may_widen, wider, level))
+    count = counts[each, level]
+    is_sample = (count > LONGEST_RANGE) & ~is_by_size
+    taken = np.where(is_sample, SAMPLE * (mark != Mark.WORD), count)
+    most = np.where(is_by_size, np.where(has_street, FEW_LARGE, MANY_LARGE), LONGEST_RANGE)
+    return level, np.minimum(taken, most), is_sample
+
+
+def _namesakes(n_readings: int, reading: Ints, mark: Ints, counts: Ints) -> Namesakes:
+    found = np.zeros((2, 2, n_readings), np.int64)
+    counted = np.flatnonzero(reading >= 0)
+    cells = 1 * (mark[counted] != Mark.NAME), reading[counted]
+    for level in (NATION, STATE):
+        np.maximum.at(found[level], cells, counts[counted, level])
+    same, longer = found[NATION]
+    return Namesakes(same, longer, found[STATE].sum(axis=0))
+
+
+def _best(found: Ints, points: Ints, bonus: Ints) -> Ints:
+    """The pairs with most points for each query. A source counts once, at however many places."""
+    order = np.argsort(found)
+    found = found[order]
+    sources = run_starts(found)
+    pair = found[sources] >> SOURCE_BITS
     starts = run_starts(pair)
-    is_first = np.diff(probe, prepend=-1) != 0
-    is_first[starts] = True
-    total = np.add.reduceat(points[order] * is_first, starts)
-    total += 16 * PLACE_POINTS[np.maximum.reduceat(nearness[order], starts)]
+    total = np.add.reduceat(np.maximum.reduceat(points[order], sources), starts)
+    total += np.maximum.reduceat(bonus[order], sources[starts])
 
     pair = pair[starts]
     is_close = total >= SHARE_OF_LEADER * over_run(np.maximum, pair >> EIN_BITS, total)

@@ -1,9 +1,10 @@
-"""The match index: four tables that the tiers share, and each tier's part of its bundle."""
+"""The match index: the tables that the editions share, and each edition's part of its bundle."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from matchdb_assets.core.engine import Connection, scalar, script, set_variables
-from matchdb_assets.matching import indexing, words
+from matchdb_assets.matching.layout import EIN_NUMBER, GROUP_ROWS, Body
 from matchdb_assets.references import compiling
 from matchdb_assets.references.spec import BY_EDITION, EDITIONS, WIDEST_EDITION, Spec
 from matchdb_assets.references.tables import widest_settings
@@ -19,13 +20,19 @@ from matchdb_assets.tables.compact import (
 )
 from matchdb_assets.tables.entity import ENTITY
 from matchdb_assets.tables.families.clusters import FAMILY
+from matchdb_assets.tables.standing import FINANCES, STANDING
+from matchdb_assets.tables.vocabulary import LAYERS
 
-HERE = Path(__file__).parent
-FILES = HERE / "index_files"
+FILES = Path(__file__).parent / "index_files"
 
 _EIN = Column("ein", "INTEGER", "The EIN, as a number.")
-_TIERS = Column("tiers", "UTINYINT", "A bit for each tier that holds the row.")
-_AS_NUMBER = f"{words.EIN_NUMBER} AS ein"
+_EDITIONS = Column("editions", "UTINYINT", "A bit for each edition that holds the row.")
+_AS_NUMBER = f"{EIN_NUMBER} AS ein"
+
+
+def indexed_spec() -> Spec:
+    """The widest edition, and with it the EINs that the BMF never listed."""
+    return replace(EDITIONS[WIDEST_EDITION], layers=LAYERS)
 
 
 def choose_for_index(con: Connection, spec: Spec) -> None:
@@ -33,6 +40,7 @@ def choose_for_index(con: Connection, spec: Spec) -> None:
     compiling.choose_entities(con, spec)
     _choose_names(con, spec)
     _choose_addresses(con, spec)
+    con.execute(script(FILES / "entity_inputs.sql"))
 
 
 def _choose_names(con: Connection, spec: Spec) -> None:
@@ -46,31 +54,58 @@ def _choose_addresses(con: Connection, spec: Spec) -> None:
 
 
 def _rows(task: Task) -> str:
-    name, spec = task.table.name.removeprefix("index_"), EDITIONS[WIDEST_EDITION]
-    words.install(task.con)
-    if choose := {"names": _choose_names, "addresses": _choose_addresses}.get(name):
-        compiling.choose_entities(task.con, spec)
-        choose(task.con, spec)
-    return indexing.rows_of(name)
+    # Every command imports these tables, and only a build should pay for numpy.
+    from matchdb_assets.matching import indexing
 
+    con, name, spec = task.con, task.table.name.removeprefix("index_"), indexed_spec()
+    if ENTITY in task.table.inputs:
+        compiling.choose_entities(con, spec)
+    if name == "entities":
+        con.execute("CREATE TEMP VIEW merged_name AS FROM name_compact")
+        con.execute(script(FILES / "entity_inputs.sql"))
+    elif choose := {"names": _choose_names, "addresses": _choose_addresses}.get(name):
+        choose(con, spec)
+    return indexing.rows_of(con, name)
+
+
+INDEX_ENTITIES = Table(
+    name="index_entities",
+    group="references",
+    grain="One row per EIN: what kind of body it is, and how likely people are to mean it.",
+    key=("ein",),
+    columns=(
+        _EIN,
+        Column("layer", "TINYINT", "Its layer's place in the list of layers, from 1."),
+        Column("size", "TINYINT", "0 to 12, by its revenue or a tenth of its assets; or NULL."),
+        Column("body", "TINYINT", ", ".join(f"{b.value} {b.name.lower()}" for b in Body) + "."),
+        Column("is_subordinate", "BOOLEAN", "Whether a parent's ruling covers it."),
+        Column("is_central", "BOOLEAN", "Whether its ruling covers others."),
+        Column("is_revoked", "BOOLEAN", "Whether it was revoked, and the newest BMF lacks it."),
+        Column("prominence", "TINYINT", "Its size, or more if many filers write about it."),
+    ),
+    partitioning=BY_EIN,
+    inputs=(ENTITY, FINANCES, STANDING, NAME_COMPACT),
+    query=_rows,
+    settings=widest_settings,
+    local=("ein",),
+    local_as_stored=_AS_NUMBER,
+    group_rows=GROUP_ROWS["entities"],
+    is_published=False,
+)
 
 INDEX_NAMES = Table(
     name="index_names",
     group="references",
     grain="One row per EIN and distinct list of words, former names included.",
-    key=("ein", "variant_rank", "is_second_line", "words"),
+    key=("ein", "position"),
     columns=(
         _EIN,
-        Column("variant_rank", "TINYINT", "1 legal, 2 dba, 3 former, 4 observed."),
-        Column("is_second_line", "BOOLEAN", "Whether it was written as a trade name."),
+        Column("position", "INTEGER", "Its place among the EIN's names. The legal one is first."),
+        Column("variant", "TINYINT", "1 legal, 2 dba, 3 former, 4 observed."),
+        Column("line", "TINYINT", "0 a first name line, 1 a second, 2 both joined."),
         Column("words", "VARCHAR", "The words that it is compared on."),
         Column("name_raw", "VARCHAR", "The name as written."),
-        Column("n_corroborators", "INTEGER", "The filers who wrote it."),
-        Column("is_active", "BOOLEAN", "Whether the newest BMF lists the EIN."),
-        Column("is_subordinate", "BOOLEAN", "Whether a parent's ruling covers it."),
-        Column("is_charity", "BOOLEAN", "Whether it may be a 501(c)(3)."),
-        Column("is_school", "BOOLEAN", "Whether its NTEE code is a school's."),
-        _TIERS,
+        _EDITIONS,
     ),
     partitioning=BY_EIN,
     inputs=(ENTITY, NAME_COMPACT, *USABLE_NAME_INPUTS),
@@ -79,7 +114,7 @@ INDEX_NAMES = Table(
     signatures=("name",),
     local=("ein",),
     local_as_stored=_AS_NUMBER,
-    group_rows=indexing.GROUP_ROWS["names"],
+    group_rows=GROUP_ROWS["names"],
     is_published=False,
 )
 
@@ -94,7 +129,8 @@ INDEX_ADDRESSES = Table(
         Column("town", "VARCHAR", "The city, in a standard spelling."),
         Column("street_key", "VARCHAR", "The street without its unit."),
         Column("class_rank", "TINYINT", "1 mailing, 2 historical, 3 observed."),
-        _TIERS,
+        Column("is_listed", "BOOLEAN", "Whether the newest BMF gives it."),
+        _EDITIONS,
     ),
     partitioning=BY_EIN,
     inputs=(ENTITY, *USABLE_ADDRESS_INPUTS),
@@ -103,7 +139,7 @@ INDEX_ADDRESSES = Table(
     signatures=("name", "address"),
     local=("ein",),
     local_as_stored=_AS_NUMBER,
-    group_rows=indexing.GROUP_ROWS["addresses"],
+    group_rows=GROUP_ROWS["addresses"],
     is_published=False,
 )
 
@@ -112,12 +148,16 @@ INDEX_POSTINGS = Table(
     group="references",
     grain="One row per term, place and EIN that can be looked up by them.",
     key=(),
-    columns=(Column("key", "BIGINT", "The term, then 24 bits of place."), _EIN, _TIERS),
+    columns=(
+        Column("key", "BIGINT", "The term, 24 bits of place and 4 of prominence."),
+        _EIN,
+        _EDITIONS,
+    ),
     partitioning=WHOLE,
-    inputs=(INDEX_NAMES, INDEX_ADDRESSES),
+    inputs=(INDEX_ENTITIES, INDEX_NAMES, INDEX_ADDRESSES),
     query=_rows,
     local=("ein",),
-    group_rows=indexing.GROUP_ROWS["postings"],
+    group_rows=GROUP_ROWS["postings"],
     is_published=False,
 )
 
@@ -136,12 +176,48 @@ INDEX_FAMILIES = Table(
     partitioning=WHOLE,
     inputs=(FAMILY.input(name="match_cluster"),),
     query=_rows,
-    group_rows=indexing.GROUP_ROWS["families"],
+    group_rows=GROUP_ROWS["families"],
+    is_published=False,
+)
+
+INDEX_WORDS = Table(
+    name="index_words",
+    group="references",
+    grain="One row per word of the index's names. The empty word counts every EIN.",
+    key=("word",),
+    columns=(
+        Column("word", "VARCHAR", "The word."),
+        Column("n_eins", "INTEGER", "The EINs that use it."),
+    ),
+    partitioning=WHOLE,
+    inputs=(INDEX_NAMES,),
+    query=_rows,
+    group_rows=GROUP_ROWS["words"],
+    is_published=False,
+)
+
+INDEX_TOWNS = Table(
+    name="index_towns",
+    group="references",
+    grain="One row per town and state.",
+    key=("town", "rank"),
+    columns=(
+        Column("town", "VARCHAR", "The city, in a standard spelling."),
+        Column("rank", "INTEGER", "1 for the town of that name with most addresses."),
+        Column("first", "INTEGER", "Its first place."),
+        Column("last", "INTEGER", "Its last place."),
+    ),
+    partitioning=WHOLE,
+    inputs=(INDEX_ADDRESSES,),
+    query=_rows,
+    group_rows=GROUP_ROWS["towns"],
     is_published=False,
 )
 
 
 def _write_index(task: Task) -> None:
+    from matchdb_assets.matching import indexing
+
     task.bind()
     for name, path in indexing.write_own(task.con, task.folder, task.partition).items():
         task.keep(name, path, scalar(task.con, f"SELECT count(*) FROM index_{name}"))
@@ -154,11 +230,19 @@ def _write_index(task: Task) -> None:
 MATCH_INDEX = Table(
     name="match_index",
     group="references",
-    grain="The files that `matchdb match` searches: the names, addresses, postings and families "
-    "that the tiers share, and the tier's own counts of words, towns and namesakes.",
+    grain="The files that `matchdb match` searches: those that the editions share, and a small one "
+    "of the edition's own, which says what states the release holds.",
     key=(),
     columns=(),
     partitioning=BY_EDITION,
-    inputs=(INDEX_NAMES, INDEX_ADDRESSES, INDEX_POSTINGS, INDEX_FAMILIES),
+    inputs=(
+        INDEX_ENTITIES,
+        INDEX_NAMES,
+        INDEX_ADDRESSES,
+        INDEX_POSTINGS,
+        INDEX_FAMILIES,
+        INDEX_WORDS,
+        INDEX_TOWNS,
+    ),
     write=_write_index,
 )

@@ -1,5 +1,6 @@
 """Names and addresses as comparable keys. The same SQL makes stored keys and query keys."""
 
+from matchdb_assets.normalizer.prepared import address_keys, full_names
 from matchdb_assets.normalizer.queries import (
     ADDRESS_COLUMNS,
     NAME_COLUMNS,
@@ -16,7 +17,9 @@ __all__ = [
     "NAME_COLUMNS",
     "RULES",
     "Signatures",
+    "address_keys",
     "addresses_sql",
+    "full_names",
     "install",
     "names_sql",
     "normalize_addresses",

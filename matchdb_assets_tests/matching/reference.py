@@ -25,7 +25,9 @@ ORGANIZATIONS = {
     "college foundation": org("STILLWATER STATE COLLEGE FOUNDATION INC", CAMPUS),
     "college alumni": org("STILLWATER STATE COLLEGE ALUMNI ASSOCIATION", CAMPUS),
     "college club": org("PSI CHI", CAMPUS, line="STILLWATER STATE COLLEGE", chapter=True),
-    "university": org("TRUSTEES OF MARLOW UNIVERSITY", "5 QUAD LN|KEENE|NH|03431", ntee="B43"),
+    "university": org(
+        "TRUSTEES OF MARLOW UNIVERSITY", "5 QUAD LN|KEENE|NH|03431", ntee="B43", dollars=9 * 10**8
+    ),
     "university club": org(
         "MORTAR BOARD INC", "5 QUAD LN|KEENE|NH|03431", line="MARLOW UNIVERSITY", chapter=True
     ),
@@ -51,7 +53,7 @@ ORGANIZATIONS = {
         "SACRED HEART HEALTH SERVICES", "501 SUMMIT ST|YANKTON|SD|57078", line="RIVERBEND HOSPICE"
     ),
     "observed": org("QUILLFEATHER TRUST", "8 INK RD|BOISE|ID|83702", observed="BOISE BOOK BUS"),
-    "lapsed": org("OTTER CREEK QUILTERS GUILD", "4 DAM RD|RUTLAND|VT|05701", active=False),
+    "lapsed": org("OTTER CREEK QUILTERS GUILD", "4 DAM RD|RUTLAND|VT|05701", layer="bmf_inactive"),
     "llc": org("BRIGHTWATER RESPITE LLC", "11 BAY ST|HILO|HI|96720"),
     "town friends": org("FRIENDS OF GRANVILLE LIBRARY", "103 3RD ST|GRANVILLE|ND|58741"),
 }
@@ -63,19 +65,27 @@ def at(address):
     return dict(zip(FIELDS, address.split("|"), strict=True))
 
 
-def write_index(folder, threads=None, organizations=ORGANIZATIONS, tier="unified-observed"):
+def write_index(
+    folder, threads=None, organizations=ORGANIZATIONS, edition="unified-observed", eins=EINS
+):
     entities, names, addresses = [], [], []
     for key, about in organizations.items():
-        ein = EINS[key]
+        ein = eins[key]
+        layer = about.get("layer", "bmf_active")
         entities.append(
             {
                 "ein": ein,
-                "active": about.get("active", True),
-                "affiliation_code": "9" if about.get("chapter") else "3",
+                "layer": layer,
+                "affiliation_code": "9" if about.get("chapter") else about.get("affiliation", "3"),
                 "subsection": "03",
+                "foundation_code": about.get("foundation", "15"),
                 "ntee_code": about.get("ntee", ""),
+                "dollars": about.get("dollars", None if about.get("chapter") else 150_000),
+                "was_revoked": False,
+                "n_filers": about.get("n_filers", 0),
             }
         )
+        own = {"ein": ein, "layer": layer, "source": "bmf"}
         for field, variant_class, role in [
             ("name", "legal", "legal"),
             ("line", "dba", "dba"),
@@ -84,12 +94,12 @@ def write_index(folder, threads=None, organizations=ORGANIZATIONS, tier="unified
         ]:
             if field in about:
                 name = {"name_raw": about[field], "variant_class": variant_class, "role": role}
-                names.append({"ein": ein, "n_corroborators": 2, **name})
+                names.append({**own, "n_corroborators": 2, **name})
         for field, address_class in [("address", "mailing"), ("past", "historical")]:
             if field in about:
                 raw = {f"{part}_raw": text for part, text in at(about[field]).items()}
                 blank = {"unit_raw": "", "zip_plus4_raw": ""}
-                addresses.append({"ein": ein, "address_class": address_class, **raw, **blank})
+                addresses.append({**own, "address_class": address_class, **raw, **blank})
     clusters = [
         {"cluster_id": name, "cluster_type": "group_exemption", "ein": EINS[key]}
         | {"size": len(keys), "brand_tokens": "LEGION"}
@@ -102,9 +112,8 @@ def write_index(folder, threads=None, organizations=ORGANIZATIONS, tier="unified
         for name, rows in (tables | {"match_cluster": clusters}).items():
             con.register(name, pa.Table.from_pylist(rows))
         con.execute(f"CREATE TABLE match_name AS {normalizer.names_sql('names')}")
-        con.execute(f"CREATE TABLE placed AS {normalizer.addresses_sql('addresses')}")
-        con.execute("CREATE VIEW match_address AS FROM placed JOIN match_entity USING (ein)")
-        return write_shared(con, folder) | write_own(con, folder, tier)
+        con.execute(f"CREATE TABLE match_address AS {normalizer.addresses_sql('addresses')}")
+        return write_shared(con, folder) | write_own(con, folder, edition)
 
 
 def open_index(files, **options):

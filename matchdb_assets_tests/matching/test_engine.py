@@ -28,7 +28,6 @@ def test_index_bytes_ignore_threads_and_row_order(index_files, tmp_path):
 def test_results_ignore_order_batch_and_threads(matcher, index_files, monkeypatch):
     expected = matcher.match(QUERIES).to_pylist()
     order = [*reversed(range(len(QUERIES))), 0, 0, 5]
-    monkeypatch.setattr(engine, "BLOCK_ROWS", 29)
     monkeypatch.setattr(engine, "CHUNK_QUERIES", 7)
     shuffled = open_index(index_files, threads=3).match(QUERIES.take(order))
     assert shuffled.to_pylist() == [expected[row] for row in order]
@@ -61,11 +60,13 @@ def test_another_signature_is_refused_with_both_named(index_files):
         Matcher(index_files, "old-build", "n1-other")
 
 
-def test_a_newer_index_is_refused_by_name(index_files, tmp_path):
-    newer = pq.read_table(index_files["words"]).replace_schema_metadata({"format": "index/9"})
-    pq.write_table(newer, tmp_path / "words.parquet")
-    with pytest.raises(MatchdbError, match=r"index/9.*upgrade"):
-        open_index(index_files | {"words": tmp_path / "words.parquet"})
+@pytest.mark.parametrize(("version", "advice"), [(2, "rekey"), (9, "upgrade")])
+def test_an_index_of_another_format_is_refused_by_name(index_files, tmp_path, version, advice):
+    found = f"matchdb-match-index/{version}"
+    other = pq.read_table(index_files["areas"]).replace_schema_metadata({"format": found})
+    pq.write_table(other, tmp_path / "areas.parquet")
+    with pytest.raises(MatchdbError, match=f"{found}.*{advice}"):
+        open_index(index_files | {"areas": tmp_path / "areas.parquet"})
 
 
 def test_a_release_without_an_index_says_what_to_do():

@@ -1,24 +1,23 @@
 -- One row per EIN and distinct street and place, under its best class.
-WITH spelling AS MATERIALIZED (
+WITH spelling AS (
     SELECT
-        ein, active, state_abb, zip5, city_raw, street_key,
-        min(CASE address_class WHEN 'mailing' THEN 1 WHEN 'historical' THEN 2 ELSE 3 END) AS rank
+        ein, layer, state_abb, zip5, city_raw, street_key,
+        min(CASE address_class WHEN 'mailing' THEN 1 WHEN 'historical' THEN 2 ELSE 3 END) AS rank,
+        bool_or(address_class = 'mailing' AND source = 'bmf' AND layer = 'bmf_active') AS is_listed
     FROM match_address
     GROUP BY ALL
-),
-
-towns AS (
-    SELECT city_raw, match_town(norm_clean(city)) AS town
-    FROM (SELECT city_raw, norm_upper(city_raw) AS city FROM (SELECT DISTINCT city_raw FROM spelling))
 )
 
 SELECT
     match_ein_number(ein) AS ein,
-    match_place(state_abb, zip5)::INTEGER AS place,
+    (
+        (coalesce(list_position($states, state_abb), 0) << 17) + coalesce(zip5::INTEGER, 0)
+    )::INTEGER AS place,
     coalesce(town, '') AS town,
     coalesce(street_key, '') AS street_key,
     min(rank)::TINYINT AS class_rank,
-    match_tiers(class_rank < 3, bool_or(active)) AS tiers
+    bool_or(is_listed) AS is_listed,
+    match_editions(class_rank < 3, any_value(layer)) AS editions
 FROM spelling
-LEFT JOIN towns USING (city_raw)
+LEFT JOIN match_town USING (city_raw)
 GROUP BY 1, 2, 3, 4

@@ -1,14 +1,13 @@
 -- What the index's names are made from: a reference's choice, with each EIN's own past as well.
-CREATE OR REPLACE TEMP VIEW match_entity AS
-SELECT ein, active, affiliation_code, subsection, ntee_code_raw AS ntee_code
-FROM entity WHERE is_chosen('layers', layer);
-
 -- Spellings that share a key stay apart, since X is not X FOUNDATION.
 CREATE OR REPLACE TEMP VIEW match_name AS
-FROM usable_name WHERE variant_class <> 'observed' AND is_chosen('names', role)
-UNION ALL
-SELECT name.*
-FROM usable_name AS name
-JOIN chosen_name AS chosen USING (ein, name_key)
-WHERE name.variant_class = 'observed' AND is_chosen('names', 'observed')
-    AND (name.name_id = chosen.name_id OR is_corroborated(name.n_corroborators));
+FROM (
+    FROM usable_name WHERE variant_class <> 'observed' AND is_chosen('names', role)
+    UNION ALL
+    SELECT name.*
+    FROM usable_name AS name
+    JOIN chosen_name AS chosen USING (ein, name_key)
+    WHERE name.variant_class = 'observed' AND is_chosen('names', 'observed')
+        AND (name.name_id = chosen.name_id OR is_corroborated(name.n_corroborators))
+)
+JOIN (SELECT ein, layer FROM chosen_entity) USING (ein);

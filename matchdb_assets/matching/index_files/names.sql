@@ -1,35 +1,50 @@
--- One row per EIN and distinct list of words, under its best variant.
-WITH cores AS (
+-- One row per EIN and distinct list of words, under its best variant, the legal name first.
+WITH worded AS MATERIALIZED (
     SELECT
-        ein, name_core,
-        min(struct_pack(
-            variant_rank := list_position(['legal', 'dba', 'former', 'observed'], variant_class),
-            is_second_line := role = 'dba',
+        ein,
+        layer,
+        words,
+        unnest(min(struct_pack(
+            variant := list_position(['legal', 'dba', 'former', 'observed'], variant_class),
+            line := (role = 'dba')::INTEGER,
+            is_unlisted := source <> 'bmf',
             fewness := -coalesce(n_corroborators, 0),
             name_raw
-        )) AS best
-    FROM match_name
-    WHERE name_core <> '' AND NOT name_placeholder
-    GROUP BY ein, name_core
+        )))
+    FROM match_spelling
+    JOIN match_words USING (name_full)
+    GROUP BY ein, layer, words
 ),
 
-worded AS (
-    SELECT ein, array_to_string(match_words(name_core), ' ') AS words, min(best) AS best
-    FROM cores
-    GROUP BY ALL
+legal AS (
+    SELECT ein, unnest(min(struct_pack(is_unlisted, words, name_raw)))
+    FROM worded
+    WHERE variant = 1
+    GROUP BY ein
+),
+
+-- A name in two lines gets a further row that joins them: PTA UTAH CONGRESS, HILLCREST HIGH PTSA.
+with_both_lines AS (
+    FROM worded
+    UNION ALL BY NAME
+    SELECT second.* REPLACE (
+        2 AS line,
+        legal.words || ' ' || second.words AS words,
+        legal.name_raw || ' ' || second.name_raw AS name_raw
+    )
+    FROM worded AS second
+    JOIN legal USING (ein)
+    WHERE variant = 2 AND NOT contains(legal.words, second.words)
 )
 
 SELECT
     match_ein_number(ein) AS ein,
-    best.variant_rank::TINYINT AS variant_rank,
-    best.is_second_line,
+    row_number() OVER (
+        PARTITION BY ein ORDER BY variant, line, is_unlisted, words, name_raw
+    )::INTEGER AS position,
+    variant::TINYINT AS variant,
+    line::TINYINT AS line,
     words,
-    best.name_raw,
-    -best.fewness::INTEGER AS n_corroborators,
-    coalesce(active, false) AS is_active,
-    coalesce(try_cast(affiliation_code AS INTEGER) = 9, false) AS is_subordinate,
-    coalesce(try_cast(subsection AS INTEGER) = 3, true) AS is_charity,
-    coalesce(regexp_matches(ntee_code::VARCHAR, '^B[245]'), false) AS is_school,
-    match_tiers(best.variant_rank < 4, active) AS tiers
-FROM worded
-JOIN match_entity USING (ein)
+    name_raw,
+    match_editions(variant < 4, layer) AS editions
+FROM with_both_lines

@@ -1,6 +1,9 @@
 -- One row per word. The empty word counts every EIN.
 WITH written AS (
-    SELECT string_split(string_agg(words, ' ') || ' ', ' ') AS words FROM tier_names GROUP BY ein
+    SELECT string_split(string_agg(words, ' ') || ' ', ' ') AS words
+    FROM index_names
+    WHERE line < 2
+    GROUP BY ein
 )
 
 SELECT word, count(*)::INTEGER AS n_eins

@@ -6,16 +6,18 @@ from pathlib import Path
 
 from matchdb_assets import matching, normalizer
 from matchdb_assets.core.engine import Connection, identifier, read_parquet, scalar
-from matchdb_assets.matching.indexing import write_own, write_shared
 from matchdb_assets.sources.registry.labelled_list import LABEL
 from matchdb_assets.store.table import Column, no_rows
 from matchdb_assets.store.task import Task
 from matchdb_assets.tables.compact import USABLE_ADDRESS_INPUTS, USABLE_NAME_INPUTS
 from matchdb_assets.tables.entity import ENTITY
 from matchdb_assets.tables.families.clusters import FAMILY
+from matchdb_assets.tables.standing import FINANCES, STANDING
 
 # A spec that names its sources merges names afresh, and leaves name_compact unread.
-INDEX_INPUTS = tuple(dict.fromkeys([ENTITY, *USABLE_NAME_INPUTS, *USABLE_ADDRESS_INPUTS]))
+INDEX_INPUTS = tuple(
+    dict.fromkeys([ENTITY, FINANCES, STANDING, *USABLE_NAME_INPUTS, *USABLE_ADDRESS_INPUTS])
+)
 
 QUERY_COLUMNS = (
     Column("query_id", "VARCHAR", "A hash of the query and its true EIN."),
@@ -40,16 +42,18 @@ def narrow(con: Connection, eins: str) -> None:
         """)
 
 
-def try_queries(task: Task, con: Connection, tiers: Mapping[str, str]) -> None:
+def try_queries(task: Task, con: Connection, editions: Mapping[str, str]) -> None:
     """Index the match_* views of `con`, and match the task's table `queries` against them.
 
-    For each name and tier of `tiers`, the task's table of that name then has the verdicts.
+    For each name and edition of `editions`, the task's table of that name then has the verdicts.
     """
+    from matchdb_assets.matching.indexing import write_own, write_shared
+
     # A family is named beside a verdict, and does not decide it.
     con.execute(f"CREATE TEMP VIEW match_cluster AS {no_rows(FAMILY.stored_columns)}")
     shared = write_shared(con, Path(tempfile.mkdtemp(dir=task.folder)))
-    for into, tier in tiers.items():
-        own = write_own(con, Path(tempfile.mkdtemp(dir=task.folder)), tier)
+    for into, edition in editions.items():
+        own = write_own(con, Path(tempfile.mkdtemp(dir=task.folder)), edition)
         _match(task, shared | own, into)
 
 

@@ -10,6 +10,7 @@ from matchdb_assets.release.adoption import installed
 from matchdb_assets.release.gates.current import bind_released, current_release
 from matchdb_assets.release.gates.matching_queries import LABELLED, narrow, try_queries
 from matchdb_assets.release.gates.phase1.baseline import NO_BMF, SPEC, keep_bmf_files
+from matchdb_assets.release.manifest import installed_versions
 from matchdb_assets.store.checks import offending_rows
 from matchdb_assets.store.table import Finding, no_rows
 from matchdb_assets.store.task import Task
@@ -50,10 +51,11 @@ def verdicts_are_equal(task: Task) -> Finding:
     )
     _choose_rivals(con)
     narrow(con, "rival")
-    # One month's file knows nothing of the past, nor of other sources' NTEE codes.
+    # The baseline knows nothing of the past, nor of sizes or classes.
     con.execute("""
         DELETE FROM name WHERE variant_class = 'former';
-        UPDATE entity SET ntee_code = NULL, ntee_code_raw = NULL
+        DELETE FROM finances;
+        UPDATE entity SET ntee_code_raw = NULL, foundation_code = NULL
     """)
     choose_for_index(con, SPEC)
     try_queries(task, con, {"verdicts": WIDEST_EDITION})
@@ -67,6 +69,8 @@ def counts_are_kept(task: Task) -> Finding:
     release = current_release(task.workspace)
     if not release or release.signatures == installed():
         return Finding(True, "Does not apply: the normalizer is not new.")
+    if release.versions != installed_versions():
+        return Finding(True, f"Not compared: another matchdb's matcher judged {release.build}.")
     task.bind()
     con = task.con
     if not bind_released(task, release):

@@ -3,15 +3,19 @@ CREATE TEMP TABLE indexed AS
 FROM phase1_baseline SEMI JOIN rival USING (ein);
 
 CREATE TEMP VIEW match_entity AS
-SELECT ein, active, affiliation_code, subsection, NULL::VARCHAR AS ntee_code FROM indexed;
+SELECT
+    ein, layer, affiliation_code, subsection, NULL::VARCHAR AS foundation_code,
+    NULL::VARCHAR AS ntee_code, NULL::BIGINT AS dollars, false AS was_revoked,
+    NULL::INTEGER AS n_filers
+FROM indexed;
 
 CREATE TEMP VIEW written_name AS
-SELECT ein, name AS name_raw, variant_class FROM indexed
+SELECT ein, layer, name AS name_raw, variant_class FROM indexed
 UNION ALL
-SELECT ein, dba, 'dba' FROM indexed WHERE dba IS NOT NULL;
+SELECT ein, layer, dba, 'dba' FROM indexed WHERE dba IS NOT NULL;
 
 CREATE TEMP TABLE match_name AS
-SELECT *, variant_class AS role, NULL::INTEGER AS n_corroborators FROM ({names});
+SELECT *, 'bmf' AS source, variant_class AS role, NULL::INTEGER AS n_corroborators FROM ({names});
 
 CREATE TEMP VIEW match_address AS
-SELECT *, street AS street_raw, city AS city_raw FROM indexed WHERE address_class IS NOT NULL;
+SELECT *, 'bmf' AS source, city AS city_raw FROM indexed WHERE address_class IS NOT NULL;

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from matchdb_assets import normalizer
 from matchdb_assets.core.engine import identifier, scalar, script, set_variables
-from matchdb_assets.matching.tables import choose_for_index
-from matchdb_assets.references.spec import DEFAULT_EDITION, EDITIONS, Spec
+from matchdb_assets.matching.tables import choose_for_index, indexed_spec
+from matchdb_assets.references.spec import DEFAULT_EDITION, Spec
 from matchdb_assets.release.gates.matching_queries import (
     INDEX_INPUTS,
     LABELLED,
@@ -22,12 +22,12 @@ LIMITS = {"n_queries": 2000, "n_organizations": 40_000, "n_namesakes": 10}
 
 
 def indexes() -> list[tuple[Spec, dict[str, str]]]:
-    """Each spec to index, with the arms that it serves and the tier of each.
+    """Each spec to index, with the arms that it serves and the edition of each.
 
     A spec names every source, so that names are merged afresh from the rows that are left.
     """
     tags = [source.tag.name for source in all_sources().values()]
-    published = replace(EDITIONS[DEFAULT_EDITION], sources=tags)
+    published = replace(indexed_spec(), sources=tags)
     return [
         (published, {"legal": "unified-legal", "observed": DEFAULT_EDITION}),
         (replace(published, min_corroborators=1), {"observed_1": DEFAULT_EDITION}),

@@ -1,4 +1,4 @@
--- One row per observed name of any tier that fewer than two filers wrote.
+-- One row per observed name of any edition that fewer than two filers wrote.
 WITH published AS MATERIALIZED (
     SELECT DISTINCT ein, name_key, name FROM reference_row WHERE variant_class = 'observed'
 )

@@ -1,0 +1,36 @@
+"""The index's files, and the codes in them."""
+
+from enum import IntEnum
+
+FORMAT = "matchdb-match-index/3"
+EIN_NUMBER = "replace(ein[5:], '-', '')::INTEGER"
+
+# The files that the editions share, each made from those before it, and the rows of a row group.
+# A look-up decodes a whole group, so they are small.
+GROUP_ROWS = {
+    "entities": 8192,
+    "names": 4096,
+    "addresses": 4096,
+    "postings": 16384,
+    "families": 8192,
+    "words": 122880,
+    "towns": 122880,
+}
+# An edition's own file, which bears the stamp.
+OWN_FILE = "areas"
+
+
+class Variant(IntEnum):
+    LEGAL, TRADE, FORMER, OBSERVED = range(1, 5)
+
+
+class Line(IntEnum):
+    """Which of the IRS's two name lines a name is."""
+
+    FIRST, SECOND, BOTH = range(3)
+
+
+class Body(IntEnum):
+    """What the IRS's codes say that an organization is. A supporter raises money for another."""
+
+    OTHER, SCHOOL, HOSPITAL, CONGREGATION, SUPPORTER, PRIVATE_FOUNDATION, NO_CHARITY = range(7)

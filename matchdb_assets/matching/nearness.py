@@ -1,0 +1,105 @@
+"""How near an EIN's nearest address is to a query's."""
+
+import re
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from rapidfuzz.distance import JaroWinkler, LCSseq, Prefix
+from rapidfuzz.process import cpdist
+
+from matchdb_assets.core.arrays import Flags, Ints, best_in_run, rows_of
+from matchdb_assets.matching.places import LAST_ZIP, ZIP_BITS
+from matchdb_assets.matching.queries import Queries
+from matchdb_assets.matching.terms import doors_of
+
+_BEFORE_ROAD = re.compile(r"^\S+ (?:[NSEW]{1,2} )?")
+
+
+class Nearness(IntEnum):
+    """AREA is the first three digits of the ZIP code."""
+
+    ELSEWHERE, UNKNOWN, STATE, AREA, TOWN, ZIP, STREET = range(7)
+
+
+class Nearest(NamedTuple):
+    """For each pair. An EIN with no address has a blank one."""
+
+    nearness: Ints
+    place: Ints
+    town: np.ndarray
+    street: np.ndarray
+    is_past: Flags
+
+
+def nearest(queries: Queries, addresses: pa.RecordBatch, query: Ints, ein: Ints) -> Nearest:
+    pair, row = rows_of(addresses["ein"].to_numpy(), ein)
+    # The blank address comes last, so that it counts only where there is no other.
+    place, class_rank, towns, streets = (
+        np.append(addresses[name].to_numpy(zero_copy_only=False), blank)
+        for name, blank in (("place", 0), ("class_rank", 1), ("town", ""), ("street_key", ""))
+    )
+    of, state, zip_code = query[pair], place[row] >> ZIP_BITS, place[row] & LAST_ZIP
+    where = {name: column[of] for name, column in queries.where.items()}
+    is_same_state = (state > 0) & ((state == where["state"]) | (state == where["zip_state"]))
+    is_other_state = (state > 0) & ~is_same_state & (queries.has_state[of] | where["is_lacking"])
+    is_same_zip = (zip_code == where["zip"]) & (zip_code > 0)
+    is_same_area = (zip_code // 100 == where["zip"] // 100) & (zip_code > 0)
+    is_same_area |= (where["zip"] == 0) & _spans(where, place[row])
+    may_be_town = is_same_state | (where["state"] + where["zip_state"] == 0) | (state == 0)
+    is_same_town = _are_one_town(where["town"], towns[row])
+
+    has_no_town = ~queries.has_town[of] & ~is_other_state
+    is_same_street = np.zeros(len(pair), bool)
+    near = np.flatnonzero(queries.has_street[of] & (is_same_area | is_same_town | has_no_town))
+    is_same_street[near] = _are_one_street(queries, of[near], streets[row[near]])
+
+    nearness = np.where(is_other_state, Nearness.ELSEWHERE, Nearness.UNKNOWN)
+    for level, is_so in enumerate(
+        (is_same_state, is_same_area, is_same_town & may_be_town, is_same_zip, is_same_street),
+        Nearness.STATE,
+    ):
+        nearness[is_so] = level
+    best = best_in_run(pair, 4 * nearness - class_rank[row])
+    levels, rows = np.full(len(ein), int(Nearness.UNKNOWN)), np.full(len(ein), -1)
+    levels[pair[best]], rows[pair[best]] = nearness[best], row[best]
+    return Nearest(levels, place[rows], towns[rows], streets[rows], class_rank[rows] == 2)
+
+
+def _spans(where: dict[str, np.ndarray], place: Ints) -> Flags:
+    """Whether a place shares its first three ZIP digits with the query's town."""
+    first, last = (where[end] - (where[end] & LAST_ZIP) % 100 for end in ("first", "last"))
+    return np.asarray(
+        (first > 0) & (first <= place) & (place < last + 100) & ~where["is_town_named"]
+    )
+
+
+def _are_one_town(asked: np.ndarray, known: np.ndarray) -> Flags:
+    """A slip or an abbreviation keeps the opening, and nearly all of the shorter one's letters."""
+    is_same = np.asarray((asked == known) & (asked != ""), bool)
+    opening = cpdist(asked.tolist(), known.tolist(), scorer=Prefix.similarity)
+    for row in np.flatnonzero((opening >= 3) & ~is_same).tolist():
+        short, long = sorted((asked[row], known[row]), key=len)
+        n_lost = len(long) - LCSseq.similarity(short, long)
+        is_shortened = len(short) >= 11 and n_lost == len(long) - len(short)
+        is_same[row] = (n_lost <= 1 and len(long) >= 6) or (
+            is_shortened and short.count(" ") == long.count(" ")
+        )
+    return is_same
+
+
+def _are_one_street(queries: Queries, query: Ints, known: np.ndarray) -> Flags:
+    asked = np.array(queries.streets, object)[query]
+    is_same = np.asarray(asked == known, bool)
+    door = np.array([*map(len, doors_of(pa.array(queries.streets)))])[query]
+    opening = cpdist(asked.tolist(), known.tolist(), scorer=Prefix.similarity)
+    for row in np.flatnonzero((door > 0) & (opening > door) & ~is_same).tolist():
+        # People often leave out the compass point, or the street's type.
+        ours, theirs = (_BEFORE_ROAD.sub("", street) for street in (asked[row], known[row]))
+        is_same[row] = (
+            JaroWinkler.similarity(ours, theirs) > 0.8
+            or theirs.partition(" ")[0] in asked[row].split()
+            or ours.partition(" ")[0] in known[row].split()
+        )
+    return is_same

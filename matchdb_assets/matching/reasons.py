@@ -1,0 +1,114 @@
+"""A decision in words."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from matchdb_assets.core.arrays import Flags, Ints
+from matchdb_assets.matching.decision import Decided
+from matchdb_assets.matching.evidence import Evidence
+from matchdb_assets.matching.layout import Line, Variant
+from matchdb_assets.matching.nearness import Nearness
+from matchdb_assets.matching.readings import Scope
+from matchdb_assets.tables.vocabulary import LAYERS
+
+Texts = NDArray[np.object_]
+
+OBJECTIONS = {
+    "other_number": "It has another number.",
+    "other_direction": "It has another compass word.",
+    "opposite_word": "A word of one name rules out a word of the other.",
+    "campus_companion": "It is named after the college, and is not the college.",
+    "campus_club": "Its second line names the college, and it is not the college.",
+    "unlike_name": "The names have too little in common.",
+    "initials_only": "Only initials or abbreviations agree.",
+    "hosted": "The second line may only name its host.",
+    "companion": "One of the two may be a foundation, auxiliary or the like of the other.",
+    "lone_number": "Only one of the two names has that number.",
+    "other_letter": "A single letter differs, which may number one of a series.",
+    "telling_word": "One name has a word that may tell a branch or a relative from the other.",
+    "fund": "One of the two may be a fund of the other.",
+    "greek_order": "The Greek letters differ, or come in another order.",
+    "other_word": "Each name has a word that the other lacks.",
+    "goes_on": "The name given goes on, with words that the name on record lacks.",
+    "other_place": "The name given has a place that the one on record lacks.",
+    "no_college": "The IRS does not class it as a school, so it may only be named after one.",
+    "government": "The name looks like a government body.",
+    "business": "The name looks like a business.",
+    "far_congregation": "Congregations share names, and this one is elsewhere.",
+    "far_institution": "Schools and hospitals share names, and this one is in another state.",
+    "state_lacking": "A namesake may be meant.",
+    "common_name": "The name is too common to tell, and no place picks this one.",
+    "twin": "Another EIN fits as well.",
+}
+SCOPES = {
+    Scope.WHOLE: "",
+    Scope.PART: "Part of the name was matched. ",
+    Scope.HOST: "This is the host that the row names, not its unit or project. ",
+    Scope.COLLEGE: "This is the host: the row seems to name one of its parts. ",
+}
+PLACES = {
+    Nearness.ELSEWHERE: "another state",
+    Nearness.UNKNOWN: "no place to compare",
+    Nearness.STATE: "same state",
+    Nearness.AREA: "a nearby ZIP code",
+    Nearness.TOWN: "same town",
+    Nearness.ZIP: "same ZIP code",
+    Nearness.STREET: "same address",
+}
+UNLISTED = {
+    "approved_only": " It is known from its Form 1023-EZ, and not from the Business Master File.",
+    "filer_only": " It is known from Form 990 returns, and not from the Business Master File.",
+    "postcard_only": " It is known from its e-Postcard, and not from the Business Master File.",
+}
+_SCOPES, _PLACES = (np.array([*each.values()], object) for each in (SCOPES, PLACES))
+_UNLISTED = np.array(["", *(UNLISTED.get(layer, "") for layer in LAYERS)], object)
+
+
+def findings(seen: Evidence, rows: Ints) -> Texts:
+    """How the name and the place of each of these candidates compare with its query's."""
+    of = seen.of
+    agreement = {
+        "Same as ": of.is_exact,
+        "Every word is in ": seen.names_the_unit,
+        "Same, up to where it is cut off, as ": of.is_cut_off,
+        "Same, but for the place, as ": seen.has_same_words
+        & (of.adds_its_place | of.omits_shared_place | of.omits_its_place),
+        "Same words, but for spelling, order or legal form, as ": seen.has_same_words,
+        "The opening words of ": seen.opens_the_name,
+        "Like ": of.likeness >= 0.5,
+    }
+    which = {
+        "the legal name with its second line": (seen.names_the_unit & ~of.is_exact)
+        | (of.line == Line.BOTH),
+        "the legal name": of.variant == Variant.LEGAL,
+        "the trade name or second name line": of.variant == Variant.TRADE,
+        "a former name": of.variant == Variant.FORMER,
+    }
+    place = _PLACES[seen.nearness[rows]]
+    place[(seen.is_street & of.address.is_past)[rows]] = "a past address"
+    place[(seen.is_far & (seen.nearness == Nearness.UNKNOWN) & (of.address.town != ""))[rows]] = (
+        "another town"
+    )
+    standing = _UNLISTED[of.entity["layer"][rows]]
+    standing[of.entity["is_revoked"][rows]] = " The IRS revoked its exemption."
+    parts = (
+        _SCOPES[of.scope[rows]],
+        _first(agreement, rows, "Unlike "),
+        _first(which, rows, "a name written by others"),
+        place,
+        standing,
+    )
+    return np.array([*map("{}{}{}; {}.{}".format, *parts)], object)
+
+
+def objections(decided: Decided, rows: Ints) -> Texts:
+    """The first thing that speaks against each, after a space."""
+    return _first({f" {OBJECTIONS[n]}": flags for n, flags in decided.objections.items()}, rows, "")
+
+
+def _first(flags: Mapping[str, Flags], rows: Ints, otherwise: str) -> Texts:
+    stacked = np.array([*flags.values()])[:, rows]
+    position = np.where(stacked.any(axis=0), stacked.argmax(axis=0), len(flags))
+    return np.array([*flags, otherwise], object)[position]

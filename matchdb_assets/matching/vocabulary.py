@@ -1,0 +1,162 @@
+"""Words as numbers: how common each is, what kind it is, and what a strange one may have meant."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from matchdb_assets.core.arrays import Ints, rank_in_run
+from matchdb_assets.matching.words import (
+    INITIALS,
+    KINDS,
+    LISTS,
+    MOST_WORDS,
+    SLIGHT,
+    Kind,
+    kind_of,
+    singular,
+)
+
+# A small reference says little about which words are common, so it is weighed as a larger one.
+FEWEST_NAMES = 100_000
+HEAVIEST_WORD = 11.0
+# A word is common if one name in so many has it.
+COMMON_ONE_IN = 20_000
+MOST_REPAIRS = 3
+_SMALL_WORDS = {"IN": "", "AT": "", "TO": "", "ON": "", "A": ""}
+_INITIALS = INITIALS | _SMALL_WORDS
+_MISSPELLED = [word for words in LISTS["misspelled"].values() for word in words.split()]
+_MISSPELLED_KINDS = np.array(
+    [
+        KINDS[words.split()[-1]] if kind == "companion" else Kind.FORM.value
+        for kind, words in LISTS["misspelled"].items()
+        for _ in words.split()
+    ]
+)
+
+
+class Vocabulary:
+    """The words of some columns of names, numbered. Word 0 is the blank that pads a short name.
+
+    `counts` has the number of organizations that use each word; under "", of all organizations.
+    """
+
+    def __init__(self, columns: Sequence[pa.Array], counts: Mapping[str, int]) -> None:
+        lists = pc.split_pattern(pa.concat_arrays([pa.array([""]), *columns]), " ")
+        encoded = lists.flatten().dictionary_encode()
+        row = lists.value_parent_indices().to_numpy()
+        grid = np.zeros((len(lists), MOST_WORDS + 1), np.int32)
+        grid[row, np.minimum(rank_in_run(row), MOST_WORDS)] = encoded.indices.to_numpy()
+        # One row of word numbers for each name.
+        self.grids = np.split(grid[1:, :MOST_WORDS], np.cumsum([*map(len, columns)])[:-1])
+
+        self.text = encoded.dictionary.to_numpy(zero_copy_only=False)
+        words = self.text.tolist()
+        self.bytes = self.text.astype("S32")
+        self.length = np.strings.str_len(self.bytes)
+        self.first_eight = self.bytes.astype("S8").view("<u8")
+        self.initials = np.array([_INITIALS.get(w, w[:1]) for w in words], "S8").view("<u8")
+        self.n_initials = np.strings.str_len(self.initials.view("S8")).astype(np.uint64)
+        self.n_uses = np.array([counts.get(word, 0) for word in words])
+        self.kinds = np.array([*map(kind_of, words)], np.int32)
+        self.kinds[0] = 0
+
+        everyone = max(self.n_uses[0], FEWEST_NAMES)
+        self.is_common = self.n_uses >= everyone / COMMON_ONE_IN
+        is_listed = np.array([word in KINDS for word in words])
+        self.is_common |= is_listed
+        # Abbreviations are in wider use than slips.
+        self.is_surely_whole = is_listed | (self.n_uses >= 5 * everyone / COMMON_ONE_IN)
+        self._find_misspelled()
+        weight = np.minimum(np.log(everyone / np.maximum(self.n_uses, 1)), HEAVIEST_WORD)
+        weight[self.has(Kind.UNIT | Kind.FILLER | Kind.NATION)] = 2.5
+        weight[self.has(SLIGHT)] = 1.5
+        weight[0] = 0
+        # Sixteenths add up exactly, so no sum depends on how numpy happens to order it.
+        self.weight = (np.round(weight * 16) / 16).astype(np.float32)
+
+    def has(self, kind: Kind) -> np.ndarray:
+        return np.asarray(self.kinds & kind.value > 0)
+
+    def _find_misspelled(self) -> None:
+        rare = np.flatnonzero((self.length >= 7) & ~self.is_common)
+        edits = process.cdist(
+            self.text[rare].tolist(), _MISSPELLED, scorer=OSA.distance, score_cutoff=1
+        )
+        is_start = np.strings.startswith(np.array(_MISSPELLED, "S"), self.bytes[rare, None])
+        word, meant = np.nonzero((edits <= 1) | is_start)
+        self.kinds[rare[word]] = _MISSPELLED_KINDS[meant]
+
+    def initials_of(self, grid: Ints) -> tuple[np.ndarray, np.ndarray]:
+        """At each word, the initials up to it as `first_eight` would hold them, and how many."""
+        each = self.n_initials[grid]
+        count = np.cumsum(each, axis=1)
+        letters = np.cumsum(self.initials[grid] << 8 * (count - each), axis=1)
+        # As a word, they would lose a final S.
+        last = 8 * (count - 1)
+        is_plural = (count >= 4) & (letters >> last == ord("S"))
+        return letters - (is_plural * np.uint64(ord("S")) << last), count
+
+
+class Lexicon:
+    """Every word of a reference, in order."""
+
+    def __init__(self, table: pa.Table) -> None:
+        self._column = table["word"]
+        self._words: list[str] = self._column.to_numpy().tolist()
+        self.counts = dict(zip(self._words, table["n_eins"].to_numpy().tolist(), strict=True))
+
+    @cached_property
+    def backwards(self) -> list[str]:
+        """The words in the order of their endings."""
+        order = pc.sort_indices(pc.utf8_reverse(self._column)).to_numpy()
+        return list(np.array(self._words, object)[order])
+
+    def respellings(self, name: str, rare_up_to: int) -> Iterator[str]:
+        """The name with a strange word repaired or split, or with two words glued."""
+        words, counts = name.split(), self.counts
+        for place, word in enumerate(words):
+            if counts.get(word, 0) <= rare_up_to and 3 <= len(word) <= 24 and word.isalpha():
+                for meant in (*self._near(word), *self._halves(word)):
+                    yield " ".join([*words[:place], meant, *words[place + 1 :]])
+            if place and (glued := words[place - 1] + word) in counts:
+                yield " ".join([*words[: place - 1], glued, *words[place + 1 :]])
+
+    def _near(self, word: str) -> list[str]:
+        """One slip leaves either half of a word whole."""
+        half = max((len(word) - 1) // 2, 2)
+        head, tail = word[:half], word[: -half - 1 : -1]
+        choices = self._words[bisect_left(self._words, head) : bisect_left(self._words, f"{head}~")]
+        first, end = (
+            bisect_left(self.backwards, each, key=_reversed) for each in (tail, f"{tail}~")
+        )
+        found = process.extract(
+            word,
+            choices + self.backwards[first:end],
+            scorer=OSA.distance,
+            score_cutoff=1 + (len(word) >= 8),
+            limit=None,
+        )
+        ranked = sorted({(edits, -self.counts[meant], meant) for meant, edits, _ in found if edits})
+        return [meant for _, _, meant in ranked[:MOST_REPAIRS]]
+
+    def _halves(self, word: str) -> list[str]:
+        counts, found = self.counts, []
+        for cut in range(2, len(word) - 1):
+            if (tail := word[cut:]) in counts or tail in _GLUE:
+                halves = [half for half in (singular(word[:cut]), tail) if half not in _GLUE]
+                if halves and (uses := min(counts.get(half, 0) for half in halves)):
+                    found.append((-uses, " ".join(halves)))
+        return [meant for _, meant in sorted(found)[:2]]
+
+
+_GLUE = {"THE", "OF", "AND", "FOR", "INC"}
+
+
+def _reversed(word: str) -> str:
+    return word[::-1]
