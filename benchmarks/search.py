@@ -12,8 +12,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-from benchmarks.matching_labels import DATA, labelled
 
+from benchmarks.matching_labels import DATA, labelled
 from benchmarks.timing import command
 from matchdb_assets import api
 from matchdb_assets.query.opened import OpenRelease

@@ -120,6 +120,12 @@ def _print_summary(summary: "Summary") -> None:
         )
     if summary.ein_checks:
         click.echo("EINs given: " + ", ".join(f"{w} {n:,}" for w, n in summary.ein_checks.items()))
+    if summary.states_lacking:
+        places = (state.replace("unknown", "other places") for state in summary.states_lacking)
+        click.echo(
+            f"The release lacks {', '.join(places)}. Rows from there: "
+            f"{sum(summary.states_lacking.values()):,}. `matchdb setup --states` adds states."
+        )
     if summary.reviewed_rows or summary.unapplied_verdicts:
         click.echo(
             f"Rows decided by verdicts: {summary.reviewed_rows:,}. "

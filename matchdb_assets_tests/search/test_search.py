@@ -77,6 +77,8 @@ def found(opened, text, **options):
         ("curtain callers", "theater"),
         ("Tri-County Food Bank", "foodbank"),
         ("St. Mary's Foodpantry", "pantry"),
+        ("tri county food ba", "foodbank"),
+        ("young mens chr", "y"),
         ("OCLT", "trust"),
         ("YMCA of Wilmot", "y"),
         ("American Legion Post No. 56", "post 56"),

@@ -31,7 +31,6 @@ def run(story, tmp_path, monkeypatch):
     return lambda *arguments, command=match: CliRunner().invoke(matchdb, [command.name, *arguments])
 
 
-@pytest.mark.xfail(reason="the index lacks revoked EINs and its states")
 def test_each_row_has_its_standing_and_what_is_unknown_is_blank(run):
     table = api.match("gifts.csv")
     assert table.column_names[3:9] == [
@@ -62,7 +61,6 @@ def test_each_row_has_its_standing_and_what_is_unknown_is_blank(run):
     assert (unknown["tier"], unknown["exempt_status"]) == ("NO", None)
 
 
-@pytest.mark.xfail(reason="the index lacks revoked EINs and its states")
 def test_the_summary_counts_the_warnings_whatever_is_added(run):
     assert (
         "Of the YES rows: 1 revoked, 1 no longer listed, 1 not deductible"
@@ -73,7 +71,6 @@ def test_the_summary_counts_the_warnings_whatever_is_added(run):
     assert "exempt_status" not in read_list(summary["output"]).column_names
 
 
-@pytest.mark.xfail(reason="the index lacks revoked EINs and its states")
 def test_the_summary_names_the_states_that_the_release_lacks(run):
     assert json.loads(run("gifts.csv", "--json").stdout)["states_lacking"] == {"NV": 1}
     assert "lacks NV" in run("gifts.csv").stdout

@@ -16,9 +16,8 @@ from matchdb_assets.core.engine import (
     set_variables,
     write_parquet,
 )
-from matchdb_assets.core.text import canon
 from matchdb_assets.matching.search_index.lexicon import COMPANIONS, SLIGHT, name_words
-from matchdb_assets.matching.tables import INDEX_NAMES
+from matchdb_assets.matching.tables import INDEX_ENTITIES, INDEX_NAMES
 from matchdb_assets.store.partitioning import WHOLE
 from matchdb_assets.store.table import Table
 from matchdb_assets.store.task import Task
@@ -37,7 +36,7 @@ POSTINGS_PER_FILE = 500_000
 N_PROMINENT = 30_000
 
 _RANKED_ON = (
-    "words, ein, slot, variant_rank, prior, n_words, is_companion, "
+    "words, ein, slot, variant, prior, n_words, is_companion, "
     "town, state, subsection, ntee_code, exempt_status"
 )
 
@@ -47,7 +46,7 @@ def _write_index(task: Task) -> None:
     con = task.con
     _create_views(con)
     _create_towns(con)
-    slight, companion = ("|".join(sorted(words)) for words in (SLIGHT, COMPANIONS))
+    slight, companion = ("|".join(words) for words in (SLIGHT, COMPANIONS))
     set_variables(con, {"slight": rf" (?:{slight})\b", "companion": rf"\b(?:{companion})\b"})
     con.execute(script(HERE / "entries.sql"))
 
@@ -82,7 +81,7 @@ def _create_towns(con: Connection) -> None:
     cities = [city for (city,) in found]
     con.execute(
         "CREATE TABLE town AS SELECT unnest($1::VARCHAR[]) AS city, unnest($2::VARCHAR[]) AS town",
-        [cities, name_words([*map(canon, cities)])],
+        [cities, name_words(cities)],
     )
 
 
@@ -116,7 +115,7 @@ SEARCH_INDEX = Table(
     key=(),
     columns=(),
     partitioning=WHOLE,
-    inputs=(INDEX_NAMES, PROFILE, STANDING, FINANCES, SOURCE_VINTAGE, HORIZON),
+    inputs=(INDEX_NAMES, INDEX_ENTITIES, PROFILE, STANDING, FINANCES, SOURCE_VINTAGE, HORIZON),
     write=_write_index,
     signatures=("name",),
 )

@@ -31,6 +31,8 @@ class Summary:
     # The YES rows that are revoked, no longer listed, or else not deductible.
     warnings: dict[str, int]
     ein_checks: dict[str, int]
+    # The rows from each state that the release lacks.
+    states_lacking: dict[str, int]
     reviewed_rows: int
     unapplied_verdicts: list[Unapplied]
     columns: dict[str, str]
@@ -65,6 +67,7 @@ class Finished:
             tiers=matched.counts(),
             warnings={name: found.get(name, 0) for name in (*_LAPSED, "not deductible")},
             ein_checks=matched.counts("ein_check"),
+            states_lacking=matched.counts("lacking_state"),
             reviewed_rows=matched.verdicts.n_applied(results),
             unapplied_verdicts=matched.verdicts.unapplied(results),
             columns=matched.listing.columns,

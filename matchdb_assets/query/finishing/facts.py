@@ -36,7 +36,7 @@ FURTHER = tuple(
     if column.name not in (*USUAL, *_HAD)
 )
 # The results that the facts may change.
-DECISION = ("ein", "tier", "score", "reason", "legal_name", "is_active", "ein_check")
+DECISION = ("ein", "tier", "score", "reason", "legal_name", "is_active", "ein_check", "ein_owner")
 
 
 def chosen_columns(add: str | Sequence[str]) -> list[str]:

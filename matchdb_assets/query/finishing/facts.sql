@@ -28,6 +28,7 @@ SELECT * REPLACE (
     if(is_taken, 'YES', tier) AS tier,
     if(is_taken, 1, score) AS score,
     if(is_taken, name, legal_name) AS legal_name,
+    if(is_taken, name, ein_owner) AS ein_owner,
     if(is_taken, active, is_active) AS is_active,
     if(is_bare AND NOT is_taken, 'not in the reference', ein_check) AS ein_check,
     concat_ws(

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.text import canon, light_key
-from matchdb_assets.matching.search_index.lexicon import STATE_WORDS, name_words
+from matchdb_assets.matching.search_index.lexicon import name_words
+from matchdb_assets.matching.words import STATE_CODES
 from matchdb_assets.query.lookup import WORDS
 from matchdb_assets.query.search.vocabulary import TOWN, Vocabulary
 from matchdb_assets.tables.standing import EXEMPT_STATUSES, ntee_labels
@@ -45,13 +46,9 @@ def _unknown(what: str, value: str, valid: Iterable[str]) -> MatchdbError:
 
 
 def _state(value: str) -> str:
-    if (code := light_key(value).replace(" ", "")) in STATE_WORDS:
+    if code := STATE_CODES.get(light_key(value)):
         return code
-    [words] = name_words([value])
-    for code, name in STATE_WORDS.items():
-        if name == words:
-            return code
-    raise _unknown("state", value, sorted(STATE_WORDS))
+    raise _unknown("state", value, sorted(set(STATE_CODES.values())))
 
 
 def _town(value: str, vocabulary: Vocabulary) -> str:

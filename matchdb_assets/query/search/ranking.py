@@ -8,7 +8,7 @@ from matchdb_assets.query.search.terms import Key, Place, Term
 
 # The score's parts. It starts from the prior, and `missing` multiplies the weight not found.
 WEIGHTS = {
-    "prior": 0.25,
+    "prior": 0.35,
     "missing": -1.5,
     "extra": -2.5,
     "opening": 1.0,
@@ -61,9 +61,9 @@ def features(terms: Sequence[Term], postings: str) -> str:
             starts_with(words, ' {words[0]}')::INTEGER AS opening,
             {" + ".join(pairs) or 0} AS in_order,
             starts_with(words, ' {" ".join(words)} |')::INTEGER AS exact,
-            (is_companion AND {COMPANIONS.isdisjoint(words)})::INTEGER AS companion,
-            (variant_rank = 2)::INTEGER AS second_name,
-            (variant_rank > 2)::INTEGER AS other_name
+            (is_companion AND {set(words).isdisjoint(COMPANIONS)})::INTEGER AS companion,
+            (variant = 2)::INTEGER AS second_name,
+            (variant > 2)::INTEGER AS other_name
         FROM (
             SELECT *, {" + ".join(found)} AS found
             FROM (SELECT *, {", ".join(senses)} FROM ({postings}))

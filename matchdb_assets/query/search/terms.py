@@ -5,12 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from matchdb_assets.core.text import light_key
-from matchdb_assets.matching.search_index.lexicon import (
-    SAME_WORDS,
-    SLIGHT,
-    STATE_WORDS,
-    name_words,
-)
+from matchdb_assets.matching.search_index.lexicon import SLIGHT, name_words, phrases
+from matchdb_assets.matching.words import SAME_WORDS, STATE_WORDS
 from matchdb_assets.query.search.vocabulary import INITIALS, TOWN, Vocabulary, slips
 
 # The share of its weight that a term keeps, by how it is found.
@@ -20,6 +16,7 @@ USUAL = 30
 # A term weighs the log of its rarity. Among few names, every word would seem common.
 FEWEST_NAMES = 50_000
 MOST_WEIGHT, UNKNOWN_WEIGHT, UNFINISHED_WEIGHT = 10, 5, 3
+_PHRASES = phrases()
 _STATES = {words: code for code, words in STATE_WORDS.items()} | {c: c for c in STATE_WORDS}
 
 
@@ -100,6 +97,9 @@ def read_terms(text: str, vocabulary: Vocabulary, n_names: int) -> tuple[list[Te
     for start, end, sense in _senses_of_runs(words, vocabulary):
         for term in terms[start:end]:
             term.senses.append(sense)
+    for start, sense in _senses_of_ending(words, "" if is_unfinished else typed, vocabulary):
+        for term in terms[start:]:
+            term.senses.append(sense)
     if len(words) == 1 and 3 <= len(typed) <= 7:
         key = Key(INITIALS + typed, vocabulary.count(INITIALS + typed))
         terms[0].senses.append(Sense(_spelled_out(typed), ACRONYM, len(typed), key))
@@ -163,6 +163,20 @@ def _senses_of_runs(words: list[str], vocabulary: Vocabulary) -> Iterator[tuple[
                 yield start, end, Sense(_has(initials), SHORTENED, 1 / len(run))
             if len(run) < len(words) and (test := _place_test(" ".join(run), vocabulary)):
                 yield start, end, Sense(test, PLACE, 0)
+
+
+def _senses_of_ending(
+    words: list[str], typed: str, vocabulary: Vocabulary
+) -> Iterator[tuple[int, Sense]]:
+    """Closing words that are the start of one word: FOOD BA, or NEW HAMP."""
+    if len(words) > 1 and typed and (n := vocabulary.count_starting(start := words[-2] + typed)):
+        yield len(words) - 2, Sense(_has(start, ""), BEGUN, 0.5, Key(start, n, is_start=True))
+    for phrase, word in _PHRASES:
+        for size in range(2, min(len(phrase), len(words)) + 1):
+            is_begun = phrase[size - 1].startswith((words[-1], typed or words[-1]))
+            if is_begun and words[-size:-1] == phrase[: size - 1]:
+                key = Key(word, vocabulary.count(word))
+                yield len(words) - size, Sense(_has(word), BEGUN, 1 / size, key)
 
 
 def _place_test(words: str, vocabulary: Vocabulary) -> str:
