@@ -12,7 +12,12 @@ concurrency:
 # By default sensors take turns, and a long download would hold up the others.
 sensors:
   use_threads: true
-  num_workers: 3
+  num_workers: 4
+
+retention:
+  sensor:
+    purge_after_days:
+      skipped: 7
 
 # Steps report through events; capturing their output would cost two processes per run.
 compute_logs:

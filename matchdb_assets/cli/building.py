@@ -110,19 +110,7 @@ def status(as_json: bool, data: str | None) -> None:
 @data_option
 def ui(port: int, data: str | None) -> None:
     """Serve the Dagster UI and daemon for this workspace, on loopback."""
-    import socket
-
     from matchdb_assets.orchestration.instance import serve_ui
     from matchdb_assets.workspace import Workspace
 
-    workspace = Workspace.existing(data)
-    try:
-        # Dagster would find out too late: it leaves a daemon running, with no page.
-        socket.create_server(("127.0.0.1", port)).close()
-    except OSError as error:
-        raise click.ClickException(
-            f"Port {port} cannot be used ({error.strerror}). If `matchdb ui` is not running "
-            "already, choose another with --port."
-        ) from error
-    click.echo(f"Serving http://127.0.0.1:{port}", err=True)
-    serve_ui(workspace, port)
+    serve_ui(Workspace.existing(data), port)

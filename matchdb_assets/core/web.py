@@ -79,6 +79,17 @@ def copy(
                 (retry := retry.increment(url=address, error=error)).sleep()
 
 
+def post(address: str, body: object) -> None:
+    """Send JSON. The address may be a secret, so no error names it."""
+    try:
+        with _session(address) as send, send("POST", json=body) as reply:
+            status = reply.status_code
+    except MatchdbError as error:
+        raise MatchdbError(type(error.__cause__).__name__) from None
+    if status >= 300:
+        raise MatchdbError(f"it answered {status}")
+
+
 @contextmanager
 def _session(address: str, may_cache: bool = False) -> Iterator[Callable[..., requests.Response]]:
     with requests.Session() as session:
@@ -91,8 +102,8 @@ def _session(address: str, may_cache: bool = False) -> Iterator[Callable[..., re
         settings = session.merge_environment_settings(address, {}, True, None, None)
         session.trust_env = False
         try:
-            yield lambda method, headers=None: session.request(
-                method, address, headers=headers, timeout=TIMEOUT_SECONDS, **settings
+            yield lambda method, headers=None, json=None: session.request(
+                method, address, headers=headers, json=json, timeout=TIMEOUT_SECONDS, **settings
             )
         except (requests.RequestException, MaxRetryError) as error:
             raise MatchdbError(f"Could not read {address}: {error}. Try again.") from error

@@ -1,97 +1,114 @@
 """Each declared table as an asset, with its partitions, lineage, schema and checks."""
 
 import warnings
+from collections.abc import Collection, Iterator
 from datetime import timedelta
-from functools import cache
+from typing import Any
 
 import dagster as dg
 
-from matchdb_assets.orchestration import events
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.orchestration import reports
+from matchdb_assets.orchestration.building import build, write_release
+from matchdb_assets.orchestration.reporter import Reporter
 from matchdb_assets.orchestration.resources import WorkspaceResource, plain_failures
-from matchdb_assets.release.assembly import make_current
+from matchdb_assets.orchestration.staleness import CURRENT_RELEASE, marker_dependency, shown_tables
+from matchdb_assets.release.assembly import require_pins
 from matchdb_assets.release.catalog import all_tables
+from matchdb_assets.store import graph
 from matchdb_assets.store.checks import checks_of
 from matchdb_assets.store.fingerprints import table_code
 from matchdb_assets.store.inputs import all_inputs, is_aligned
-from matchdb_assets.store.partitioning import Partitioning
-from matchdb_assets.store.records import digest
 from matchdb_assets.store.table import Table
 
 # The IRS posts a Business Master File in most months.
 MONTHLY = dg.FreshnessPolicy.time_window(timedelta(days=70), warn_window=timedelta(days=40))
 
 
-@cache
-def partitions_def(partitioning: Partitioning) -> dg.PartitionsDefinition[str]:
-    if callable(partitioning.keys):
-        return dg.DynamicPartitionsDefinition(name=partitioning.name)
-    return dg.StaticPartitionsDefinition(list(partitioning.keys))
+def table_assets(home: WorkspaceResource) -> list[dg.AssetsDefinition]:
+    shown = shown_tables(home.workspace)
+    return [*(_table_asset(home, table, shown) for table in shown), _release_asset(home, shown)]
 
 
-def _dependency(table: Table, name: str) -> dg.AssetDep:
-    if not (parent := all_tables().get(name)):
-        return dg.AssetDep(name)
-    reads = [item for item in all_inputs(table) if parent in item.tables]
-    if all(is_aligned(item, parent, table) for item in reads):
-        return dg.AssetDep(parent.name)
-    return dg.AssetDep(parent.name, partition_mapping=dg.AllPartitionMapping())
-
-
-def table_asset(table: Table) -> dg.AssetsDefinition:
-    partitions = partitions_def(table.partitioning)
+def _table_asset(
+    home: WorkspaceResource, table: Table, shown: Collection[Table]
+) -> dg.AssetsDefinition:
+    parents = [_dependency(home, table, each) for each in graph.parents_of(table) if each in shown]
     columns = [dg.TableColumn(c.name, c.type, c.meaning) for c in table.columns]
-    with warnings.catch_warnings():
-        # Partitioned checks are a preview feature.
-        warnings.simplefilter("ignore", dg.PreviewWarning)
-        checks = [
-            dg.AssetCheckSpec(
-                check.name,
-                asset=table.name,
-                description=check.description,
-                blocking=check.is_blocking,
-                partitions_def=partitions,
-            )
-            for check in checks_of(table)
-        ]
 
     @dg.asset(
-        name=table.name,
-        group_name=table.group,
+        key=home.key(table.name),
+        group_name=home.named(table.group),
         description=table.grain,
-        deps=[_dependency(table, parent) for parent in events.parent_names(table)],
-        partitions_def=partitions,
-        check_specs=checks,
+        deps=[*parents, marker_dependency(home, table.name)],
+        partitions_def=home.partitions(table.partitioning),
+        check_specs=list(_check_specs(home, table)),
         code_version=table_code(table)[:12],
         kinds={"duckdb"},
         metadata={"dagster/column_schema": dg.TableSchema(columns)},
     )
-    def materialize(context: dg.AssetExecutionContext, store: WorkspaceResource) -> events.Result:
+    def materialize(context: dg.AssetExecutionContext, matchdb: WorkspaceResource) -> Iterator[Any]:
+        reporter = Reporter(matchdb, context.instance, context.op_execution_context)
+        builder, own = reporter.builder, (table, context.partition_key)
         with plain_failures():
-            record = store.builder(context.run.run_id).build(table, context.partition_key).record
-        return dg.MaterializeResult(
-            metadata=events.figures(record),
-            data_version=dg.DataVersion(digest(record.files)),
-            check_results=[
-                dg.AssetCheckResult(**events.check_fields(c)) for c in record.checks.values()
-            ],
-        )
+            require_pins(builder.workspace)
+            if context.partition_key not in builder.partitions(table):
+                raise MatchdbError(f"{table.name} [{context.partition_key}] is not pinned.")
+            wanted = graph.ancestry(builder, *own)
+            for stage in graph.stages(graph.lineage([table])):
+                units = graph.units(builder, stage).values()
+                yield from build(reporter, [[p for p in u if p in wanted] for u in units], own)
+            stale = graph.stale(builder, graph.lineage([table]))
+            reasons = {each.partition: each.reason for each in stale if each.asset == table.name}
+            report = reports.of_partition(builder, *own)
+            yield reporter.result(report, reports.of_stale_partitions(reasons))
 
     return materialize
 
 
-def all_assets() -> list[dg.AssetsDefinition]:
+def _release_asset(home: WorkspaceResource, shown: Collection[Table]) -> dg.AssetsDefinition:
+    parents = [home.key(table.name) for table in reports.last_tables() if table in shown]
+
     @dg.asset(
-        name=events.CURRENT_RELEASE,
-        group_name="release",
+        key=home.key(CURRENT_RELEASE),
+        group_name=home.named("release"),
         description="The manifest and the pointer, written only if all is fresh and checked.",
-        deps=events.last_tables(),
+        deps=[*parents, marker_dependency(home, CURRENT_RELEASE)],
         freshness_policy=MONTHLY,
     )
-    def current_release(store: WorkspaceResource) -> events.Result:
+    def materialize(context: dg.AssetExecutionContext, matchdb: WorkspaceResource) -> Iterator[Any]:
+        reporter = Reporter(matchdb, context.instance, context.op_execution_context)
         with plain_failures():
-            manifest = make_current(store.workspace)
-        return dg.MaterializeResult(
-            metadata=events.release_fields(manifest), data_version=dg.DataVersion(manifest.build)
-        )
+            require_pins(matchdb.workspace)
+            reporter.dynamic_partitions()
+            for stage in graph.stages(list(all_tables().values())):
+                yield from build(reporter, graph.units(reporter.builder, stage).values())
+            made = write_release(matchdb.workspace)
+            yield reporter.result(reports.of_release(reporter.builder, made))
 
-    return [*map(table_asset, all_tables().values()), current_release]
+    return materialize
+
+
+def _dependency(home: WorkspaceResource, table: Table, parent: Table) -> dg.AssetDep:
+    reads = [item for item in all_inputs(table) if parent in item.tables]
+    is_same = all(is_aligned(item, parent, table) for item in reads)
+    mapping = None if is_same else dg.AllPartitionMapping()
+    return dg.AssetDep(home.key(parent.name), partition_mapping=mapping)
+
+
+def _check_specs(home: WorkspaceResource, table: Table) -> list[dg.AssetCheckSpec]:
+    key, fresh = home.key(table.name), "No partition is listed by `matchdb release --dry-run`."
+    with warnings.catch_warnings():
+        # Partitioned checks are a preview feature.
+        warnings.simplefilter("ignore", dg.PreviewWarning)
+        declared = [
+            dg.AssetCheckSpec(
+                check.name,
+                asset=key,
+                description=check.description,
+                blocking=check.is_blocking,
+                partitions_def=home.partitions(table.partitioning),
+            )
+            for check in checks_of(table)
+        ]
+    return [*declared, dg.AssetCheckSpec(reports.UP_TO_DATE, asset=key, description=fresh)]

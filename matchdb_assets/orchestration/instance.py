@@ -1,8 +1,10 @@
 """A workspace's Dagster instance, and its UI."""
 
 import glob
+import logging
 import os
 import signal
+import socket
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -18,7 +20,12 @@ from matchdb_assets.core.files import write_text, written_aside
 from matchdb_assets.core.fingerprint import fingerprint
 from matchdb_assets.workspace import Workspace
 
+logger = logging.getLogger(__name__)
+
 HERE = Path(__file__).parent
+LOCATION = "matchdb"
+# Where the UI listens, for the sensor that reloads the definitions.
+PORT_VARIABLE = "MATCHDB_UI_PORT"
 
 
 def dagster_home(workspace: Workspace) -> Path:
@@ -33,13 +40,6 @@ def dagster_home(workspace: Workspace) -> Path:
     url = celery.postgres.replace("://", "+psycopg2://", 1)  # the driver that Dagster installs
     settings["storage"] = {"postgres": {"postgres_url": url}}
     shared = workspace.dagster_home / "shared"
-    # Steps pass their results through this folder, and a link to it exists on one host only.
-    results = {
-        "module": "dagster._core.storage.root",
-        "class": "LocalArtifactStorage",
-        "config": {"base_dir": str(shared)},
-    }
-    settings.setdefault("local_artifact_storage", results)
     write_text(shared / "dagster.yaml", yaml.safe_dump(settings))
     return _plainly_named(shared)
 
@@ -67,12 +67,23 @@ def celery_workers() -> ModuleType:
 
 def serve_ui(workspace: Workspace, port: int) -> NoReturn:
     """Become the web server and its daemon, so that signals reach them directly."""
+    try:
+        # Dagster would find out too late: it leaves a daemon running, with no page.
+        with socket.create_server(("127.0.0.1", port)) as listener:
+            port = listener.getsockname()[1]
+    except OSError as error:
+        raise MatchdbError(
+            f"Port {port} cannot be used ({error.strerror}). If `matchdb ui` is not running "
+            "already, choose another with --port."
+        ) from error
+    logger.info(f"Serving http://127.0.0.1:{port}")
     environment = {
         **os.environ,
         "DAGSTER_HOME": str(dagster_home(workspace)),
         "MATCHDB_DATA": str(workspace.root),
         # The sensor downloads what it pins, which takes longer than the default minute.
         "DAGSTER_SENSOR_GRPC_TIMEOUT_SECONDS": str(6 * 60 * 60),
+        PORT_VARIABLE: str(port),
         "PYTHONWARNINGS": "ignore",
     }
     command = [sys.executable, "-m", "dagster", "dev", "--workspace", str(HERE / "workspace.yaml")]

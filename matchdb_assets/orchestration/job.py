@@ -1,216 +1,139 @@
-"""The release job: for each stage, find the stale partitions and build them.
+"""The release job: a step for each stage of tables, and one that writes the release.
 
-Dagster's own staleness cannot drive this: it is not transitive and ignores wide edges. Nor can one
-asset job span several partitionings. So the job's steps build partitions by the same call as the
-assets do, and report each as a materialization: one run, in place of one for every partition.
+Dagster's own staleness cannot drive this, nor can one asset job span several partitionings. So the
+steps build and report partitions by the same calls as the assets do: one run, in place of hundreds.
 """
 
-import logging
-import uuid
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from statistics import fmean
 from typing import Any
 
 import dagster as dg
 
-from matchdb_assets.orchestration import events, review_page
+from matchdb_assets.orchestration.building import build, write_release
 from matchdb_assets.orchestration.instance import celery_workers
+from matchdb_assets.orchestration.reporter import Reporter
 from matchdb_assets.orchestration.resources import (
     SharedWorkspaceResource,
     WorkspaceResource,
     plain_failures,
 )
-from matchdb_assets.release.assembly import make_current, require_pins
+from matchdb_assets.release.assembly import require_pins
 from matchdb_assets.release.catalog import all_tables
-from matchdb_assets.release.documents import DOCUMENTS
-from matchdb_assets.release.log import logged
-from matchdb_assets.release.reading import Release
-from matchdb_assets.release.review import review
 from matchdb_assets.store import graph
-from matchdb_assets.store.builder import Builder, Outcome
-from matchdb_assets.store.fingerprints import table_code
-from matchdb_assets.store.parallel import build_units
-from matchdb_assets.store.records import Record, digest
+from matchdb_assets.store.builder import Builder
 from matchdb_assets.store.table import Table
-from matchdb_assets.workspace import Workspace
 
-logger = logging.getLogger(__name__)
-
-INSTANCE_KEY = "matchdb/instance"
-
-
-def _listener(context: dg.OpExecutionContext) -> str:
-    """An id of the instance, kept in its own storage so that it is lost along with it."""
-    storage = context.instance.daemon_cursor_storage
-    if not (known := storage.get_cursor_values({INSTANCE_KEY})):
-        known = {INSTANCE_KEY: uuid.uuid4().hex}
-        storage.set_cursor_values(known)
-    return known[INSTANCE_KEY]
+RELEASE = "release"
+# Steps pass nothing but their order: the store has their results.
+IN_ORDER: dict[str, Any] = {"ins": {"after": dg.In(dg.Nothing)}, "out": dg.Out(dg.Nothing)}
 
 
-def _needs_work(builder: Builder, unit: graph.Unit, listener: str) -> bool:
-    """In order, so that a partition is judged only once its parents in the unit are built."""
-    for table, partition in unit:
-        record = builder.record(table, partition)
-        if not record or record.reported_to != listener:
-            return True
-        if graph.why_due(builder, table, partition):
-            return True
-    return False
+def _started(context: dg.OpExecutionContext, home: WorkspaceResource, n_done: int) -> Iterator[Any]:
+    """A re-execution skips the steps that had passed, but their partitions may be stale by now."""
+    if context.run.parent_run_id or not n_done:
+        reporter = Reporter(home, context.instance, context)
+        require_pins(home.workspace)
+        reporter.dynamic_partitions()
+        for stage in _stages()[:n_done]:
+            yield from build(reporter, graph.units(reporter.builder, stage).values())
 
 
-def _sync_partitions(instance: dg.DagsterInstance, builder: Builder) -> None:
-    """Make Dagster's dynamic partitions those that the pins give."""
-    for partitioning in {t.partitioning for t in all_tables().values()}:
-        if callable(partitioning.keys):
-            keys = partitioning.keys_in(builder.workspace)
-            known = instance.get_dynamic_partitions(partitioning.name)
-            if new := [key for key in keys if key not in known]:
-                instance.add_dynamic_partitions(partitioning.name, new)
-            for key in set(known) - set(keys):
-                instance.delete_dynamic_partition(partitioning.name, key)
+def _stage_step(name: str, n_done: int) -> dg.OpDefinition:
+    stage = _stages()[n_done]
 
-
-def _reports(
-    instance: dg.DagsterInstance, table: Table, partition: str, record: Record
-) -> Iterator[Any]:
-    versions = digest(record.files), table_code(table)[:12]
-    yield dg.AssetMaterialization(
-        table.name,
-        partition=partition,
-        metadata=events.figures(record),
-        tags=events.provenance(instance, *versions, events.parent_names(table)),
-    )
-    for result in record.checks.values():
-        yield dg.AssetCheckEvaluation(
-            dg.AssetKey(table.name),
-            partition=partition,
-            blocking=result.is_blocking,
-            **events.check_fields(result),
-        )
-
-
-def _review(workspace: Workspace, is_released: bool) -> Iterator[Any]:
-    found = review(workspace, is_released)
-    yield dg.AssetMaterialization(
-        review_page.REVIEW, found.verdict, review_page.review_metadata(found)
-    )
-    yield dg.AssetCheckEvaluation(
-        dg.AssetKey(review_page.REVIEW), **review_page.publishable_check(found)
-    )
-
-
-def _announced(
-    context: dg.OpExecutionContext,
-    builder: Builder,
-    listener: str,
-    table: Table,
-    partition: str,
-    outcome: Outcome,
-) -> Iterator[Any]:
-    """Tell the user and Dagster of a built partition."""
-    record = outcome.record
-    if outcome.is_computed:
-        cost = f"{record.rows:,} rows, {record.cost['seconds']:.1f} s"
-        logger.info(f"Built {table.name} [{partition}]: {cost}")
-    if record.reported_to != listener:
-        yield from _reports(context.instance, table, partition, record)
-        builder.mark_reported(table, partition, listener)
-
-
-def _stage_ops(
-    number: int, stage: Sequence[Table], is_on_workers: bool
-) -> tuple[dg.OpDefinition, dg.OpDefinition]:
-    """Workers take a unit each. Without them one step takes all, to build them side by side."""
-    [(group, _)] = Counter(table.group for table in stage).most_common(1)
-    description = ", ".join(table.name for table in stage)
-
-    @dg.op(name=f"plan_{number}_{group}", out=dg.DynamicOut(list), description=description)
-    def plan(
-        context: dg.OpExecutionContext, store: WorkspaceResource, after: list[Any]
-    ) -> Iterator[Any]:
-        builder, listener = store.builder(context.run_id), _listener(context)
+    @dg.op(name=name, description=", ".join(table.name for table in stage), **IN_ORDER)
+    def step(context: dg.OpExecutionContext, matchdb: WorkspaceResource) -> Iterator[Any]:
         with plain_failures():
-            units = graph.units(builder, stage)
-            due = [name for name, unit in units.items() if _needs_work(builder, unit, listener)]
-        if is_on_workers:
-            yield from (dg.DynamicOutput([name], name.replace("-", "_")) for name in due)
-        elif due:
-            yield dg.DynamicOutput(due, "all")
+            yield from _started(context, matchdb, n_done)
+            reporter = Reporter(matchdb, context.instance, context)
+            yield from build(reporter, graph.units(reporter.builder, stage).values())
+            for table in filter(reporter.builder.partitions, stage):
+                reporter.table(table, stale=[])
+            yield from reporter.checks()
 
-    @dg.op(name=f"build_{number}_{group}", out=dg.Out(list), description=description)
-    def build(
-        context: dg.OpExecutionContext, store: WorkspaceResource, names: list[str]
-    ) -> Iterator[Any]:
-        builder, listener = store.builder(context.run_id), _listener(context)
-        faults: list[str] = []
+    return step
+
+
+def _worker_steps(name: str, n_done: int) -> tuple[dg.OpDefinition, dg.OpDefinition]:
+    """One step finds the stage's units that are due, and a worker takes each."""
+    stage = _stages()[n_done]
+
+    @dg.op(name=f"{name}_plan", ins=IN_ORDER["ins"], out=dg.DynamicOut(str))
+    def plan(context: dg.OpExecutionContext, matchdb: WorkspaceResource) -> Iterator[Any]:
         with plain_failures():
-            units = graph.units(builder, stage)
-            with closing(build_units(builder, map(units.__getitem__, names))) as built:
-                for table, partition, outcome in built:
-                    yield from _announced(context, builder, listener, table, partition, outcome)
-                    faults += events.faults(table, partition, outcome.blockers)
-            # Only once the stage is over, so that every failure which `accept` could take is shown.
-            if faults:
-                yield from _review(builder.workspace, is_released=False)
-                raise dg.Failure(events.blocked(faults), allow_retries=False)
-        yield dg.Output(names)
+            yield from _started(context, matchdb, n_done)
+            builder = Builder(matchdb.workspace)
+            for key, unit in graph.units(builder, stage).items():
+                # In order, so that a partition is judged only if its parents in the unit are built.
+                if any(graph.why_due(builder, *partition) for partition in unit):
+                    yield dg.DynamicOutput(key, key.replace("-", "_"))
 
-    return plan, build
+    @dg.op(name=name, description=", ".join(table.name for table in stage), out=IN_ORDER["out"])
+    def step(context: dg.OpExecutionContext, matchdb: WorkspaceResource, key: str) -> Iterator[Any]:
+        with plain_failures():
+            reporter = Reporter(matchdb, context.instance, context)
+            yield from build(reporter, [graph.units(reporter.builder, stage)[key]])
 
-
-@dg.op(out=dg.Out(list[Any]))
-def read_pins(context: dg.OpExecutionContext, store: WorkspaceResource) -> list[Any]:
-    with plain_failures():
-        require_pins(store.workspace)
-        _sync_partitions(context.instance, store.builder(context.run_id))
-    return []
+    return plan, step
 
 
-@dg.op(out=dg.Out(str))
-def write_release(
-    context: dg.OpExecutionContext, store: WorkspaceResource, after: list[Any]
-) -> Iterator[Any]:
-    """Confirm that nothing is left stale or unchecked, then move the pointer."""
-    workspace = store.workspace
-    with plain_failures(), logged(workspace, "release") as row:
-        manifest = make_current(workspace)
-        row["build"] = manifest.build
-        yield dg.AssetMaterialization(
-            events.CURRENT_RELEASE,
-            metadata=events.release_fields(manifest),
-            tags=events.provenance(context.instance, manifest.build, "", events.last_tables()),
-        )
-        for name, write in DOCUMENTS.items():
-            path = write(Release(workspace))
-            yield dg.AssetMaterialization(name, metadata=events.document_fields(path))
-        yield from _review(workspace, is_released=True)
-    yield dg.Output(manifest.build)
+def _last_step(name: str) -> dg.OpDefinition:
+    @dg.op(name=name, description=write_release.__doc__, **IN_ORDER)
+    def step(context: dg.OpExecutionContext, matchdb: WorkspaceResource) -> Iterator[Any]:
+        with plain_failures():
+            yield from _started(context, matchdb, len(_stages()))
+            write_release(matchdb.workspace)
+            reporter = Reporter(matchdb, context.instance, context)
+            reporter.everything()
+            yield from reporter.checks()
+
+    return step
 
 
-def release_job(root: str) -> dg.JobDefinition:
-    workspace = Workspace(root)
-    is_on_workers = workspace.config.celery is not None
+def _stages() -> list[list[Table]]:
+    return graph.stages(list(all_tables().values()))
+
+
+def _contents(stage: Sequence[Table]) -> str:
+    """The stage's groups, in the pipeline's order. The gates judge the rest."""
+
+    def place(group: str) -> tuple[bool, float, str]:
+        stages = [n for n, each in enumerate(_stages()) for table in each if table.group == group]
+        return group == "gates", fmean(stages), group
+
+    return "_".join(sorted({table.group for table in stage}, key=place))
+
+
+def release_job(root: str, key_prefix: str = "") -> dg.JobDefinition:
+    home = WorkspaceResource(root=root, key_prefix=key_prefix)
+    workspace = home.workspace
+    executor, resources = dg.in_process_executor, dict[str, Any](matchdb=home)
+    if workspace.config.celery:
+        executor = celery_workers().executor(workspace)
+        resources = {
+            "matchdb": SharedWorkspaceResource(root=root, key_prefix=key_prefix),
+            "io_manager": dg.FilesystemIOManager(base_dir=str(workspace.dagster_home / "storage")),
+        }
 
     @dg.job(
-        name="release",
+        name=home.named(RELEASE),
         description="Build what is stale, check it, and make it the current release.",
         # The console is that of `matchdb ui`, whose pages have every event.
         config={"loggers": {"console": {"config": {"log_level": "ERROR"}}}},
-        executor_def=(
-            celery_workers().executor(workspace) if is_on_workers else dg.in_process_executor
-        ),
-        resource_defs={
-            "store": (SharedWorkspaceResource if is_on_workers else WorkspaceResource)(root=root),
-            "io_manager": dg.fs_io_manager if is_on_workers else dg.mem_io_manager,
-        },
+        executor_def=executor,
+        resource_defs=resources,
+        tags=home.run_tags,
     )
     def release() -> None:
-        done = read_pins()
-        for number, stage in enumerate(graph.stages(list(all_tables().values())), 1):
-            plan, build = _stage_ops(number, stage, is_on_workers)
-            done = plan(done).map(build).collect()
-        write_release(done)
+        done: list[Any] = []
+        for n_done, stage in enumerate(_stages()):
+            name = home.named(f"build_{n_done + 1:02}_{_contents(stage)}")
+            if workspace.config.celery:
+                plan, step = _worker_steps(name, n_done)
+                done = [plan(*done).map(step).collect()]
+            else:
+                done = [_stage_step(name, n_done)(*done)]
+        _last_step(home.named("write_release"))(*done)
 
     return release

@@ -1,200 +1,171 @@
-"""The last assets: the review, the documents, the databases and the published release."""
+"""The published release, and the jobs and automations that upload, check and roll it back."""
+
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import Any
 
 import dagster as dg
 from pydantic import Field
 
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.orchestration import events, review_page
-from matchdb_assets.orchestration.events import Result
+from matchdb_assets.orchestration import reports
+from matchdb_assets.orchestration.reporter import Reporter
+from matchdb_assets.orchestration.reports import PUBLISHED
 from matchdb_assets.orchestration.resources import WorkspaceResource, plain_failures
-from matchdb_assets.release import databases
-from matchdb_assets.release.accepting import accept
-from matchdb_assets.release.documents import DOCUMENTS
+from matchdb_assets.orchestration.runs import last_runs
+from matchdb_assets.orchestration.staleness import CURRENT_RELEASE
+from matchdb_assets.release.log import read_log
 from matchdb_assets.release.manifest import current_build
-from matchdb_assets.release.reading import Release
-from matchdb_assets.release.review import review
+from matchdb_assets.release.overview import Publication
 from matchdb_assets.remote import publishing
-from matchdb_assets.workspace import Workspace
+from matchdb_assets.remote.uploading import Published
 
-PUBLISHED = "published_release"
-FETCHED_BACK = "fetched_back"
-
-
-@dg.asset(
-    name=review_page.REVIEW,
-    group_name="release",
-    deps=[events.CURRENT_RELEASE],
-    description="Read this before publishing: every gate and check, and what the release changes.",
-    check_specs=[
-        dg.AssetCheckSpec(
-            review_page.PUBLISHABLE,
-            asset=review_page.REVIEW,
-            description="No check stops the release.",
-        )
-    ],
-)
-def review_asset(store: WorkspaceResource) -> Result:
-    with plain_failures():
-        found = review(store.workspace)
-    return dg.MaterializeResult(
-        metadata=review_page.review_metadata(found),
-        check_results=[dg.AssetCheckResult(**review_page.publishable_check(found))],
-    )
-
-
-def _document_asset(name: str) -> dg.AssetsDefinition:
-    @dg.asset(
-        name=name,
-        group_name="release",
-        deps=[events.CURRENT_RELEASE],
-        description=DOCUMENTS[name].__doc__,
-    )
-    def document(store: WorkspaceResource) -> Result:
-        with plain_failures():
-            path = DOCUMENTS[name](Release(store.workspace))
-        return dg.MaterializeResult(metadata=events.document_fields(path))
-
-    return document
-
-
-def _database_asset(kind: str) -> dg.AssetsDefinition:
-    @dg.asset(
-        name=f"database_{kind}",
-        group_name="release",
-        deps=[events.CURRENT_RELEASE],
-        description=f"{databases.stem(kind)}.duckdb, which is written only on request.",
-        kinds={"duckdb"},
-    )
-    def database(store: WorkspaceResource) -> Result:
-        with plain_failures():
-            built = databases.build_database(Release(store.workspace), kind)
-        path = databases.path_of(store.workspace, built.build, kind)
-        return dg.MaterializeResult(
-            metadata={"path": path, "bytes": built.bytes, "tables": len(built.tables)},
-            data_version=dg.DataVersion(built.inputs),
-        )
-
-    return database
+UPLOAD = "upload"
+FETCH_BACK = "fetch_back"
+N_UPLOAD_TRIES = 3
+BUILD_TAG = "matchdb/build"
+REMOTE_HELP = "s3://... or a folder, as in matchdb.toml. Blank: the one there."
 
 
 class Upload(dg.Config):
-    remote: str = Field(default="", description="s3://... or a folder. Blank: from matchdb.toml.")
+    remote: str = Field(default="", description=REMOTE_HELP)
     build: str = Field(default="", description="Blank: the current release.")
     databases: list[str] = Field(default=[], description="Of slim and full.")
 
 
-@dg.asset(
-    name=PUBLISHED,
-    group_name="publish",
-    deps=[events.CURRENT_RELEASE],
-    description="What users fetch. Materializing it uploads, if every check has passed.",
-)
-def published_release(
-    context: dg.AssetExecutionContext, store: WorkspaceResource, config: Upload
-) -> Result:
-    selected = list(context.job_def.asset_layer.executable_asset_keys)
-    if len(selected) > 1 or "dagster/backfill" in context.run.tags:
-        raise dg.Failure("Publishing is not part of materializing all. Launch the upload job.")
-    with plain_failures():
-        remote = publishing.as_in_settings(store.workspace, config.remote)
-        done = publishing.upload(store.workspace, remote, config.build, config.databases)
-    return dg.MaterializeResult(
-        metadata={"build": done.build, "remote": done.remote, "bytes sent": done.bytes_sent},
-        data_version=dg.DataVersion(done.build),
-    )
-
-
-@dg.asset_check(asset=PUBLISHED, name=FETCHED_BACK)
-def fetched_back(store: WorkspaceResource) -> dg.AssetCheckResult:
-    """With no credentials, every file has its checksum and each tier compiles to its bundle."""
-    try:
-        found = publishing.check_published(store.workspace)
-    except MatchdbError as error:
-        return dg.AssetCheckResult(passed=False, description=str(error))
-    return dg.AssetCheckResult(passed=True, metadata=vars(found))
-
-
-class Acceptance(dg.Config):
-    check: str = Field(default="", description="The failed check, as the review names it.")
-    reason: str = Field(default="", description="Why the move is right. It is published.")
-
-
-@dg.op
-def accept_check(
-    context: dg.OpExecutionContext, store: WorkspaceResource, config: Acceptance
-) -> None:
-    with plain_failures():
-        accepted = accept(store.workspace, config.check, config.reason)
-    context.log.info(f"Accepted {', '.join(accepted)}. Next: launch the release job.")
-
-
-@dg.job(name="accept", description="Accept one explained failure, for these exact inputs.")
-def accept_job() -> None:
-    accept_check()
-
-
 class Rollback(dg.Config):
     build: str = Field(default="", description="A build that the remote has published before.")
-    remote: str = Field(default="", description="s3://... or a folder. Blank: from matchdb.toml.")
+    remote: str = Field(default="", description=REMOTE_HELP)
 
 
-@dg.op
-def move_pointer(
-    context: dg.OpExecutionContext, store: WorkspaceResource, config: Rollback
-) -> None:
-    with plain_failures():
-        remote = publishing.as_in_settings(store.workspace, config.remote)
-        done = publishing.roll_back(store.workspace, config.build, remote)
-    context.log_event(
-        dg.AssetMaterialization(PUBLISHED, metadata={"build": done.build, "remote": done.remote})
+def publishing_definitions(
+    home: WorkspaceResource, status: dg.DefaultScheduleStatus
+) -> dg.Definitions:
+    published, fetched_back = _published_asset(home), _fetched_back(home)
+    options: dict[str, Any] = {"executor_def": dg.in_process_executor, "tags": home.run_tags}
+    upload = dg.define_asset_job(
+        home.named(UPLOAD),
+        dg.AssetSelection.assets(published).without_checks(),
+        description="Send the current release, fetch it back, and move the remote's pointer.",
+        **options,
+    )
+    fetch_back = dg.define_asset_job(
+        home.named(FETCH_BACK),
+        dg.AssetSelection.checks(fetched_back),
+        description="Fetch what the remote serves, as a user would, and check it.",
+        **options,
+    )
+
+    @dg.op(name=home.named("move_pointer"), out=dg.Out(dg.Nothing))
+    def move_pointer(
+        context: dg.OpExecutionContext, matchdb: WorkspaceResource, config: Rollback
+    ) -> None:
+        workspace = matchdb.workspace
+        with plain_failures():
+            done = publishing.roll_back(workspace, config.build, workspace.address(config.remote))
+        Reporter(matchdb, context.instance, context).send(_report(matchdb, done))
+
+    @dg.job(name=home.named("rollback"), **options)
+    def rollback() -> None:
+        """Point the remote at an earlier build."""
+        move_pointer()
+
+    return dg.Definitions(
+        assets=[published],
+        asset_checks=[fetched_back],
+        jobs=[upload, fetch_back, rollback],
+        schedules=[_schedule(home, fetch_back, status)],
+        sensors=[_sensor(home, upload)],
     )
 
 
-@dg.job(name="rollback", description="Point the remote at an earlier build.")
-def rollback_job() -> None:
-    move_pointer()
+def _report(home: WorkspaceResource, done: Published) -> reports.Report:
+    published = Publication(done.build, done.remote)
+    return reports.of_publication(published, current_build(home.workspace))
 
 
-upload_job = dg.define_asset_job(
-    "upload",
-    dg.AssetSelection.assets(PUBLISHED).without_checks(),
-    description="Send the current release, fetch it back, and move the remote's pointer.",
-)
-fetch_back_job = dg.define_asset_job(
-    "fetch_back",
-    dg.AssetSelection.checks(fetched_back),
-    description="Fetch what the remote serves, as a user would, and check it.",
-)
+def _is_alone(run: dg.DagsterRun, job: str) -> bool:
+    """Whether the run is for one asset, and no part of materializing all."""
+    is_single = run.job_name == job or len(run.asset_selection or ()) == 1
+    return is_single and "dagster/backfill" not in run.tags
 
 
-def publishing_definitions(workspace: Workspace) -> dg.Definitions:
-    @dg.schedule(
-        job=fetch_back_job,
-        cron_schedule=workspace.config.publish.fetch_back_cron,
-        default_status=dg.DefaultScheduleStatus.RUNNING,
+def _published_asset(home: WorkspaceResource) -> dg.AssetsDefinition:
+    @dg.asset(
+        key=home.key(PUBLISHED),
+        group_name=home.named("publish"),
+        deps=[home.key(CURRENT_RELEASE)],
+        description="What users fetch. Materializing it alone uploads, if every check has passed.",
+        output_required=False,
     )
+    def published(
+        context: dg.AssetExecutionContext, matchdb: WorkspaceResource, config: Upload
+    ) -> Iterator[Any]:
+        if not _is_alone(context.run, matchdb.named(UPLOAD)):
+            context.log.info("Publishing is not part of materializing all. Launch the upload job.")
+            return
+        workspace = matchdb.workspace
+        with plain_failures():
+            remote = workspace.address(config.remote)
+            done = publishing.upload(workspace, remote, config.build, config.databases)
+        yield Reporter(matchdb, context.instance).result(_report(matchdb, done))
+
+    return published
+
+
+def _fetched_back(home: WorkspaceResource) -> dg.AssetChecksDefinition:
+    @dg.asset_check(asset=home.key(PUBLISHED), name="fetched_back", blocking=True)
+    def fetched_back(matchdb: WorkspaceResource) -> dg.AssetCheckResult:
+        """With no credentials, every file has its checksum and each edition equals its bundle."""
+        try:
+            found = publishing.check_published(matchdb.workspace)
+        except (MatchdbError, OSError) as error:
+            return dg.AssetCheckResult(passed=False, description=str(error))
+        return dg.AssetCheckResult(passed=True, metadata=vars(found))
+
+    return fetched_back
+
+
+def _schedule(
+    home: WorkspaceResource, job: Any, status: dg.DefaultScheduleStatus
+) -> dg.ScheduleDefinition:
     def check_remote() -> dg.RunRequest | dg.SkipReason:
         """Fetches the published release back."""
-        if workspace.config.publish.remote:
+        if home.workspace.config.publish.remote:
             return dg.RunRequest()
         return dg.SkipReason("matchdb.toml names no remote under [publish].")
 
-    @dg.sensor(job=upload_job, minimum_interval_seconds=60)
-    def publish_automatically() -> dg.RunRequest | dg.SkipReason:
-        """Uploads each new release once, unread. It is off until somebody turns it on."""
-        if build := current_build(workspace):
-            return dg.RunRequest(build, dg.RunConfig({PUBLISHED: Upload(build=build)}))
-        return dg.SkipReason("There is no release yet.")
+    workspace = home.workspace
+    try:
+        return dg.schedule(
+            workspace.config.publish.fetch_back_cron,
+            name=home.named("check_remote"),
+            job=job,
+            default_status=status,
+        )(check_remote)
+    except dg.DagsterInvalidDefinitionError:
+        advice = 'publish.fetch_back_cron should read like "0 6 * * *"'
+        raise MatchdbError(f"Mend {workspace.config_path}: {advice}.") from None
 
-    return dg.Definitions(
-        assets=[
-            review_asset,
-            *map(_document_asset, DOCUMENTS),
-            *map(_database_asset, databases.STEMS),
-            published_release,
-        ],
-        asset_checks=[fetched_back],
-        jobs=[upload_job, fetch_back_job, accept_job, rollback_job],
-        schedules=[check_remote],
-        sensors=[publish_automatically],
-    )
+
+def _sensor(home: WorkspaceResource, job: Any) -> dg.SensorDefinition:
+    @dg.sensor(name=home.named("publish_automatically"), job=job, minimum_interval_seconds=60)
+    def publish(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+        """Uploads each new release once, unread. It is off until somebody turns it on."""
+        if not (build := current_build(home.workspace)):
+            return dg.SkipReason("There is no release yet.")
+        since = takewhile(
+            lambda row: row["versions"]["build"] == build, reversed(read_log(home.workspace))
+        )
+        if any(row["kind"] in (UPLOAD, "rollback") and not row.get("failed") for row in since):
+            return dg.SkipReason(f"The remote has been set since {build} was released.")
+        runs = last_runs(context.instance, home, UPLOAD, N_UPLOAD_TRIES)
+        if runs and not runs[0].is_finished:
+            return dg.SkipReason("An upload is running.")
+        if sum(r.tags.get(BUILD_TAG) == build and not r.is_success for r in runs) == N_UPLOAD_TRIES:
+            return dg.SkipReason(f"Waiting for the maintainer: the uploads of {build} have failed.")
+        step = home.key(PUBLISHED).to_python_identifier()
+        config = dg.RunConfig({step: Upload(build=build)})
+        return dg.RunRequest(run_config=config, tags={BUILD_TAG: build})
+
+    return publish

@@ -1,30 +1,57 @@
-"""The workspace, as runs see it."""
+"""The workspace, as runs see it, and the names that it has in Dagster."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import dagster as dg
 import duckdb
+from pydantic import PrivateAttr
 
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.store.builder import Builder
+from matchdb_assets.orchestration.history import History
+from matchdb_assets.store.partitioning import Partitioning
 from matchdb_assets.workspace import Workspace
+
+# On every run that uses a workspace, which tells it from the other runs of an instance.
+RUN_TAG = "matchdb/key_prefix"
 
 
 class WorkspaceResource(dg.ConfigurableResource["WorkspaceResource"]):
     """A workspace, of which the run is the only writer."""
 
     root: str
+    key_prefix: str = ""
+    _history: History | None = PrivateAttr(default=None)
 
     @property
     def workspace(self) -> Workspace:
         return Workspace(self.root)
 
-    def builder(self, run_id: str) -> Builder:
-        return Builder(self.workspace, run_id)
+    @property
+    def run_tags(self) -> dict[str, str]:
+        return {RUN_TAG: self.key_prefix or "none"}
+
+    def history(self, instance: dg.DagsterInstance) -> History:
+        """The steps of a run share one, while they hold the lock."""
+        return self._history or History(instance)
+
+    def key(self, *path: str) -> dg.AssetKey:
+        return dg.AssetKey([self.key_prefix, *path] if self.key_prefix else path)
+
+    def named(self, name: str) -> str:
+        """The name of a job, step, sensor, group or set of partitions."""
+        return f"{self.key_prefix}_{name}" if self.key_prefix else name
+
+    def partitions(self, partitioning: Partitioning) -> dg.PartitionsDefinition[str]:
+        if callable(partitioning.keys):
+            return dg.DynamicPartitionsDefinition(name=self.named(partitioning.name))
+        return dg.StaticPartitionsDefinition(list(partitioning.keys))
 
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator["WorkspaceResource"]:
+        if context.instance and context.run:
+            context.instance.add_run_tags(context.run.run_id, self.run_tags)
+            self._history = History(context.instance)
         with self.workspace.locked():
             yield self
 

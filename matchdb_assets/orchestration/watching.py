@@ -1,103 +1,97 @@
-"""The sensor that watches upstream, pins what has moved, and asks for one release."""
+"""The sensors that start releases: when upstream has moved, and when one was killed or accepted."""
 
-from collections.abc import Sequence
-from datetime import timedelta
-from typing import Any
+import time
+from itertools import takewhile
 
 import dagster as dg
 
 from matchdb_assets.core.fingerprint import fingerprint
-from matchdb_assets.orchestration import review_page
-from matchdb_assets.orchestration.events import UPSTREAM
+from matchdb_assets.orchestration.job import RELEASE
+from matchdb_assets.orchestration.reporter import Reporter
 from matchdb_assets.orchestration.resources import WorkspaceResource
-from matchdb_assets.pins.index import applied_pins, enabled_sources, read_index
-from matchdb_assets.pins.updating import Update, update
-from matchdb_assets.release.changes import pin_labels
-from matchdb_assets.release.manifest import current_build, read_manifest
-from matchdb_assets.workspace import Workspace
+from matchdb_assets.orchestration.runs import last_runs, unfinished_runs
+from matchdb_assets.orchestration.upstream import report_poll, sources_down
+from matchdb_assets.pins.updating import update
+from matchdb_assets.release.log import read_log
+from matchdb_assets.release.overview import overview
 
-WATCH_UPSTREAM = "watch_upstream"
-ANSWERED = "answered"
-# The upstream's freshness warns, then fails, after so many polls without a full answer.
-N_POLLS_TO_WARN, N_POLLS_TO_FAIL = 3, 24
+# Names the pins and acceptances that a release was asked for.
+ATTEMPT_TAG = "matchdb/attempt"
+# After so many failures in a row, a release is tried only at each poll.
+N_QUICK_TRIES = 3
+# A live run holds the workspace's lock or waits for it, but for moments at its start and its end.
+GRACE_SECONDS = 120
+
+Decision = dg.RunRequest | dg.SkipReason
 
 
-def watching_definitions(workspace: Workspace, release: dg.JobDefinition) -> dg.Definitions:
-    interval = timedelta(minutes=workspace.config.watch.every_minutes)
-    patience = max(interval, timedelta(minutes=5))
-    upstream = dg.AssetSpec(
-        UPSTREAM,
-        group_name="upstream",
-        description="The enabled sources, at their publishers. Fresh while all of them answer.",
-        freshness_policy=dg.FreshnessPolicy.time_window(
-            fail_window=patience * N_POLLS_TO_FAIL, warn_window=patience * N_POLLS_TO_WARN
-        ),
+def watching_sensors(
+    home: WorkspaceResource, release: dg.JobDefinition, status: dg.DefaultSensorStatus
+) -> list[dg.SensorDefinition]:
+    @dg.sensor(
+        name=home.named("watch_upstream"),
+        job=release,
+        minimum_interval_seconds=max(round(home.workspace.config.watch.every_minutes * 60), 1),
+        default_status=status,
     )
-
-    @dg.asset_check(asset=upstream.key, name=ANSWERED)
-    def answered(store: WorkspaceResource) -> dg.AssetCheckResult:
-        """Every enabled source answers. At a poll, what has moved must also be fit to pin."""
-        return dg.AssetCheckResult(**_answers(list(update(store.workspace, check_only=True))))
+    def watch_upstream(context: dg.SensorEvaluationContext) -> Decision:
+        """Pins each enabled source that has moved, and asks for a release if one is due."""
+        if not (updates := list(update(home.workspace))):
+            return dg.SkipReason("No source is enabled.")
+        report_poll(context.instance, home, updates)
+        return _next_release(context.instance, home)
 
     @dg.sensor(
-        name=WATCH_UPSTREAM,
+        name=home.named("end_killed_runs"),
         job=release,
-        minimum_interval_seconds=max(round(interval.total_seconds()), 1),
-        default_status=dg.DefaultSensorStatus.RUNNING,
+        minimum_interval_seconds=30,
+        default_status=status,
     )
-    def watch_upstream() -> dg.SensorResult:
-        """Pins each enabled source that has moved, and asks for one release."""
-        if not (updates := list(update(workspace))):
-            return dg.SensorResult(skip_reason="No source is enabled.")
-        errors = [f"{each.source}: {each.error}" for each in updates if each.error]
-        event = dg.AssetObservation if errors else dg.AssetMaterialization
-        news = _unreleased(workspace)
-        return dg.SensorResult(
-            run_requests=[dg.RunRequest(news)] if news else None,
-            skip_reason=None if news else " ".join(errors) or "Nothing new has been pinned.",
-            asset_events=[
-                event(UPSTREAM, metadata={"sources": _ages(workspace, updates)}),
-                dg.AssetCheckEvaluation(upstream.key, **_answers(updates)),
-            ],
-        )
+    def end_killed_runs(context: dg.SensorEvaluationContext) -> Decision:
+        """Fails runs whose process is gone, and takes up a sensor's release that has failed."""
+        _end_killed_runs(context.instance, home)
+        runs = last_runs(context.instance, home, RELEASE, N_QUICK_TRIES)
+        failed = list(takewhile(lambda run: run.status == dg.DagsterRunStatus.FAILURE, runs))
+        attempts = [run.tags.get(ATTEMPT_TAG) for run in failed]
+        if not (attempts and attempts[0]):
+            return dg.SkipReason("No release that a sensor began has failed.")
+        if attempts == [_attempt(home)] * N_QUICK_TRIES:
+            return dg.SkipReason("The release keeps failing. It is tried again at each poll.")
+        return _next_release(context.instance, home)
 
-    return dg.Definitions(assets=[upstream], asset_checks=[answered], sensors=[watch_upstream])
+    return [watch_upstream, end_killed_runs]
 
 
-def _unreleased(workspace: Workspace) -> str | None:
-    """A key for the pins, if the current release lacks some. Dagster runs each key once.
-
-    It is read from the disk, so a crash between pinning and asking loses no release.
-    """
-    pins = [p.label for s in enabled_sources(workspace) for p in applied_pins(workspace, s)]
-    build = current_build(workspace)
-    released = pin_labels(read_manifest(workspace, build)) if build else []
-    return fingerprint(pins, build)[:16] if pins and pins != released else None
-
-
-def _answers(updates: Sequence[Update]) -> dict[str, Any]:
-    failed = [{"source": each.source, "error": each.error} for each in updates if each.error]
-    return {
-        "check_name": ANSWERED,
-        "passed": not failed,
-        "severity": dg.AssetCheckSeverity.WARN,
-        "metadata": {"sources failed": len(failed)}
-        | ({"why": review_page.table(failed)} if failed else {}),
-    }
+def _next_release(instance: dg.DagsterInstance, home: WorkspaceResource) -> Decision:
+    """It is decided from the disk, so no crash and no return to earlier pins loses a release."""
+    down = [
+        f"{name} is down, or its file was refused: {why}"
+        for name, why in sources_down(instance, home).items()
+    ]
+    runs = last_runs(instance, home, RELEASE)
+    if (runs and not runs[0].is_finished) or home.workspace.is_locked:
+        return dg.SkipReason(" ".join([*down, "Waiting for a run or a command to end."]))
+    reporter = Reporter(home, instance)
+    now = overview(reporter.builder)
+    if now.is_released or now.blocked:
+        return dg.SkipReason(" ".join([*down, now.summary]))
+    reporter.everything(now)
+    return dg.RunRequest(tags={ATTEMPT_TAG: _attempt(home)})
 
 
-def _ages(workspace: Workspace, updates: Sequence[Update]) -> dg.TableMetadataValue:
-    rows = []
-    for source, last in {each.source: each for each in updates}.items():
-        pins = read_index(workspace, source).pins
-        written = max((file.modified or "" for pin in pins for file in pin.files), default="")
-        rows.append(
-            {
-                "source": source,
-                "status": last.status,
-                "version": last.version,
-                "written upstream": written[:10],
-                "pinned": pins[-1].pinned_at[:10] if pins else "",
-            }
-        )
-    return review_page.table(rows)
+def _attempt(home: WorkspaceResource) -> str:
+    workspace = home.workspace
+    n_accepted = sum(row["kind"] == "accept" for row in read_log(workspace))
+    return fingerprint(workspace.config.sources, n_accepted)[:16]
+
+
+def _end_killed_runs(instance: dg.DagsterInstance, home: WorkspaceResource) -> None:
+    """Dagster would count them as running, and hold the queue."""
+    for run in unfinished_runs(instance, home):
+        events = instance.get_records_for_run(run.run_id, limit=1, ascending=False).records
+        is_quiet = all(time.time() - event.timestamp > GRACE_SECONDS for event in events)
+        if is_quiet and not home.workspace.is_locked:
+            if run.status == dg.DagsterRunStatus.CANCELING:
+                instance.report_run_canceled(run)
+            else:
+                instance.report_run_failed(run, "Its process is gone. Nothing was lost.")

@@ -11,7 +11,7 @@ from typing import Any
 
 import dagster as dg
 import psycopg2
-from celery.exceptions import WorkerLostError
+from celery.exceptions import TaskRevokedError, WorkerLostError
 from dagster._core.execution.retries import RetryMode
 from dagster_celery.core_execution_loop import core_celery_execution_loop
 from dagster_celery.executor import CeleryExecutor, _submit_task
@@ -76,8 +76,12 @@ class _Task:
         self._step, self._send, self._silence_seconds = step, send, silence_seconds
         self._result, self._n_tries = send(), 1
         self._asked_at, self._n_silences = time.monotonic(), 0
+        self._is_canceled = False
 
     def ready(self) -> bool:
+        if self._is_canceled:
+            # A revoked task counts as ready at once, but the lock is held until it has stopped.
+            return not self._is_held()
         if is_ready := self._result.ready():
             is_lost = isinstance(self._result.result, WorkerLostError)
         else:
@@ -92,20 +96,22 @@ class _Task:
         return False
 
     def get(self) -> Any:
+        if self._is_canceled:
+            raise TaskRevokedError
         return self._result.get()
 
     def revoke(self) -> None:
-        self._result.revoke()
+        self._is_canceled = True
+        self._result.revoke(terminate=True, signal="SIGKILL")
+
+    def _is_held(self) -> bool:
+        workers = self._result.app.control.inspect(timeout=REPLY_SECONDS)
+        return any((workers.query_task(self._result.id) or {}).values())
 
     def _is_silent(self) -> bool:
         """Asked twice, since a step may be between the queue and a worker."""
         if time.monotonic() - self._asked_at > self._silence_seconds / 2:
-            app = self._result.app
-            is_heard = _n_queued(app) or any(
-                (
-                    app.control.inspect(timeout=REPLY_SECONDS).query_task(self._result.id) or {}
-                ).values()
-            )
+            is_heard = _n_queued(self._result.app) or self._is_held()
             self._n_silences = 0 if is_heard or self._result.ready() else self._n_silences + 1
             self._asked_at = time.monotonic()
         return self._n_silences >= 2

@@ -4,7 +4,6 @@ from collections.abc import Collection
 from dataclasses import asdict
 
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.core.files import typed_path
 from matchdb_assets.release.log import logged
 from matchdb_assets.release.reading import Release
 from matchdb_assets.remote.fetch_back import FetchedBack, fetch_back
@@ -46,16 +45,13 @@ def roll_back(workspace: Workspace, build: str, remote: Address | None = None) -
 def check_published(
     workspace: Workspace, remote: Address | None = None, build: str | None = None
 ) -> FetchedBack:
-    _, reader = _remotes(workspace, remote)
+    target, reader = _remotes(workspace, remote)
     with logged(workspace, "fetch_back") as row:
         checked = fetch_back(workspace, reader, build)
         row |= asdict(checked) | {"note": str(reader)}
+        # With no build named, this has seen what the remote serves.
+        row |= {} if build else {"remote": target.address}
     return checked
-
-
-def as_in_settings(workspace: Workspace, address: str | None) -> Address | None:
-    """In matchdb.toml, a relative folder lies in the workspace."""
-    return workspace.root / typed_path(address) if address and "://" not in address else address
 
 
 def _remotes(
@@ -64,8 +60,8 @@ def _remotes(
     """Where to write, and where users read that: as given, else as the settings have it."""
     if not remote and workspace.config_path.exists():
         settings = workspace.config.publish
-        remote = as_in_settings(workspace, settings.remote)
-        public_url = public_url or as_in_settings(workspace, settings.public_url)
+        remote = workspace.address(settings.remote)
+        public_url = public_url or workspace.address(settings.public_url)
     if not remote:
         raise MatchdbError(
             f"Name the remote, or set `remote` under [publish] in {workspace.config_path}."

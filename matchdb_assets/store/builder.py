@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from matchdb_assets.core.cost import measured
 from matchdb_assets.store import checking, compute, fingerprints
@@ -70,7 +70,6 @@ class Builder:
                 checked = checking.run_checks(self.stored, table, partition, due)
             record.cost["check_seconds"] = cost["seconds"]
             record.checks |= {result.name: result for result in checked}
-            record.reported_to = ""
         declared = {check.name for check in checks_of(table)}
         if checked or record.checks.keys() - declared:
             record.checks = {name: c for name, c in record.checks.items() if name in declared}
@@ -97,10 +96,6 @@ class Builder:
         record.run, record.checks = self._run, last.checks if last else {}
         self.stored.save(table, partition, record)
         return record
-
-    def mark_reported(self, table: Table, partition: str, listener: str) -> None:
-        record = replace(self.stored.built(table, partition), reported_to=listener)
-        self.stored.save(table, partition, record)
 
 
 def _same_code(one: dict[str, str], other: dict[str, str]) -> bool:

@@ -10,6 +10,7 @@ from matchdb_assets.store.table import Table
 
 # Partitions to build in order, in one process.
 Unit = list[tuple[Table, str]]
+CHECKS_DUE = "checks yet to pass"
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,11 @@ class Stale:
     asset: str
     partition: str
     reason: str
+
+    @property
+    def is_built(self) -> bool:
+        """Whether its files are up to date, and only its checks are due."""
+        return self.reason.startswith(CHECKS_DUE)
 
 
 def parents_of(table: Table) -> list[Table]:
@@ -33,6 +39,16 @@ def lineage(tables: Sequence[Table]) -> list[Table]:
             found[table] = parents_of(table)
             waiting += found[table]
     return list(found)
+
+
+def ancestry(builder: Builder, table: Table, partition: str) -> set[tuple[Table, str]]:
+    """The partition, and all that it reads."""
+    found, waiting = set(), [(table, partition)]
+    while waiting:
+        if (pair := waiting.pop()) not in found:
+            found.add(pair)
+            waiting += builder.parents(*pair)
+    return found
 
 
 @cache
@@ -75,7 +91,7 @@ def why_due(builder: Builder, table: Table, partition: str) -> str | None:
     if reason := builder.why_stale(table, partition):
         return reason
     due = [check.name for check in builder.due_checks(table, partition)]
-    return f"checks yet to pass: {', '.join(due)}" if due else None
+    return f"{CHECKS_DUE}: {', '.join(due)}" if due else None
 
 
 def stale(builder: Builder, tables: Sequence[Table]) -> Iterator[Stale]:

@@ -29,7 +29,7 @@ def build_units(builder: Builder, units: Iterable[Unit]) -> Generator[Built, Non
 
     Closing the generator stops the work, and returns when it has stopped.
     """
-    waiting, is_stopped = deque(units), threading.Event()
+    waiting, is_stopped = deque(filter(None, units)), threading.Event()
     import_code(table for unit in waiting for table, _ in unit)
     results = queue.SimpleQueue[Built | BaseException | None]()
 

@@ -12,7 +12,14 @@ from matchdb_assets.core.formats import require_format
 
 FORMAT = "matchdb-workspace/1"
 # What a setting looks like, for those that a pattern checks.
-EXAMPLES = {"memory_limit": "3GB", "redis": "redis://host", "postgres": "postgresql://host/db"}
+EXAMPLES = {
+    "memory_limit": "3GB",
+    "redis": "redis://host",
+    "postgres": "postgresql://host/db",
+    "fetch_back_cron": "0 6 * * *",
+    "webhook": "https://host/path",
+}
+MINUTES_IN_A_YEAR = 365 * 24 * 60
 
 
 class Section(BaseModel):
@@ -25,14 +32,19 @@ class Engine(Section):
 
 
 class Watch(Section):
-    every_minutes: float = Field(default=60, gt=0, allow_inf_nan=False)
+    every_minutes: float = Field(default=60, gt=0, le=MINUTES_IN_A_YEAR, allow_inf_nan=False)
 
 
 class Publish(Section):
     # Where `upload` sends releases, and the address at which users read them if it is another.
     remote: str | None = None
     public_url: str | None = None
-    fetch_back_cron: str = "0 6 * * *"
+    fetch_back_cron: str = Field(default="0 6 * * *", pattern=r"^\s*(@\w+|(\S+\s+){4}\S+)\s*$")
+
+
+class Notify(Section):
+    # A `$NAME` in it is read from the environment.
+    webhook: str | None = Field(default=None, pattern=r"^(https?://|\$)")
 
 
 class Celery(Section):
@@ -54,6 +66,7 @@ class Config(Section):
     engine: Engine = Engine()
     watch: Watch = Watch()
     publish: Publish = Publish()
+    notify: Notify = Notify()
     celery: Celery | None = None
     # The enabled sources, each with the version to build up to ("" until it is first pinned).
     sources: dict[str, str] = {}

@@ -94,6 +94,12 @@ class Workspace:
         own([self.root / name])
         return self.root / name
 
+    def address(self, setting: str | None) -> str | None:
+        """A remote as matchdb.toml names it, where a relative folder lies in the workspace."""
+        if not setting or "://" in setting:
+            return setting.rstrip("/") if setting else None
+        return str((self.root / typed_path(setting)).resolve())
+
     def record_version(self, source: str, version: str | None) -> None:
         """Enable `source` at `version`, or disable it with None. The file's comments survive."""
         import tomlkit

@@ -144,12 +144,11 @@ def test_verdicts_that_no_page_saved_are_refused(saved, text):
 
 @pytest.mark.parametrize("name", ["why? #1", "My%20Data"])
 def test_dagster_keeps_its_history_inside_a_workspace_of_any_name(tmp_path, monkeypatch, name):
-    from matchdb_assets.orchestration.event_log import open_instance
-    from matchdb_assets.orchestration.instance import dagster_home
+    from matchdb_assets.orchestration.launching import open_instance
 
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     workspace = api.init(tmp_path / name)
-    with open_instance(dagster_home(workspace)) as instance:
+    with open_instance(workspace) as instance:
         instance.daemon_cursor_storage.set_cursor_values({"key": "kept"})
     with closing(sqlite3.connect(workspace.dagster_home / "history" / "runs.db")) as history:
         assert history.execute("SELECT value FROM kvs WHERE key = 'key'").fetchall() == [("kept",)]

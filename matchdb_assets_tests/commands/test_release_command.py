@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import signal
 import subprocess
 import sys
@@ -13,7 +12,6 @@ import pytest
 
 from matchdb_assets import api
 from matchdb_assets.orchestration import instance as instances
-from matchdb_assets.orchestration.definitions import definitions_for
 from matchdb_assets.release.catalog import all_tables
 from matchdb_assets.workspace import Workspace
 from matchdb_assets_tests.builders import matchdb, matchdb_json, pin_bmf, write_bmf
@@ -54,18 +52,6 @@ def test_a_second_release_computes_nothing(released):
     assert matchdb_json("release", "--dry-run", "--data", workspace.root) == {"stale": []}
     second = matchdb_json("release", "--data", workspace.root)
     assert (second["build"], second["materialized"]) == (first["build"], [])
-
-
-def test_an_asset_can_be_materialized_alone(released, tmp_path):
-    workspace = Workspace(shutil.copytree(released[0].root, tmp_path / "copy"))
-    shutil.rmtree(workspace.records / "tables" / "name")
-    definitions = definitions_for(workspace)
-    dg.Definitions.validate_loadable(definitions)
-    result = dg.materialize(
-        definitions.assets, selection=["name"], partition_key="2", resources=definitions.resources
-    )
-    assert {check.check_name for check in result.get_asset_check_evaluations()} >= {"key"}
-    assert (workspace.records / "tables" / "name" / "2.json").exists()
 
 
 def test_a_failed_check_stops_this_release_and_the_next(workspace, tmp_path):

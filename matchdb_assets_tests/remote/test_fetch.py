@@ -3,6 +3,7 @@ import shlex
 import subprocess
 import sys
 from collections import namedtuple
+from dataclasses import replace
 
 import duckdb
 import pytest
@@ -241,7 +242,7 @@ def test_another_normalizers_data_is_fetched_and_then_refused_by_both_names(
 ):
     manifest = Remote(remote).manifest()
     signatures = manifest.signatures | {"name": "n1-0000000000000000"}
-    found = manifests.content_hash(manifest.files, signatures, True)
+    found = manifests.identified(replace(manifest, signatures=signatures), None).content_hash
     build = f"2030-01-01-{found[:8]}"
     (remote / "releases" / months.new).rename(remote / "releases" / build)
     edit_manifest(

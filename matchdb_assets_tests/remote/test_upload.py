@@ -29,7 +29,7 @@ def rewrite(workspace, **changes):
 def renamed(workspace, **changes):
     """Make the current release a consistent one with other content."""
     manifest = replace(Release(workspace).manifest, **changes)
-    found = manifests.content_hash(manifest.files, manifest.signatures, manifest.is_sample)
+    found = manifests.identified(manifest, None).content_hash
     build = rewrite(workspace, **changes, content_hash=found, build=f"2030-01-01-{found[:8]}").build
     manifests.point_at(workspace, build)
     return build

@@ -1,7 +1,8 @@
-"""The review: one page in the UI with every check, its figures, and what the release changes."""
+"""Two pages of the UI: where the workspace stands, and the review of a release."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
 from typing import Any
 
 import dagster as dg
@@ -9,10 +10,9 @@ import dagster as dg
 from matchdb_assets.release.catalog import all_tables
 from matchdb_assets.release.manifest import ListedCheck
 from matchdb_assets.release.notes import section
+from matchdb_assets.release.overview import Overview
 from matchdb_assets.release.review import Review, measures
 
-REVIEW = "review"
-PUBLISHABLE = "may_be_published"
 N_FAILURES_SHOWN = 8
 
 
@@ -22,13 +22,28 @@ def table(rows: Sequence[Mapping[str, Any]]) -> dg.TableMetadataValue:
     return dg.MetadataValue.table(records, dg.TableSchema([*map(dg.TableColumn, rows[0])]))
 
 
-def review_metadata(review: Review) -> dict[str, Any]:
+def status_page(now: Overview, down: Mapping[str, str]) -> dict[str, Any]:
+    published = f"{now.published.build} at {now.published.remote}" if now.published else "nothing"
+    texts = {
+        "summary": now.summary,
+        "pinned": ", ".join(f"{name} {at or '(not yet)'}" for name, at in now.pinned.items()),
+        "down": " ".join(f"{source}: {why}" for source, why in down.items()),
+        "stale": now.stale and f"partitions: {len(now.stale):,}",
+        "blocked": " ".join(now.blocked),
+        "released": now.build,
+        "published": published + " (behind)" * bool(now.published and not now.is_published),
+    }
+    page = {name: dg.MetadataValue.text(text or "nothing") for name, text in texts.items()}
+    return page | ({"why stale": table(list(map(asdict, now.stale)))} if now.stale else {})
+
+
+def review_page(verdict: str, review: Review) -> dict[str, Any]:
     """The UI plots each number here against the releases before."""
     changes, failed = review.changes, [check for check in review.checks if not check["passed"]]
     checks = section(
         "Checks", ["Result", "Check", "Partitions", "Finding"], list(_check_rows(review))
     )
-    metadata: dict[str, Any] = {"verdict": dg.MetadataValue.text(review.verdict)}
+    metadata: dict[str, Any] = {"verdict": dg.MetadataValue.text(verdict)}
     for check in [c for c in review.checks if c["rows"]][:N_FAILURES_SHOWN]:
         metadata[_title(check)] = table(check["rows"])
     metadata |= {
@@ -47,17 +62,6 @@ def review_metadata(review: Review) -> dict[str, Any]:
         for check in review.checks
         if check["asset"] in recurring
         for name, value in measures(check).items()
-    }
-
-
-def publishable_check(review: Review) -> dict[str, Any]:
-    """The fields of the check that colours the review in the graph."""
-    return {
-        "check_name": PUBLISHABLE,
-        "passed": review.build is not None,
-        "description": review.verdict,
-        "severity": dg.AssetCheckSeverity.ERROR,
-        "metadata": {},
     }
 
 

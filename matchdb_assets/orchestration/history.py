@@ -1,0 +1,57 @@
+"""What a Dagster instance has been told: the latest event of each partition."""
+
+from collections.abc import Collection, Iterable
+from functools import cache
+
+import dagster as dg
+
+VERSION_TAG = "dagster/data_version"
+Partition = str | None
+
+
+class History:
+    """Asks once about each partition, until it is told to forget."""
+
+    def __init__(self, instance: dg.DagsterInstance) -> None:
+        self._instance = instance
+        self._known: dict[tuple[dg.AssetKey, Partition], dg.EventLogRecord | None] = {}
+        # The partitions reported through this history, until their table is summed up.
+        self.unclosed: set[tuple[dg.AssetKey, Partition]] = set()
+        self.version_at = cache(self._version_at)
+
+    def latest(
+        self, key: dg.AssetKey, partitions: Collection[Partition], *, observed: bool = False
+    ) -> dict[Partition, dg.EventLogRecord]:
+        """The last materializations, or observations, of the partitions that have any."""
+        instance = self._instance
+        fetch = instance.fetch_observations if observed else instance.fetch_materializations
+        while unknown := [each for each in partitions if (key, each) not in self._known]:
+            records = fetch(_filter(key, unknown), limit=len(unknown)).records
+            if len(records) < len(unknown):
+                self._known |= {(key, each): None for each in unknown}
+            self._known |= {(key, record.partition_key): record for record in reversed(records)}
+        return {each: record for each in partitions if (record := self._known[key, each])}
+
+    def last_check(self, key: dg.AssetKey, name: str) -> tuple[float, str | None]:
+        """When a check last gave a result, and its description."""
+        last = self._instance.get_latest_asset_check_evaluation_record(dg.AssetCheckKey(key, name))
+        if last and last.event and isinstance(last.evaluation, dg.AssetCheckEvaluation):
+            return last.event.timestamp, last.evaluation.description
+        return 0, None
+
+    def forget(self, key: dg.AssetKey, partition: Partition) -> None:
+        self._known.pop((key, partition), None)
+
+    def _version_at(self, key: dg.AssetKey, partition: Partition, event: int) -> str | None:
+        wanted = _filter(key, [partition])._replace(before_storage_id=event + 1)
+        records = self._instance.fetch_materializations(wanted, limit=1).records
+        return tags_of(records[0]).get(VERSION_TAG) if records else None
+
+
+def tags_of(record: dg.EventLogRecord | None) -> dict[str, str]:
+    event = record and (record.asset_materialization or record.asset_observation)
+    return dict(event.tags or {}) if event else {}
+
+
+def _filter(key: dg.AssetKey, partitions: Iterable[Partition]) -> dg.AssetRecordsFilter:
+    return dg.AssetRecordsFilter(key, asset_partitions=[p for p in partitions if p] or None)

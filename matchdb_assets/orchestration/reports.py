@@ -1,0 +1,174 @@
+"""What Dagster should show for each asset, as the store has it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import dagster as dg
+
+from matchdb_assets.core.fingerprint import fingerprint
+from matchdb_assets.orchestration import pages
+from matchdb_assets.orchestration.history import Partition
+from matchdb_assets.orchestration.staleness import CURRENT_RELEASE
+from matchdb_assets.release import databases
+from matchdb_assets.release.catalog import all_tables
+from matchdb_assets.release.documents import DOCUMENTS
+from matchdb_assets.release.manifest import read_manifest
+from matchdb_assets.release.overview import Overview, Publication
+from matchdb_assets.release.reading import Release
+from matchdb_assets.release.review import review
+from matchdb_assets.store.builder import Builder
+from matchdb_assets.store.graph import parents_of
+from matchdb_assets.store.records import CheckResult, digest
+from matchdb_assets.store.table import Table
+from matchdb_assets.workspace import Workspace
+
+REVIEW = "review"
+STATUS = "status"
+PUBLISHED = "published_release"
+UP_TO_DATE = "up_to_date"
+PUBLISHABLE = "may_be_published"
+Metadata = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Checked:
+    name: str
+    passed: bool
+    description: str | None
+    is_blocking: bool = False
+    metadata: Metadata = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Report:
+    asset: str
+    version: str
+    # It can be costly, so it is made only for a report that is sent.
+    metadata: Callable[[], Metadata]
+    # By parent, the version of each partition that was read.
+    inputs: Mapping[str, Mapping[Partition, str]] = field(default_factory=dict)
+    partition: Partition = None
+    code_version: str = ""
+    # For an asset that the store can find stale: a hash of all else that it was made and judged by.
+    recipe: str | None = None
+    checks: Sequence[Checked] = ()
+
+
+def last_tables() -> list[Table]:
+    """The tables that no other reads."""
+    read = {parent for table in all_tables().values() for parent in parents_of(table)}
+    return [table for table in all_tables().values() if table not in read]
+
+
+def of_partition(builder: Builder, table: Table, partition: str) -> Report:
+    record = builder.stored.built(table, partition)
+    metadata = {
+        "dagster/partition_row_count": record.rows,
+        "bytes": record.bytes,
+        "files": len(record.files),
+        "is_update": record.replaced is not None,
+        **record.figures,
+        **record.cost,
+    }
+    judged = [(each.fingerprint, each.passed) for each in record.checks.values()]
+    return Report(
+        table.name,
+        digest(record.files),
+        lambda: metadata,
+        _versions(builder, (p for p in builder.parents(table, partition) if p[0] is not table)),
+        partition,
+        code_version=record.recipe["code"][:12],
+        recipe=fingerprint(record.recipe, sorted(judged)),
+        checks=list(map(_checked, record.checks.values())),
+    )
+
+
+def of_stale_partitions(reasons: Mapping[str, str]) -> Checked:
+    """The graph draws a partitioned asset's checks, but not its stale partitions."""
+    text = "; ".join(f"[{partition}] {reason}" for partition, reason in reasons.items())
+    return Checked(UP_TO_DATE, not reasons, f"Stale: {text}" if reasons else "Nothing is stale.")
+
+
+def of_release(builder: Builder, build: str) -> Report:
+    def metadata() -> Metadata:
+        files = read_manifest(builder.workspace, build).files
+        return {"build": build, "files": len(files), "bytes": sum(each.bytes for each in files)}
+
+    read = ((table, key) for table in last_tables() for key in builder.partitions(table))
+    return Report(CURRENT_RELEASE, build, metadata, _versions(builder, read), recipe=build)
+
+
+def of_document(workspace: Workspace, name: str, build: str) -> Report:
+    def metadata() -> Metadata:
+        path = DOCUMENTS[name](Release(workspace, build))
+        text = (
+            {"text": dg.MetadataValue.md(path.read_text("utf-8"))} if path.suffix == ".md" else {}
+        )
+        return {"path": path, **text}
+
+    return Report(name, build, metadata, _made_from(build))
+
+
+def of_database(workspace: Workspace, made: databases.Database) -> Report:
+    path = databases.path_of(workspace, made.build, made.kind)
+    metadata = {"path": path, "bytes": made.bytes, "tables": len(made.tables)}
+    return Report(f"database_{made.kind}", made.inputs, lambda: metadata, _made_from(made.build))
+
+
+def of_publication(published: Publication, current: str | None) -> Report:
+    is_twin = current and current[-8:] == published.build[-8:]
+    source = _made_from(current if is_twin else published.build)
+    return Report(PUBLISHED, published.build, lambda: asdict(published), source)
+
+
+def of_review(workspace: Workspace, now: Overview) -> Report:
+    verdict = f"{now.build} passed its checks, and may be published."
+    verdict = verdict if now.is_released else now.summary
+    return Report(
+        REVIEW,
+        fingerprint(verdict, now.pinned, list(map(asdict, now.stale))),
+        lambda: pages.review_page(verdict, review(workspace, now)),
+        _made_from(now.build),
+        checks=[Checked(PUBLISHABLE, now.is_released, verdict, is_blocking=bool(now.blocked))],
+    )
+
+
+def of_workspace(builder: Builder, now: Overview, down: Mapping[str, str]) -> Iterator[Report]:
+    """All the assets but the tables."""
+    workspace = builder.workspace
+    if now.build and now.is_released:
+        yield of_release(builder, now.build)
+    if now.build:
+        yield from (of_document(workspace, name, now.build) for name in DOCUMENTS)
+        for kind in databases.STEMS:
+            if made := databases.described(databases.path_of(workspace, now.build, kind)):
+                yield of_database(workspace, made)
+    if now.published:
+        yield of_publication(now.published, now.build)
+    yield of_review(workspace, now)
+    yield Report(STATUS, fingerprint(asdict(now), down), lambda: pages.status_page(now, down))
+
+
+def _made_from(build: str | None) -> dict[str, dict[Partition, str]]:
+    """NULL is Dagster's version of an asset that it has never seen."""
+    return {CURRENT_RELEASE: {None: build or "NULL"}}
+
+
+def _versions(
+    builder: Builder, partitions: Iterable[tuple[Table, str]]
+) -> dict[str, dict[Partition, str]]:
+    found: dict[str, dict[Partition, str]] = defaultdict(dict)
+    for table, key in dict.fromkeys(partitions):
+        found[table.name][key] = digest(builder.stored.built(table, key).files)
+    return found
+
+
+def _checked(result: CheckResult) -> Checked:
+    metadata: Metadata = dict(result.figures)
+    if result.rows:
+        metadata["rows"] = pages.table(result.rows)
+    if result.accepted:
+        metadata["accepted_because"] = dg.MetadataValue.text(result.accepted)
+    return Checked(result.name, result.passed, result.note or None, result.is_blocking, metadata)
