@@ -3,6 +3,7 @@
 import datetime as dt
 import io
 import tempfile
+import traceback
 from collections.abc import Iterator, Mapping
 from functools import cache
 from itertools import chain, islice, repeat
@@ -43,6 +44,8 @@ def write_sheet(
         try:
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
+            # Its zip is left open, and complains if it is collected after `packed`.
+            traceback.clear_frames(error.args[0].__traceback__)
             raise error.args[0] from None
     path.write_bytes(packed.getbuffer())
 

@@ -52,8 +52,12 @@ class Sheet(NamedTuple):
             yield {n: [shown(row[n]) for row in rows] for n in positions}
 
 
-def find_sheets(path: Path, expect: Collection[str], name: str | None = None) -> list[Sheet]:
+def find_sheets(
+    path: Path, expect: Collection[str], name: str | None = None, most_bytes: int | None = None
+) -> list[Sheet]:
     """The sheet of this name, or the visible ones with expected headers, or all with a header."""
+    unpacked = sum(each.file_size for each in zip_members(path).values()) or path.stat().st_size
+    limits.refuse_above(most_bytes or limits.WORKBOOK_BYTES, unpacked, "bytes once unpacked")
     sheets = []
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
@@ -85,8 +89,6 @@ def _sheets_to_try(book: CalamineWorkbook, sheet: str | None) -> list[str]:
 
 
 def only_sheet(path: Path, expect: Collection[str], name: str | None) -> Sheet:
-    unpacked = sum(each.file_size for each in zip_members(path).values()) or path.stat().st_size
-    limits.refuse_above(limits.WORKBOOK_BYTES, unpacked, "bytes once unpacked")
     sheet, *others = sheets = find_sheets(path, expect, name)
     if others:
         names = quoted(each.cells.name for each in sheets)

@@ -75,7 +75,7 @@ def test_a_small_file_cannot_unpack_to_a_huge_one(workspace, month, saved, monke
     with pytest.raises(MatchdbError, match="packed unpacks to more than"):
         pin(workspace, saved("packed", pack(month.read_bytes() + b"\n" * 3_000_000)))
     assert not workspace.config.sources
-    assert not list(workspace.scratch.iterdir())
+    assert [path.name for path in workspace.scratch.iterdir()] == [".made-by-matchdb"]
 
 
 def test_a_file_past_the_limit_is_not_pinned(workspace, month, monkeypatch):

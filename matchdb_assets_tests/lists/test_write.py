@@ -158,18 +158,21 @@ import resource, sys, pyarrow as pa
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.lists import write, write_list
 resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))
-for n_rows in (60, 9000):
-    for ending in write.ENDINGS:
+# A workbook can fail on its rows, or only when it is packed.
+for n_rows, endings in ((900, write.ENDINGS), (1, [".xlsx"])):
+    for ending in endings:
         try:
             table = pa.table({"a": [f"{n**9:x}{7**n % 10**99}" for n in range(n_rows, 2 * n_rows)]})
             write_list(table, f"{sys.argv[1]}/out{ending}")
         except MatchdbError as error:
             print(error)
+            cycle = [error]
+            cycle.append(cycle)  # As in a command, where the error lasts until the collector runs.
 """
 
 
 def test_running_out_of_room_is_a_message_and_leaves_nothing(tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     done = subprocess.run([sys.executable, "-c", NO_ROOM, tmp_path], capture_output=True, text=True)
-    assert (done.stderr, done.stdout.count("could not be written")) == ("", 8)
+    assert (done.stderr, done.stdout.count("could not be written")) == ("", 5)
     assert not list(tmp_path.iterdir())

@@ -41,7 +41,7 @@ def read_files(intake: Intake, files: Mapping[str, Path]) -> None:
 def _read_workbook(intake: Intake, name: str, path: Path) -> None:
     """Read the sheet that has most of the source's headers."""
     with naming(name):
-        sheets = find_sheets(path, intake.spellings)
+        sheets = find_sheets(path, intake.spellings, most_bytes=WORKBOOK_BYTES)
     most = max(sheet.header.known_names for sheet in sheets)
     sheet, *others = [sheet for sheet in sheets if sheet.header.known_names == most]
     if not most or others:
