@@ -70,7 +70,7 @@ def search(
 
 def print_hits(hits: Sequence["Hit"]) -> None:
     print_columns(
-        (hit.ein, hit.title, hit.place, hit.exempt_status, hit.org_type, _dollars(hit.revenue))
+        (hit.ein[4:], hit.title, hit.place, hit.exempt_status, hit.org_type, _dollars(hit.revenue))
         for hit in hits
     )
 

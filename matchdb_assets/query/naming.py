@@ -22,5 +22,5 @@ def eins_meant(opened: OpenRelease, typed: Sequence[object]) -> Sequence[object]
         return [result["ein"]]
     if not (hits := opened.search(name, limit=N_SHOWN)):
         raise MatchdbError(f"{name!r} is not an EIN, and no name in {opened.build} is like it.")
-    lines = "".join(f"\n  {hit.ein}  {hit.title}  ({hit.place})" for hit in hits)
+    lines = "".join(f"\n  {hit.ein[4:]}  {hit.title}  ({hit.place})" for hit in hits)
     raise MatchdbError(f"{name!r} may be one of these. Give its EIN.{lines}")

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from matchdb_assets.core.engine import Connection
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.query import families, lookup
-from matchdb_assets.query.search import Filters, Hit, Searcher
 from matchdb_assets.query.sql import Parameters, queried
 from matchdb_assets.references.spec import DEFAULT_EDITION, edition
 from matchdb_assets.release.manifest import current_build
@@ -21,6 +20,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
     from matchdb_assets.matching import Matcher
+    from matchdb_assets.query.search import Hit, Searcher
 
 T = TypeVar("T")
 # Runs a query and gives its rows: `as_arrow`, or `records` for a list of dicts.
@@ -113,8 +113,10 @@ class OpenRelease:
         status: str | None = None,
         limit: int = 10,
         offset: int = 0,
-    ) -> list[Hit]:
+    ) -> "list[Hit]":
         """The organizations that best fit a name, a part of one or its first letters."""
+        from matchdb_assets.query.search import Filters, Searcher
+
         with self._lock:
             searcher = self._searcher = self._searcher or Searcher(self.release)
         return searcher.search(text, Filters(state, town, subsection, ntee, status), limit, offset)

@@ -173,6 +173,6 @@ def test_the_function_and_the_command_agree(opened):
     )
     assert api.search("zzyzx", data=data).schema == table.schema
     first, second = CliRunner().invoke(search, arguments).stdout.splitlines()
-    assert first.startswith(f"{EINS['trust']}  OTTER CREEK LAND TRUST INC")
+    assert first.startswith("13-0000101  OTTER CREEK LAND TRUST INC")
     assert first.endswith("DOVER, DE  exempt  public charity  $5,000,000")
     assert "THEATER GUILD / CURTAIN CALLERS" in second

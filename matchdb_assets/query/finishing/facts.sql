@@ -39,7 +39,8 @@ SELECT * REPLACE (
             WHEN tier = 'NO' AND ein_check = 'not an EIN' AND NOT has_names
                 THEN 'It is not an EIN, which has nine digits.'
             WHEN tier = 'NO' AND ein_check IS NULL AND NOT has_names THEN 'The EIN is blank.'
-            ELSE reason
+            -- The matcher knows only that it once was. The status says whether it still is.
+            ELSE replace(reason, ' The IRS revoked its exemption.', '')
         END,
         CASE
             WHEN exempt_status = 'revoked' THEN 'Its exemption was revoked on ' || status_date || '.'

@@ -42,13 +42,12 @@ class Searcher:
     """A release's search index. Any number of threads may share it."""
 
     def __init__(self, release: Release) -> None:
-        release.require_installed_normalizer()
         if not (files := release.files(SEARCH_INDEX.name, "all")):
             cure = "matchdb release" if release.was_built_here else "matchdb rekey"
             raise NotHereError(f"{release.build} is older than search. Run `{cure}` to index it.")
         entries = release.entries(SEARCH_INDEX.name)
         self._n_names = sum(entry.rows for entry in entries if entry.label.startswith("names."))
-        self._files, self._resources = files, ExitStack()
+        self._release, self._files, self._resources = release, files, ExitStack()
         self._database = self._resources.enter_context(release.workspace.plain_engine())
         self._database.execute(_SETTINGS)
         self._postings = sorted(self._starts("postings."))
@@ -72,9 +71,10 @@ class Searcher:
                 number = int(re.sub("[^0-9]", "", ein[1]))
                 return self._hits(con, [(number, 1, 0.0)][offset : offset + limit])
             terms, place = read_terms(text, self._vocabulary, self._n_names)
-            return self._hits(
-                con, self._best(con, terms, place, condition, offset + limit)[offset:]
-            )
+            if not (best := self._best(con, terms, place, condition, offset + limit)):
+                # Other rules may be why. Finding that out takes longer than a search does.
+                self._release.require_installed_normalizer()
+            return self._hits(con, best[offset:])
 
     def evidence(self, text: str) -> list[tuple[float, ...]]:
         """For fitting the weights: the EIN and the parts of the score of each name that fits."""
