@@ -149,7 +149,8 @@ def _in_words(example: dict[str, str | None]) -> str:
     name, move = example["name"] or "(no name)", f"{example['was']} -> {example['now']}"
     if example["change"] == "renamed":
         return move
-    return f"{name}: {move}" if example["was"] and example["now"] else name
+    is_telling = example["change"] in ("moved", "changed type", "changed deductibility")
+    return f"{name}: {move}" if is_telling else name
 
 
 def _percent(share: float | None) -> str:

@@ -108,6 +108,9 @@ def _opening(entity: Row, standing: list[Row], as_of: str | None) -> dict[str, s
     if as_of and not standing:
         verb = "show" if entity["active"] else "do not show"
         said["Then"] = f"The months on record {verb} it in the Business Master File in {as_of}."
+    elif not standing:
+        verb = "lists" if entity["active"] else "does not list"
+        said["Status"] = f"The newest Business Master File {verb} it. A newer release says more."
     if entity["first_vintage"]:
         months = " to ".join(dict.fromkeys([entity["first_vintage"], entity["last_vintage"]]))
         said["Listed"] = f"{months}, in the months on record."

@@ -23,6 +23,7 @@ EDITS = [
     ({"STREET": "12 PARK AVENUE"}, {"STREET": "12 PARK AVE"}, None),
     ({"STREET": "12 SOUTH MAIN STREET"}, {"STREET": "12 MAIN ST STE 4"}, None),
     ({"STREET": "845 WATERAM AVE"}, {"STREET": "845 WATERMAN AVE"}, None),
+    ({"STREET": "5 SUMNER ST"}, {"STREET": "5 SUMMER ST"}, None),
     ({"STREET": "P O BOX 33"}, {"STREET": "9 ELM ST BOX 33"}, None),
     ({"CITY": "S DOVER"}, {"CITY": "SOUTH DOVER"}, None),
     ({"ZIP": "19904-0000"}, {}, None),
@@ -106,13 +107,13 @@ def run(workspace, *arguments):
 def test_the_command_writes_a_sheet_and_can_set_an_exit_code(released, tmp_path):
     listed, out = tmp_path / "mine.csv", tmp_path / "changes.xlsx"
     listed.write_text(
-        f"Grantee,Tax ID\nA,100000016\nB,10-00000{LAPSES}\nC,\nD,n/a 2\nE,99-1234567\n"
+        f"Grantee,Tax ID\nA,100000017\nB,10-00000{LAPSES}\nC,\nD,n/a 2\nE,99-1234567\n"
     )
     result = run(released, "--list", listed, "-o", out, "--exit-code")
     assert result.exit_code == 3
     for words in (
         "2 of 3 (1 revoked, 1 gone, 1 changed type)",
-        "CLUB 16: public charity -> private foundation",
+        "CLUB 17: public charity -> private foundation",
         "with no EIN, which were left out: 1",
         "not EINs: 1, such as 'n/a 2'",
         "nothing on: 1, such as 99-1234567",

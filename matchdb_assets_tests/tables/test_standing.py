@@ -115,6 +115,11 @@ def test_types_fields_and_figures(released):
     ]
 
 
+def test_pub78_gives_the_type_of_one_that_no_bmf_lists(released):
+    query = f"SELECT org_type FROM standing WHERE ein >= '{ein(30)}' ORDER BY ein"
+    assert sql(released, query) == [("public charity",), (None,), (None,)]
+
+
 def test_a_profile_is_the_bmfs_newest_word_else_its_own(released):
     query = f"SELECT name, street FROM profile WHERE ein IN {ein(1), ein(40)} ORDER BY ein"
     assert sql(released, query) == [("CLUB 1", "1 MAIN ST"), ("DOVER CHESS CLUB", "1 Main St")]

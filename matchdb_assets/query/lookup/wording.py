@@ -94,7 +94,7 @@ def _type(row: Standing) -> Iterator[str]:
     if row["subsection"] == "03" and org_type != "501(c)(3)":
         org_type += " under 501(c)(3)"
         detail = WORDS["foundation"].get(row["foundation_code"] or "")
-    opening = "A" if row["active"] else "When last listed, a"
+    opening = "A" if row["active"] or row["status_source"] == "pub78" else "When last listed, a"
     yield f"{opening} {org_type}: {detail}." if detail else f"{opening} {org_type}."
 
 
@@ -109,9 +109,9 @@ def _gifts(row: Standing) -> Iterator[str]:
     elif row["is_deductible"]:
         codes = [code for code in (row["deductibility_codes"] or "").split(",") if code]
         yield f"Deductible, by {edition}."
-        if codes:
+        if row["deductible_source"] == "pub78":
             kinds = (f"{WORDS['pub78'].get(code, 'eligible')} ({code})" for code in codes)
-            yield f"Pub 78 lists it as {' and '.join(kinds)}."
+            yield f"It is listed there as {' and '.join(kinds)}."
         if row["subsection"] in FRATERNAL or "LODGE" in codes:
             yield "That holds only for gifts that go to charity."
     else:

@@ -32,6 +32,7 @@ CREATE TEMP MACRO is_same_door(was, now) AS
             was.street = now.street,
             contains(was.line, now.street) OR contains(now.line, was.street)
                 OR jaro_winkler_similarity(was.street, now.street) >= 0.85
+                OR 4 * damerau_levenshtein(was.street, now.street) < strlen(now.street)
         )
     );
 

@@ -40,7 +40,10 @@ termination AS (
 
 SELECT
     *,
-    org_type_of(subsection, foundation_code) AS org_type,
+    coalesce(org_type_of(subsection, foundation_code), CASE
+        WHEN regexp_matches(deductibility_codes, '\b(PF|POF)\b') THEN 'private foundation'
+        WHEN regexp_matches(deductibility_codes, '\b(PC|SO|SONFI|SOUNK)\b') THEN 'public charity'
+    END) AS org_type,
     getvariable('ntee_labels')[list_position(getvariable('ntee_letters'), left(ntee_code, 1))]
         AS ntee_label,
     last_vintage AS left_bmf_after
