@@ -8,10 +8,9 @@ from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.files import write_text
 from matchdb_assets.pins import updating
 from matchdb_assets.pins.index import Pin
-from matchdb_assets.pins.pinning import Pinned, add_pin, withdraw
+from matchdb_assets.pins.pinning import Pinned, add_pin, offers_of, withdraw
 from matchdb_assets.pins.years import offers_by_year
 from matchdb_assets.sources import all_sources, source_named
-from matchdb_assets.sources.upstream import Offer
 from matchdb_assets.workspace import Folder, Workspace
 
 logger = logging.getLogger(__name__)
@@ -111,7 +110,7 @@ def pin(
     year = None if part is None else str(part)
     if files:
         given = [files] if isinstance(files, str | os.PathLike) else files
-        offers = [Offer(version, year, tuple(os.fspath(file) for file in given))]
+        offers = offers_of(declared, version, year, [os.fspath(file) for file in given])
         if declared.is_by_year and not year:
             offers = offers_by_year(workspace, declared, version, offers[0].urls)
     else:

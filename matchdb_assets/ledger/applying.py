@@ -1,13 +1,16 @@
 """Applying a partition's pins to the ledger."""
 
 import json
+import tempfile
+from dataclasses import replace
 from pathlib import Path
 
-from matchdb_assets.core.engine import Connection, literal, read_parquet, records
+from matchdb_assets.core.engine import Connection, literal, read_parquet, records, write_parquet
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.files import file_digest
 from matchdb_assets.core.fingerprint import fingerprint
 from matchdb_assets.ledger.fold import ChainedPin, log_entry
+from matchdb_assets.ledger.log import log_name
 from matchdb_assets.pins.index import Pin, applied_pins
 from matchdb_assets.sources import reading
 from matchdb_assets.sources.source import Source
@@ -24,9 +27,9 @@ def partition_of(pin: Pin) -> str:
 
 
 def chain(workspace: Workspace, source: Source, partition: str) -> list[Pin]:
-    """The pins whose fold ends in this partition: a year's versions, or the versions so far."""
+    """The pins whose fold ends in this partition: a part's versions, or the versions so far."""
     pins = applied_pins(workspace, source)
-    if source.is_by_year:
+    if source.has_parts:
         return [pin for pin in pins if pin.part == partition]
     return pins[: [pin.version for pin in pins].index(partition) + 1]
 
@@ -35,14 +38,14 @@ def apply_pins(source: Source, task: Task) -> None:
     """Write one log entry per pin. A year keeps the entries of the versions it already had."""
     pins = chain(task.workspace, source, task.partition)
     releases = [ChainedPin(source, pin.version, pin.part, n) for n, pin in enumerate(pins, 1)]
-    earlier = {} if source.is_by_year else task.files_of("earlier")
+    earlier = {} if source.has_parts else task.files_of("earlier")
     earlier = {origin_of(path).label: blob for path, blob in earlier.items()}
     for n, pin in enumerate(pins):
         if partition_of(pin) != task.partition:
             continue
         entry = fingerprint([each.identity for each in pins[: n + 1]])
         entry = f"{n + 1:03}-{entry[:12]}"
-        had = task.previous.files if task.previous and source.is_by_year else {}
+        had = task.previous.files if task.previous and source.has_parts else {}
         written = {label: blob for label, blob in had.items() if label.endswith(entry)}
         if not written:
             last = releases[n - 1] if n else None
@@ -54,18 +57,27 @@ def apply_pins(source: Source, task: Task) -> None:
 
 
 def _apply(task: Task, pin: Pin, release: ChainedPin, last: ChainedPin | None, log: Files) -> Files:
-    source, files = release.source, {}
+    source, files, skipped = release.source, Files(), []
     _verify(task.workspace, pin)
-    with task.workspace.connect() as con:
-        n_rows = reading.parse(con, source, pin.paths(task.workspace), task.folder, pin.part)
-        for fact in source.facts:
-            paths = [task.objects.path(b) for k, b in log.items() if k.startswith(f"{fact.name}/")]
-            files[fact.name] = task.objects.write(con, log_entry(con, fact, release, last, paths))
+    with task.workspace.connect() as con, tempfile.TemporaryDirectory(dir=task.folder) as folder:
+        unpacked = reading.unpack(con, source, pin.paths(task.workspace), Path(folder))
+        for carried in source.with_carried[1:]:
+            if carried not in unpacked and not last:
+                continue
+            with task.workspace.connect() as other:
+                reading.parse(other, carried, unpacked.get(carried, {}), task.folder, None)
+                files |= _entries(task, other, replace(release, carried=carried), last, log)
+                write_parquet(other, "FROM skipped", path := Path(folder) / carried.name)
+                skipped.append(f"FROM {read_parquet([path])}")
+        year = pin.part if source.is_by_year else None
+        n_rows = reading.parse(con, source, unpacked[source], task.folder, year)
+        files |= _entries(task, con, release, last, log)
         skips = dict(con.execute("SELECT rule, count(*) FROM skipped GROUP BY rule").fetchall())
-        if skips:
+        if skips or skipped:
             origin = f"{literal(source.name)} AS source, {literal(release.id)} AS release_id"
+            rows = " UNION ALL ".join(["FROM skipped", *skipped])
             files["skipped"] = task.objects.write(
-                con, f"SELECT {origin}, * FROM skipped ORDER BY ALL"
+                con, f"SELECT {origin}, * FROM ({rows}) ORDER BY ALL"
             )
         summary = {
             "release_id": release.id,
@@ -79,7 +91,7 @@ def _apply(task: Task, pin: Pin, release: ChainedPin, last: ChainedPin | None, l
             "md5": pin.md5,
             "n_rows": n_rows,
             "n_skipped": sum(skips.values()),
-            "n_malformed": skips.get(reading.MALFORMED, 0),
+            "n_malformed": sum(skips.get(rule, 0) for rule in (reading.MALFORMED, *source.damage)),
             "filled": records(con, FILLED)[0],
             "commonest": reading.commonest_values(con),
             **_changes(con, task.objects.path(files[source.facts[0].name])),
@@ -87,6 +99,18 @@ def _apply(task: Task, pin: Pin, release: ChainedPin, last: ChainedPin | None, l
     (task.folder / "summary.json").write_text(json.dumps(summary), encoding="utf-8")
     files = {name: blob for name, blob in files.items() if blob.rows}
     return files | {"summary": task.objects.keep(task.folder / "summary.json")}
+
+
+def _entries(
+    task: Task, con: Connection, release: ChainedPin, last: ChainedPin | None, log: Files
+) -> Files:
+    """What the parser's views add to the log of each fact."""
+    files = {}
+    for fact in release.stating.facts:
+        name = log_name(fact, release.carried)
+        paths = [task.objects.path(b) for k, b in log.items() if k.startswith(f"{name}/")]
+        files[name] = task.objects.write(con, log_entry(con, fact, release, last, paths))
+    return files
 
 
 def _changes(con: Connection, entry: Path) -> dict[str, int]:

@@ -21,10 +21,21 @@ class ChainedPin:
     version: str
     part: str | None
     seq: int
+    # The source whose parser gave the rows, if the pin is an archive that carries it.
+    carried: Source | None = None
 
     @property
     def id(self) -> str:
         return make_id("release_id", self.source.name, self.version, self.part)
+
+    @property
+    def stating(self) -> Source:
+        return self.carried or self.source
+
+    @property
+    def entry_id(self) -> str:
+        """A row of the log is known by this and its place, so each file of a fact has its own."""
+        return f"{self.id}.{self.carried.name}" if self.carried else self.id
 
     @property
     def vintage(self) -> str:
@@ -106,9 +117,9 @@ def _compare(con: Connection, fact: Fact, key: list[str], incoming: str, known: 
 
 
 def _opened(release: ChainedPin, rows: str) -> str:
-    source = release.source
+    source = release.stating
     constants = {
-        "source": source.name,
+        "source": release.source.name,
         "tag": source.tag.name,
         "kind": source.kind,
         "address_class": source.address_class,
@@ -116,7 +127,7 @@ def _opened(release: ChainedPin, rows: str) -> str:
         "part": release.part,
         "first_release": release.id,
         "first_vintage": release.vintage,
-        "written_in": release.id,
+        "written_in": release.entry_id,
     }
     return f"""
         SELECT
@@ -139,7 +150,7 @@ def _rewritten(fact: Fact, release: ChainedPin, last: ChainedPin) -> str:
             if(is_absent, {literal(last.id)}, NULL) AS last_release,
             if(is_absent, {last.seq}, NULL) AS last_seq,
             if(is_absent, {literal(last.vintage)}, NULL) AS last_vintage,
-            {literal(release.id)} AS written_in,
+            {literal(release.entry_id)} AS written_in,
             written_in AS replaces_in,
             log_row AS replaces_row
         )

@@ -60,12 +60,13 @@ def few_rows_are_malformed(task: Task) -> Finding:
     if n_malformed <= max(MAX_MALFORMED_ANYWAY, MAX_MALFORMED_SHARE * n_rows):
         return Finding(True, figures=figures)
     skipped = task.objects.path(files[newest.replace("/summary/", "/skipped/")])
+    rules = [MALFORMED, *source_named(summary["source"]).damage]
     shown = offending_rows(
-        task.con,
-        f"SELECT file, line, detail FROM {read_parquet([skipped])} WHERE rule = '{MALFORMED}'",
+        task.con, f"SELECT file, line, detail FROM {read_parquet([skipped])} WHERE rule IN {rules}"
     )
+    part = f" --part {summary['part']}" if summary["part"] else ""
     note = (
         f"{n_malformed:,} of {n_rows:,} rows are malformed. If the file is damaged, run "
-        f"`matchdb unpin {summary['source']} {summary['version']}` and pin a whole one."
+        f"`matchdb unpin {summary['source']} {summary['version']}{part}` and pin a whole one."
     )
     return Finding(False, note, figures, shown.rows)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from matchdb_assets.core.engine import read_parquet
 from matchdb_assets.sources.facts import Fact
+from matchdb_assets.sources.source import Source
 from matchdb_assets.store.partitioning import BY_EIN, Partitioning
 from matchdb_assets.store.table import Column, Input, no_rows
 
@@ -21,7 +22,7 @@ LOG_COLUMNS = (
     Column("kind", "VARCHAR", "series, mentions, snapshot, seed or cache."),
     Column("address_class", "VARCHAR", "The class of the source's addresses."),
     Column("layer", "VARCHAR", "The layer that the source gives an EIN."),
-    Column("part", "VARCHAR", "The year of the file, for a source divided by year."),
+    Column("part", "VARCHAR", "The year or the zip, for a source that comes in parts."),
     Column("first_release", "VARCHAR", "The release_id of the pin that first held it."),
     Column("first_seq", "INTEGER", "That pin's place in its chain, from 1."),
     Column("first_vintage", "VARCHAR", "That pin's vintage."),
@@ -33,6 +34,11 @@ LOG_COLUMNS = (
     Column("replaces_in", "VARCHAR", "The `written_in` of the row that it replaces."),
     Column("replaces_row", "BIGINT", "That row's place in its file."),
 )
+
+
+def log_name(fact: Fact, carried: Source | None = None) -> str:
+    """What the labels of a fact's files start with. An archive has files for each source in it."""
+    return f"{fact.name}.{carried.name}" if carried else fact.name
 
 
 def log_columns(fact: Fact) -> tuple[Column, ...]:

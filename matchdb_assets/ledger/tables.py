@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from matchdb_assets.ledger import applying, listing
-from matchdb_assets.ledger.log import FactInput, log_columns
+from matchdb_assets.ledger.log import FactInput, log_columns, log_name
 from matchdb_assets.pins.index import applied_pins
 from matchdb_assets.sources import all_sources
 from matchdb_assets.sources.facts import Fact
@@ -21,13 +21,13 @@ HERE = Path(__file__).parent
 
 @cache
 def source_partitioning(source: Source) -> Partitioning:
-    """By tax year if the source is so divided, else by version."""
+    """By tax year or by zip if the source comes in such parts, else by version."""
 
     def keys(workspace: Workspace) -> list[str]:
         found = list(dict.fromkeys(map(applying.partition_of, applied_pins(workspace, source))))
-        return sorted(found) if source.is_by_year else found
+        return sorted(found) if source.has_parts else found
 
-    return Partitioning(source.name, keys, is_cumulative=not source.is_by_year)
+    return Partitioning(source.name, keys, is_cumulative=not source.has_parts)
 
 
 @cache
@@ -47,7 +47,7 @@ def pin_table(source: Source) -> Table:
         key=(),
         columns=(
             Column("version", "VARCHAR", "The version, with +2, +3... for a rewritten file."),
-            Column("part", "VARCHAR", "The year, for a source divided by year."),
+            Column("part", "VARCHAR", "The year or the zip, for a source that comes in parts."),
             Column("name", "VARCHAR", "The file's name."),
             Column("url", "VARCHAR", "Where it was read."),
             Column("modified", "VARCHAR", "When upstream last wrote it."),
@@ -84,7 +84,7 @@ def ledger_table(source: Source) -> Table:
         checks=(
             Check(
                 "malformed_rows",
-                "At most 0.1% of the file's rows could not be split into its columns.",
+                "At most 0.1% of the file's rows, or of a zip's members, could not be read.",
                 listing.few_rows_are_malformed,
                 can_be_accepted=True,
             ),
@@ -104,9 +104,35 @@ def facts(
     where: Callable[[Source], bool] = lambda source: True,
 ) -> FactInput:
     """A fact as an input: its rows from every source that states it, with the log's columns."""
-    sources = all_sources().values()
-    tables = tuple(ledger_table(each) for each in sources if fact in each.facts and where(each))
-    return FactInput(fact.name, tables, log_columns(fact), reach, prefix=f"{fact.name}/")
+    stating = [
+        (source, log_name(fact, None if each is source else each))
+        for source in all_sources().values()
+        for each in source.with_carried
+        if fact in each.facts and where(each)
+    ]
+    tables = tuple(dict.fromkeys(ledger_table(source) for source, _ in stating))
+    prefixes = tuple(sorted({f"{name}/" for _, name in stating}))
+    return FactInput(fact.name, tables, log_columns(fact), reach, prefix=prefixes)
+
+
+def pinned_sources(source: Source) -> list[Source]:
+    """The sources whose pins give this one's rows: itself, and the archives that carry it."""
+    return [each for each in all_sources().values() if source in each.with_carried]
+
+
+def is_given(source: Source, workspace: Workspace) -> bool:
+    return any(each.name in workspace.config.sources for each in pinned_sources(source))
+
+
+@cache
+def parts_with(source: Source) -> Partitioning:
+    """By each year of a source, and by each archive that carries it."""
+    united = tuple(map(source_partitioning, pinned_sources(source)))
+
+    def keys(workspace: Workspace) -> list[str]:
+        return [key for each in united for key in each.keys_in(workspace)]
+
+    return Partitioning("_and_".join(each.name for each in united), keys, unites=united)
 
 
 SUMMARIES = Input("summary", LEDGERS, columns=(), reach="whole", prefix="summary/")

@@ -28,7 +28,7 @@ def prepared_year(task: Task) -> str:
     fields = {field: field for field in LEDGER_FIELDS}
     lines = prepare.standard_lines(filed, fields, [], "edition, is_withdrawn")
     task.con.execute(f"CREATE OR REPLACE TEMP TABLE lines AS {lines}")
-    return prepare.prepared(task.con)
+    return f"SELECT *, getvariable('partition') AS part FROM ({prepare.prepared(task.con)}\n)"
 
 
 def linked_bucket(task: Task) -> str:
@@ -42,7 +42,9 @@ def linked_bucket(task: Task) -> str:
 
     workers = task.workspace.config.engine.threads or default_workers()
     with tempfile.TemporaryDirectory(dir=task.folder) as scratch:
-        pieces = task.con.sql("FROM officer_line").to_arrow_reader(Options.batch_rows)
+        pieces = task.con.sql(sql_beside(__file__, "sql/one_copy.sql")).to_arrow_reader(
+            Options.batch_rows
+        )
         batches = Batches(map(pa.table, pieces), Path(scratch))
         parts = batches.each(make_part, Options.batch_rows, workers)
     return f"FROM {read_parquet(parts)}" if parts else no_rows(task.table.stored_columns)

@@ -1,9 +1,9 @@
-"""Officers in the database: prepared by tax year, then linked by EIN bucket."""
+"""Officers in the database: prepared by tax year or by zip, then linked by EIN bucket."""
 
 from collections.abc import Mapping
 from pathlib import Path
 
-from matchdb_assets.ledger.tables import facts, source_partitioning
+from matchdb_assets.ledger.tables import facts, is_given, parts_with
 from matchdb_assets.people.report import INVARIANTS
 from matchdb_assets.people.settings import library_versions
 from matchdb_assets.sources.facts import EIN
@@ -17,7 +17,7 @@ HERE = Path(__file__).parent
 
 
 def _is_enabled(workspace: Workspace) -> bool:
-    return EFILE_OFFICERS.name in workspace.config.sources
+    return is_given(EFILE_OFFICERS, workspace)
 
 
 def _libraries(workspace: Workspace, partition: str) -> Mapping[str, object]:
@@ -71,8 +71,9 @@ OFFICER_LINE = Table(
         Column("edition", "VARCHAR", "The first version that held the return, in sortable form."),
         Column("is_superseded", "BOOLEAN", "Whether the return no longer counts for its year."),
         Column("is_withdrawn", "BOOLEAN", "Whether upstream has dropped the return."),
+        Column("part", "VARCHAR", "The year or the zip that holds it."),
     ),
-    partitioning=source_partitioning(EFILE_OFFICERS),
+    partitioning=parts_with(EFILE_OFFICERS),
     inputs=(facts(OFFICER_FILED),),
     query=_prepared,
     local=("ein",),

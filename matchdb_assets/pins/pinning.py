@@ -41,6 +41,18 @@ class Pinned:
     status: Literal["pinned", "unchanged"]
 
 
+def offers_of(source: Source, version: str, part: str | None, files: Sequence[str]) -> list[Offer]:
+    """The files that somebody gives make one pin, unless each is an archive."""
+    if not source.archive:
+        return [Offer(version, part, tuple(files))]
+    if part:
+        raise MatchdbError(f"Each file of {source.name} is a part of its own. Leave --part out.")
+    offers = [Offer(version, source.archive.part_of(version, file), (file,)) for file in files]
+    if len({offer.part for offer in offers}) < len(set(files)):
+        raise MatchdbError("Two of the files have one name, and one would replace the other.")
+    return offers
+
+
 def add_pin(
     workspace: Workspace,
     source: Source,
@@ -121,7 +133,7 @@ def _validate(source: Source, offer: Offer) -> None:
     source.vintage(offer.version)
     if source.is_by_year and not re.fullmatch(r"(19|20)\d\d", offer.part or ""):
         raise MatchdbError(f"{source.name} has one file per year. Name it with --part YEAR.")
-    if offer.part and not source.is_by_year:
+    if offer.part and not source.has_parts:
         raise MatchdbError(f"{source.name} is not divided by year. Leave --part out.")
 
 

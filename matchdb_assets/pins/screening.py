@@ -31,6 +31,10 @@ def screen(
     allow_unreadable: bool = False,
 ) -> None:
     """Read `files` as a build would; hold a snapshot against `last`, the one before it."""
+    if source.archive:
+        for name, path in files.items():
+            source.archive.screen(name, path)
+        return
     with workspace.connect() as con:
         intake = scan_screened(workspace, con, source, files, source.layout.read_by)
         for name in files:

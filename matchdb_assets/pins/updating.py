@@ -72,7 +72,7 @@ def _moved(workspace: Workspace, source: Source, version: str) -> Sequence[Offer
     index = read_index(workspace, source.name)
     # A source that is enabled anew gets its version only by a pin, whatever was seen before.
     seen = index.seen if version else {}
-    years = [int(pin.part) for pin in index.pins if pin.part]
+    years = [int(pin.part[:4]) for pin in index.pins if pin.part]
     offers = source.upstream.newest(lambda url: ask(mirrored(workspace, url)), version, years)
     return [
         offer

@@ -29,7 +29,7 @@ READ_BY = {
     "object_id": "return_id_of",
     "tax_year": "year_of",
     "time_stamp": "instant_of",
-    "pay": "dollars_of",
+    **dict.fromkeys(("pay", "amount", "noncash_amount"), "dollars_of"),
     **dict.fromkeys(("group_return", "key_group_return", "controlled", "is_amended"), "is_ticked"),
 }
 ADDRESS_SUFFIXES = {
@@ -99,6 +99,7 @@ def efile_source(
     fill: Mapping[str, float] | None = None,
     verbatim: tuple[str, ...] = (),
     never_blank: tuple[str, ...] = (),
+    private: tuple[str, ...] = (),
     settings: Mapping[str, str] | None = None,
     address_class: AddressClass = "observed",
     layer: str | None = None,
@@ -119,6 +120,7 @@ def efile_source(
             verbatim=verbatim,
             read_by={name: macro for name, macro in READ_BY.items() if name in loaded},
             never_blank=never_blank,
+            private=private,
             missing="NA",
             form_headers=r"(?i)[FS][A-Z0-9][_ ]\d\d[_ ]",
         ),

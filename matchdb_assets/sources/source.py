@@ -1,6 +1,6 @@
 """The one declaration of a source."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -62,6 +62,26 @@ class Layout:
     # A file that has such headers, and none that the layout names, is of another table.
     form_headers: str = ""
     pipe_file: PipeFile | None = None
+    # Columns that may tell who a person is. A skipped row is listed without them.
+    private: tuple[str, ...] = ()
+
+
+# For each source whose rows a file holds: files that its layout reads, by name.
+Unpacked = dict["Source", dict[str, Path]]
+
+
+@dataclass(frozen=True, eq=False)
+class Archive:
+    """Files that are no tables themselves, and that add up: each is pinned as a part of its own."""
+
+    # The sources whose rows it holds too. Their parsers read those, and their tags mark them.
+    carries: tuple["Source", ...]
+    # A file's part, which starts with a year, given the version and the file's address.
+    part_of: Callable[[str, str], str]
+    # Refuses a file, given its name and path, without reading all of it.
+    screen: Callable[[str, Path], None]
+    # Writes a file's tables, given the source, the file's name and path, a folder, and the cores.
+    unpack: Callable[["Source", str, Path, Path, int], Unpacked]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -73,8 +93,11 @@ class Source:
     kind: Kind
     tag: Tag
     layout: Layout
+    archive: Archive | None = None
     # Rules that skip a row, by name, as SQL conditions. The first that holds is recorded.
     skips: Mapping[str, str] = field(default_factory=dict)
+    # Those of the rules that mean damage. Too much of it stops a release, as malformed rows do.
+    damage: tuple[str, ...] = ()
     # For some of the layout's columns: the least share of a file's rows that have a value.
     fill: Mapping[str, float] = field(default_factory=dict)
     # SQL files that, run in turn, read `kept`, the rows not skipped, and create a view per fact.
@@ -93,6 +116,14 @@ class Source:
     year: str = "NULL"
     # For a snapshot: SQL for each row's state, by which a short file is noticed.
     state: str = "''"
+
+    @property
+    def has_parts(self) -> bool:
+        return self.is_by_year or self.archive is not None
+
+    @property
+    def with_carried(self) -> tuple["Source", ...]:
+        return (self, *(self.archive.carries if self.archive else ()))
 
     @property
     def parser_files(self) -> tuple[Path, ...]:

@@ -23,6 +23,8 @@ class Partitioning:
     bucket: str | None = None
     # Whether each partition continues the ones before it.
     is_cumulative: bool = False
+    # The partitionings whose keys it has. A partition reads only its own key of a table so divided.
+    unites: tuple["Partitioning", ...] = ()
 
     def keys_in(self, workspace: Workspace) -> Sequence[str]:
         return self.keys(workspace) if callable(self.keys) else self.keys

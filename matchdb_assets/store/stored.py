@@ -41,7 +41,9 @@ class Stored:
             keys = self.partitions(parent)
             if item is earlier_partitions(table):
                 keys = keys[: keys.index(partition)]
-            elif is_aligned(item, parent, table):
+            elif (
+                is_aligned(item, parent, table) or parent.partitioning in table.partitioning.unites
+            ):
                 keys = [partition] if partition in keys else []
             yield from ((parent, key) for key in keys)
 

@@ -57,6 +57,11 @@ def tag_bits(workspace: Workspace | None = None, partition: str = "") -> Mapping
         "tags": [tag.name for tag in tags],
         "name_bits": [tag.name_bit for tag in tags],
         "address_bits": [tag.address_bit for tag in tags],
+        "carried_tags": [
+            f"{source.name} {carried.tag.name}"
+            for source in all_sources().values()
+            for carried in source.with_carried[1:]
+        ],
     }
 
 

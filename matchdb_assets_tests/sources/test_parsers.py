@@ -58,8 +58,8 @@ def test_grants_keep_their_own_year_and_get_their_zeros_back(workspace, tmp_path
         ("EIN-10-0000002", "B", "", "2000", "", 2020),
         ("EIN-10-0000003", "C", "STE 2", "02138", "1234", 2021),
     ]
-    rules = parsed(workspace, "schedi", path, "SELECT rule FROM skipped ORDER BY 1", "2021")
-    assert values(rules) == [("no_ein",), ("no_name",)]
+    query = "SELECT name_1 FROM grant_filed WHERE stated_ein IS NULL OR name_1 = '' ORDER BY 1"
+    assert values(parsed(workspace, "schedi", path, query, "2021")) == [("",), ("D",)]
 
 
 def test_a_highly_paid_employee_has_the_pay_of_the_990_ez_table(workspace, tmp_path):

@@ -48,18 +48,31 @@ def scan(
     return intake
 
 
+def unpack(
+    con: Connection, source: Source, files: Mapping[str, Path], folder: Path
+) -> Mapping[Source, Mapping[str, Path]]:
+    """The files to parse, by the source that reads them: a pin's own, unless it is an archive."""
+    if not source.archive:
+        return {source: files}
+    [(name, path)] = files.items()
+    n_cores = int(scalar(con, "SELECT current_setting('threads')"))
+    return source.archive.unpack(source, name, path, folder, n_cores)
+
+
 def parse(
     con: Connection, source: Source, files: Mapping[str, Path], scratch: Path, part: str | None
 ) -> int:
     """Create the view `skipped`, and one for each of the source's facts. Count the files' rows."""
-    columns = ", ".join(scan(con, source, files, scratch).stored_columns)
+    stored = scan(con, source, files, scratch).stored_columns
+    columns = ", ".join(name for name in stored if name.strip('"') not in source.layout.private)
     rules = " ".join(f"WHEN {test} THEN {literal(rule)}" for rule, test in source.skips.items())
     rule = f"CASE {rules} END" if rules else "NULL::VARCHAR"
     set_variables(con, {"part": part, **source.settings})
     con.execute(f"""
         CREATE TEMP VIEW kept AS FROM raw WHERE {rule} IS NULL;
         CREATE TEMP VIEW skipped AS
-        SELECT {rule} AS rule, file, NULL AS line, concat_ws(' | ', {columns}) AS detail
+        SELECT
+            {rule} AS rule, file, NULL AS line, rtrim(concat_ws(' | ', {columns}), ' |') AS detail
         FROM raw WHERE {rule} IS NOT NULL
         UNION ALL
         SELECT '{MALFORMED}', file, line, detail FROM malformed;

@@ -13,4 +13,4 @@ SELECT
     filer_ein AS asserted_by,
     record_key, period, trace_key, filed_at
 FROM filed
-WHERE name_1 <> '' OR name_2 <> '';
+WHERE ein IS NOT NULL AND (name_1 <> '' OR name_2 <> '');

@@ -1,8 +1,8 @@
-"""Missions and programs. The text is bulky, so it is kept by tax year, as it arrives."""
+"""Missions and programs. The text is bulky, so it is kept by tax year or by zip, as it arrives."""
 
 from pathlib import Path
 
-from matchdb_assets.ledger.tables import facts, source_partitioning
+from matchdb_assets.ledger.tables import facts, parts_with
 from matchdb_assets.sources.facts import EIN, NARRATIVE
 from matchdb_assets.sources.registry.efile_orgtext import EFILE_ORGTEXT
 from matchdb_assets.store.partitioning import WHOLE
@@ -19,7 +19,7 @@ ORGTEXT_OVERLAP = Table(
     group="rollups",
     grain="One row per answer that a year's file leaves to another, which has the latest return.",
     key=("part", "ein", "tax_year", "kind"),
-    columns=(Column("part", "VARCHAR", "The year of the file."), EIN, _TAX_YEAR, _KIND),
+    columns=(Column("part", "VARCHAR", "The file's year, or the zip."), EIN, _TAX_YEAR, _KIND),
     partitioning=WHOLE,
     inputs=(_ANSWERS,),
     query=HERE / "orgtext_overlap.sql",
@@ -39,7 +39,7 @@ ORGTEXT = Table(
         Column("text", "VARCHAR", "The answer as filed."),
         Column("object_id", "VARCHAR", "The return."),
     ),
-    partitioning=source_partitioning(EFILE_ORGTEXT),
+    partitioning=parts_with(EFILE_ORGTEXT),
     inputs=(_ANSWERS, ORGTEXT_OVERLAP),
     query=HERE / "orgtext.sql",
 )

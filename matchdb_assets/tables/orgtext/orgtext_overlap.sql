@@ -1,11 +1,11 @@
 -- One row per file, organization, tax year and kind of answer that another year's file supplies.
 WITH answer AS NOT MATERIALIZED (FROM narrative WHERE closed_in IS NULL),
 
--- Two files can share a tax year only where one has a row of a year that is not its own.
+-- Two files can share a tax year only where one is a zip, or has a row of a year not its own.
 contested AS (
     SELECT DISTINCT part, ein, period, text_kind, record_key, filed_at
     FROM answer
-    SEMI JOIN (SELECT ein, period FROM answer WHERE period <> part::INTEGER) USING (ein, period)
+    SEMI JOIN (SELECT ein, period FROM answer WHERE period::VARCHAR <> part) USING (ein, period)
 ),
 
 latest AS (
@@ -17,7 +17,7 @@ latest AS (
 ),
 
 supplier AS (
-    SELECT ein, period, text_kind, arg_min(part, (period <> part::INTEGER, part)) AS part
+    SELECT ein, period, text_kind, arg_min(part, (period::VARCHAR <> part, part)) AS part
     FROM contested
     SEMI JOIN latest USING (ein, period, record_key)
     GROUP BY ein, period, text_kind

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from matchdb_assets.ledger.tables import facts
 from matchdb_assets.sources.facts import EIN, GEOGRAPHY, OBS
+from matchdb_assets.sources.tags import EFILE_990
 from matchdb_assets.store.partitioning import BY_EIN, WHOLE
 from matchdb_assets.store.table import Column, Table, supplied
 from matchdb_assets.tables.entity import ENTITY, SPELLS
@@ -23,15 +24,18 @@ HERE = Path(__file__).parent
 SUPERSEDED_RETURN = Table(
     name="superseded_return",
     group="rollups",
-    grain="One row per EIN named on a return that its filer later replaced.",
-    key=("ein", "source", "record_key"),
+    grain="One row per EIN named on a return that was later replaced, or on a second copy of one.",
+    key=("ein", "tag", "source", "part", "record_key"),
     columns=(
         EIN,
+        Column("tag", "VARCHAR", "The tag of the rows that name it."),
         Column("source", "VARCHAR", "The source that holds the return."),
-        Column("record_key", "VARCHAR", "The replaced return."),
+        Column("part", "VARCHAR", "The year or the zip that holds it."),
+        Column("record_key", "VARCHAR", "The return."),
+        Column("is_repeat", "BOOLEAN", "Whether another file has the copy that counts."),
     ),
     partitioning=WHOLE,
-    inputs=(facts(OBS, where=lambda source: source.kind == "mentions"),),
+    inputs=(facts(OBS, where=lambda source: source.kind == "mentions" or source.tag == EFILE_990),),
     query=HERE / "superseded_return.sql",
     is_published=False,
 )

@@ -115,7 +115,7 @@ def years_are_covered(task: Task) -> Finding:
     return finding(
         {"table": table, "source": tag, "lacks": newest.part, "pin": newest.label}
         for *_, newest in chains(task)
-        if newest.part and newest.n_kept >= MIN_ROWS_A_YEAR
+        if newest.part and newest.part.isdigit() and newest.n_kept >= MIN_ROWS_A_YEAR
         for table, tag in _dated_rows(source_named(newest.source))
         if (table, tag, int(newest.part)) not in covered
     )

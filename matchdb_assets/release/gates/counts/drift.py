@@ -48,8 +48,9 @@ def is_slight(task: Task) -> Finding:
 
 def _explained(withdrawal: Withdrawal, counts: set[str]) -> set[str]:
     """The counts that the withdrawn pins had a hand in, and no new pin of their kind has."""
-    renewed = {source.tag for source in withdrawal.newly_pinned}
-    gone = [source for source in withdrawal.sources if source.tag not in renewed]
+    renewed = {each.tag for source in withdrawal.newly_pinned for each in source.with_carried}
+    withdrawn = [each for source in withdrawal.sources for each in source.with_carried]
+    gone = [source for source in withdrawn if source.tag not in renewed]
     tags = {source.tag.name for source in gone if OBS in source.facts}
     if any(map(lists_organizations, gone)):
         # These speak only of the organizations that another source lists.

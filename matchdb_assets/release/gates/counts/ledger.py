@@ -23,19 +23,19 @@ def is_sound(task: Task) -> Finding:
 def _rewritten(task: Task) -> Iterator[tuple[Fact, list[Path]]]:
     """Each fact's files, from the chains that have more than their first entry."""
     sources = {f"{name}_ledger": source for name, source in all_sources().items()}
-    chains: dict[tuple[Fact, str, str], dict[str, Path]] = defaultdict(dict)
+    chains: dict[tuple[Fact, str, str, str], dict[str, Path]] = defaultdict(dict)
     for listed, path in task.objects.paths(task.files_of("logs")).items():
         table, partition, label = origin_of(listed)
         name, entry = label.split("/")
         source = sources[table]
-        for fact in source.facts:
-            if fact.name == name:
-                chains[fact, table, partition * source.is_by_year][entry] = path
-    found: dict[Fact, list[Path]] = defaultdict(list)
-    for (fact, _, _), entries in chains.items():
+        for fact in (fact for each in source.with_carried for fact in each.facts):
+            if fact.name == name.partition(".")[0]:
+                chains[fact, name, table, partition * source.has_parts][entry] = path
+    found: dict[tuple[Fact, str], list[Path]] = defaultdict(list)
+    for (fact, name, _, _), entries in chains.items():
         if any(not entry.startswith("001-") for entry in entries):
-            found[fact] += entries.values()
-    yield from found.items()
+            found[fact, name] += entries.values()
+    yield from ((fact, paths) for (fact, _), paths in found.items())
 
 
 def _faults(fact: Fact, paths: list[Path]) -> str:

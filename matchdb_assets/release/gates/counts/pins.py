@@ -114,7 +114,7 @@ def years_are_unbroken(task: Task) -> Finding:
 def _gaps(pins: Iterable[Mapping[str, Any]]) -> set[tuple[str, int]]:
     years = defaultdict(set)
     for pin in pins:
-        if pin["part"]:
+        if (pin["part"] or "").isdigit():
             years[pin["source"]].add(int(pin["part"]))
     return {
         (source, year)

@@ -1,0 +1,60 @@
+"""The facts that returns state about money: their totals, and the grants that they list."""
+
+from matchdb_assets.sources.facts import EIN, OBS, Fact
+from matchdb_assets.store.table import Column
+
+_RETURN = (
+    Column("record_key", "VARCHAR", "The return."),
+    Column("period", "INTEGER", "The tax year."),
+)
+_FILED_AT = OBS.notes[-1]
+_KIND_OF_RETURN = (
+    Column("is_amended", "BOOLEAN", "Whether the return is marked as amended."),
+    Column("is_group_return", "BOOLEAN", "Whether it was filed for a group's subordinates."),
+)
+TAX_PERIOD = (
+    Column("period_begin", "DATE", "The first day that the return covers."),
+    Column("period_end", "DATE", "The last day that it covers."),
+)
+TOTALS = (
+    Column("revenue", "BIGINT", "Total revenue, in dollars."),
+    Column("expenses", "BIGINT", "Total expenses, in dollars."),
+    Column("assets", "BIGINT", "Total assets at the period's end, at book value, in dollars."),
+)
+
+FILED_RETURN = Fact(
+    "filed_return",
+    value=(
+        EIN,
+        Column("form", "VARCHAR", "990, 990EZ or 990PF."),
+        *TAX_PERIOD,
+        *_KIND_OF_RETURN,
+        *TOTALS,
+    ),
+    origin=_RETURN,
+    notes=(_FILED_AT,),
+)
+
+# That the filer `ein` paid a grant. It holds persons' names, so no view may show it.
+GRANT = Fact(
+    "grant_filed",
+    value=(
+        EIN,
+        Column("form", "VARCHAR", "990 for Schedule I, or 990PF."),
+        Column("stated_ein", "VARCHAR", "The recipient's EIN, if the filer gave one."),
+        Column("name_1", "VARCHAR", "The first line of the recipient's name."),
+        Column("name_2", "VARCHAR", "The second line."),
+        Column("is_in_person_field", "BOOLEAN", "Whether the name stood where a person's should."),
+        Column("street", "VARCHAR", "Both address lines."),
+        Column("city", "VARCHAR", "The city."),
+        Column("state", "VARCHAR", "The state or province."),
+        Column("zip", "VARCHAR", "The five-digit ZIP, or a foreign postcode."),
+        Column("country", "VARCHAR", "The IRS's code for a foreign country, else blank."),
+        Column("status", "VARCHAR", "The recipient's tax status, in the filer's words."),
+        Column("amount", "BIGINT", "The cash paid, in dollars."),
+        Column("noncash_amount", "BIGINT", "The value of goods given, in dollars."),
+        Column("purpose", "VARCHAR", "The purpose, in the filer's words."),
+    ),
+    origin=_RETURN,
+    notes=(*OBS.notes, *_KIND_OF_RETURN, *TAX_PERIOD),
+)

@@ -1,0 +1,87 @@
+"""`paths.toml` as a tree of tags, which one walk of a return follows."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+HERE = Path(__file__).parent
+FORM = "ReturnData/IRS990|IRS990EZ|IRS990PF"
+
+Paths = str | list[str]
+# By a child's tag: the number of the column that its text fills, the tags to follow within it, or
+# the table of which it is a row.
+Tags = dict[str, "int | Tags | Rows"]
+
+
+class Rows(NamedTuple):
+    table: str
+    width: int
+    tags: Tags
+
+
+@dataclass(frozen=True)
+class Extract:
+    """One table that returns are read into."""
+
+    source: str
+    # The columns of a table that repeats within a return.
+    columns: tuple[str, ...]
+    # For any other: its columns, each with the return's that fills it. With none, it has all.
+    takes: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Plan:
+    # What a return states once.
+    columns: tuple[str, ...]
+    tables: Mapping[str, Extract]
+    tags: Tags
+
+
+@cache
+def plan() -> Plan:
+    declared = tomllib.loads((HERE / "paths.toml").read_text(encoding="utf-8"))
+    once, tables = dict(_columns(declared, declared["return"])), {}
+    tags = _tree(once)
+    for name, table in declared["tables"].items():
+        columns = dict(_columns(declared, table.get("columns", {})))
+        tables[name] = Extract(table["source"], tuple(columns), table.get("takes", {}))
+        for path in _listed(table.get("rows", [])):
+            _graft(tags, path, Rows(name, len(columns), _tree(columns)))
+    return Plan(tuple(once), tables, tags)
+
+
+def _columns(
+    declared: Mapping[str, Any], columns: Mapping[str, Paths]
+) -> Iterator[tuple[str, Paths]]:
+    for key, path in columns.items():
+        if key == "address":
+            yield from ((name, f"{path}/{leaf}") for name, leaf in declared["address"].items())
+        elif key.endswith("*"):
+            yield from ((key[:-1] + n, f"{path}/{leaf}") for n, leaf in declared["name"].items())
+        else:
+            yield key, path
+
+
+def _listed(paths: Paths) -> list[str]:
+    return [path.replace("$form", FORM) for path in ([paths] if isinstance(paths, str) else paths)]
+
+
+def _tree(columns: Mapping[str, Paths]) -> Tags:
+    tags: Tags = {}
+    for number, paths in enumerate(columns.values()):
+        for path in _listed(paths):
+            _graft(tags, path, number)
+    return tags
+
+
+def _graft(tags: Tags, path: str, end: int | Rows) -> None:
+    step, _, rest = path.partition("/")
+    for tag in step.split("|"):
+        within = tags.setdefault(tag, {} if rest else end)
+        assert isinstance(within, dict) if rest else within is end, f"{tag} has two meanings"
+        if isinstance(within, dict):
+            _graft(within, rest, end)
