@@ -3,7 +3,6 @@
 import logging
 import os
 from collections.abc import Mapping, Sequence
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -109,12 +108,9 @@ def open_matcher(
 
 
 def _write_report(opened: OpenRelease, finished: "Finished", page: Path) -> None:
-    from matchdb_assets.matching.review.cases import review_of
     from matchdb_assets.matching.review.page import write_page
-    from matchdb_assets.query.cards import cards
+    from matchdb_assets.query.reviewing import review_of
 
-    matched, reference = finished.matched, finished.reference
+    matched = finished.matched
     title = matched.listing.path.name if matched.listing.path else "a list"
-    cards_of, matcher = partial(cards, opened.release), opened.matcher(reference)
-    review = review_of(matched, matcher, cards_of, title=title, reference=reference)
-    write_page(review, matched.verdicts.all, page)
+    write_page(review_of(opened, matched, finished.reference, title), matched.verdicts.all, page)

@@ -7,8 +7,8 @@ from pathlib import Path
 import pyarrow as pa
 
 from matchdb_assets.core.engine import records, script
-from matchdb_assets.release.reading import NotHereError, Release
-from matchdb_assets.release.views import Views
+from matchdb_assets.query.opened import OpenRelease
+from matchdb_assets.release.reading import NotHereError
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,9 @@ class Card:
     tax_period: str | None
 
 
-def cards(release: Release, eins: Collection[str]) -> dict[str, Card]:
+def cards(opened: OpenRelease, eins: Collection[str]) -> dict[str, Card]:
     """By EIN. A workspace that has fetched only what matching reads has none."""
-    with Views(release) as views, views.session(eins) as session:
+    with opened.session(eins) as session:
         session.con.register("wanted", pa.table({"ein": pa.array(list(eins), pa.string())}))
         try:
             query = session.prepare(script(Path(__file__).with_suffix(".sql")))

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from matchdb_assets_tests.serve import world
+from matchdb_assets_tests.serve.running import serving
 
 NO_NETWORK = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 expect.set_options(timeout=30_000)
@@ -12,6 +13,19 @@ expect.set_options(timeout=30_000)
 @pytest.fixture(scope="package")
 def data(tmp_path_factory):
     return world.build(tmp_path_factory.mktemp("o'brien [é]")).root
+
+
+@pytest.fixture(scope="package")
+def _server(data):
+    with serving(data) as server:
+        yield server
+
+
+@pytest.fixture
+def server(_server):
+    """The one server, with no lists."""
+    yield _server
+    _server.delete_lists()
 
 
 @pytest.fixture(scope="package")

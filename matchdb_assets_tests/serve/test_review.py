@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from matchdb_assets import api
+from matchdb_assets.lists import read_list
 from matchdb_assets.matching.review import cases
 from matchdb_assets_tests.serve.world import MARKUP, MAYBES, NAMES, NO, YES, list_of, twins
 
@@ -44,12 +45,34 @@ class Offline:
         return self.rows
 
 
+class Served:
+    """A list that is reviewed in the web app."""
+
+    def __init__(self, server, folder):
+        self.server, self.folder = server, folder
+
+    def match(self, names):
+        self.path = self.server.matched(list_of(names))
+        self.url = self.server.address + self.path.removeprefix("/api")
+
+    def output(self, *pages):
+        for page in pages:
+            expect(page.locator("#saved")).to_have_text("All saved")
+        (self.folder / "out.csv").write_bytes(self.server.output(self.path))
+        return read_list(self.folder / "out.csv").to_pylist()
+
+
+@pytest.fixture
+def served(server, tmp_path):
+    return Served(server, tmp_path)
+
+
 @pytest.fixture
 def offline(data, tmp_path):
     return Offline(data, tmp_path)
 
 
-@pytest.fixture(params=["offline"])
+@pytest.fixture(params=["offline", "served"])
 def listed(request):
     listed = request.getfixturevalue(request.param)
     listed.match(NAMES)
@@ -105,7 +128,7 @@ def test_two_tabs_and_a_colleague_each_keep_their_verdicts_and_their_names(liste
     press(bob, "jjn")
     press(cy, "jjjjn")
     press(ann, "n")
-    expect(ann.locator(".row .decided")).not_to_have_count(2)
+    expect(ann.locator(".row", has_text=MAYBES[2]).locator(".decided")).to_be_visible()
     expected = {MAYBES[n]: (by, None) for n, by in {0: "Ann", 1: "Ann", 2: "Bob", 4: "Cy"}.items()}
     assert decided(listed.output(cy, ann)) == expected
 
@@ -198,7 +221,7 @@ def test_a_yes_a_no_and_an_applied_verdict_can_be_revised(listed, new_browser):
 def test_namesakes_show_what_tells_them_apart_and_filters_find_rows(listed, new_browser):
     page = sit_down(new_browser(), listed)
     expect(page.locator(".case header")).to_contain_text("Rows 1, 19")
-    altos = page.locator(".choice", has_text="ALTOS")
+    altos = page.locator(".choice[value=EIN-02-0000002]")
     for fact in ("DOVER, DE", "02-0000002", "exempt", "public charity", "Revenue $42K"):
         expect(altos).to_contain_text(fact)
     assert altos.locator("mark").all_inner_texts() == ["ALTOS"]
@@ -213,6 +236,9 @@ def test_namesakes_show_what_tells_them_apart_and_filters_find_rows(listed, new_
     is_judging(page, MAYBES[2])
     page.locator(".filters select").select_option("Decided")
     expect(page.locator(".row > :first-child")).to_have_text([MAYBES[1], MAYBES[11]])
+    page.locator(".filters select").select_option("Any")
+    page.click(".tabs [value=Flagged]")
+    is_judging(page, "Otter Creek Quilters Guild")
 
 
 def test_on_a_phone_the_row_stays_in_view_and_a_double_tap_decides_once(listed, new_browser):

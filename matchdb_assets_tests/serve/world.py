@@ -3,7 +3,8 @@
 import csv
 
 from matchdb_assets import api
-from matchdb_assets_tests.builders import BMF_DEFAULTS, BMF_HEADER, release_directly
+from matchdb_assets.release.setting_up import building
+from matchdb_assets_tests.builders import BMF_DEFAULTS, BMF_HEADER
 
 CHARITY = {"SUBSECTION": "03", "FOUNDATION": "15", "DEDUCTIBILITY": "1"}
 CLINIC = CHARITY | {"EIN": "010000101", "NAME": "KENNEBEC FREE CLINIC", "NTEE_CD": "E32"}
@@ -54,5 +55,5 @@ def build(folder):
     workspace = api.init(folder)
     pin_bmf(workspace, "2026-01", [CLINIC | {"NAME": "DOVER DISPENSARY"}, LAPSED, *OTHERS])
     pin_bmf(workspace, "2026-02", [CLINIC, *OTHERS])
-    release_directly(workspace)
+    building.build(workspace)
     return workspace

@@ -1,19 +1,18 @@
 """What a review shows: each distinct row, its candidates, and what tells those apart."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
 import pyarrow as pa
 
-from matchdb_assets.matching.engine import Matcher
-from matchdb_assets.matching.listing import Matched
 from matchdb_assets.matching.verdicts import Verdict, keys_of, query_keys
 
 # A browser holds all of a review in memory. Every MAYBE is shown, even past this.
 MOST_CASES = 100_000
-SHOWN = ["tier", "reason", "family_id", "candidates"]
+# The results from which a case is made.
+SHOWN = ["ein", "tier", "score", "legal_name", "is_active", "reason", "family_id", "candidates"]
 
 
 class Candidate(TypedDict):
@@ -23,6 +22,7 @@ class Candidate(TypedDict):
     name: str
     variant: str
     legal_name: str | None
+    second_line: str | None
     address: str | None
     is_active: bool
     reason: str
@@ -54,34 +54,26 @@ class Review:
     organizations: Mapping[str, object]
 
 
-def review_of(
-    matched: Matched,
-    matcher: Matcher,
-    cards: Callable[[Collection[str]], Mapping[str, object]],
-    *,
-    title: str,
-    reference: str,
-) -> Review:
-    queries = matched.listing.queries
-    cases = _cases(queries, _before_verdicts(matched, matcher))
-    eins = {candidate["ein"] for case in cases for candidate in case.candidates}
-    eins |= {verdict.ein for verdict in matched.verdicts.all if verdict.ein.startswith("EIN-")}
-    n_left_out = len(queries) - sum(len(case.rows) for case in cases)
-    return Review(title, reference, matcher.build, len(queries), n_left_out, cases, cards(eins))
+def candidates_of(result: Mapping[str, Any]) -> list[Candidate]:
+    """An EIN that came with no name was compared with nothing, and is its own only candidate."""
+    if result["candidates"] or not result["ein"]:
+        return result["candidates"] or []
+    return [
+        Candidate(
+            ein=result["ein"],
+            score=result["score"],
+            name=result["legal_name"] or "",
+            variant="legal",
+            legal_name=result["legal_name"],
+            second_line=None,
+            address=None,
+            is_active=result["is_active"],
+            reason=result["reason"],
+        )
+    ]
 
 
-def _before_verdicts(matched: Matched, matcher: Matcher) -> pa.Table:
-    """The results with each verdict taken off again, so that it can be revised."""
-    results = matched.results.select(SHOWN)
-    if not len(judged := np.flatnonzero(matched.verdicts.column().is_valid())):
-        return results
-    again = matcher.match(matched.listing.queries.take(judged)).select(SHOWN)
-    rows = np.arange(len(results))
-    rows[judged] = np.arange(len(again)) + len(results)
-    return pa.concat_tables([results, again]).take(rows)
-
-
-def _cases(queries: pa.Table, results: pa.Table) -> list[Case]:
+def cases_of(queries: pa.Table, results: pa.Table) -> list[Case]:
     numbered = pa.table({"key": query_keys(queries), "row": pa.arange(1, len(queries) + 1)})
     groups = numbered.group_by("key", use_threads=False).aggregate(
         [("row", "list"), ("row", "min")]
@@ -96,7 +88,10 @@ def _cases(queries: pa.Table, results: pa.Table) -> list[Case]:
             key=group["key"],
             rows=group["row_list"],
             query={field: text for field, text in query.items() if text},
-            **result | {"candidates": result["candidates"] or []},
+            tier=result["tier"],
+            reason=result["reason"],
+            family_id=result["family_id"],
+            candidates=candidates_of(result),
         )
         for group, query, result in zip(
             groups.take(kept).to_pylist(),

@@ -54,6 +54,7 @@ export class CaseView {
     if (state === this.state) return;
     this.state = state;
     const picked = this.verdicts.holding(key)?.ein;
+    if (picked && picked !== NONE && !this.review.organizations[picked]) this.#fetchCard(picked);
     const isElsewhere = picked && picked !== NONE && !candidates.some((each) => each.ein === picked);
     fill(
       this.#choices,
@@ -67,6 +68,14 @@ export class CaseView {
     );
     const clear = picked && button(".small", () => this.decide(CLEARED), "Clear", kbd("C"));
     fill(this.#history, el("div", lines), clear).hidden = !lines.length;
+  }
+
+  async #fetchCard(ein) {
+    const [card] = (await this.host.search?.(ein).catch(() => [])) ?? [];
+    if (card?.ein !== ein) return;
+    this.review.organizations[ein] = card;
+    this.state = null;
+    this.refresh();
   }
 
   #choice(ein, key, found) {
@@ -92,7 +101,7 @@ export class CaseView {
     if (text && this.host.search) {
       try {
         const cards = await this.host.search(typedEin(text) ?? text);
-        for (const card of cards) this.review.organizations[card.ein] = card;
+        for (const card of cards) this.review.organizations[card.ein] ??= card;
         shown = cards.length ? cards.map((card) => this.#choice(card.ein, "")) : note("Nothing on record fits that.");
       } catch (error) {
         shown = note(error.message);

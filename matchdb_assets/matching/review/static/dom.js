@@ -38,8 +38,8 @@ export function typedEin(text) {
 }
 
 // Resolves to the dialog's form if it is submitted, and to null if it is dismissed.
-export function ask(title, body, action, tone = "primary") {
-  const cancel = button("", () => dialog.close(), "Cancel");
+export function ask(title, body, action, tone = "primary", canCancel = true) {
+  const cancel = canCancel && button("", () => dialog.close(), "Cancel");
   const form = el("form", { method: "dialog" }, el("h2", title), body);
   form.append(el(".actions", cancel, el(`button.${tone}`, { value: "yes" }, action)));
   const dialog = el("dialog", { ariaLabel: title }, form);

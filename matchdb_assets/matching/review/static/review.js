@@ -10,8 +10,8 @@ export class Review {
   current;
   view;
 
-  // `host` is what differs between the two: its `actions` and `status` elements, `save()`, the
-  // words for the `lastStep`, and a `signal` that ends the review. See also CaseView.
+  // `host` is what differs between the two: its `actions` and `status` elements, `save()`, and
+  // the words for the `lastStep`. See also CaseView.
   constructor(root, review, verdicts, host) {
     Object.assign(this, { review, verdicts, host });
     // A tab remembers who is using it and what they did, so a reload forgets neither.
@@ -49,7 +49,7 @@ export class Review {
     this.#refresh();
     this.go(this.queue.nextUndecided());
     verdicts.addEventListener("change", () => this.#refresh());
-    addEventListener("keydown", (event) => this.#onKey(event), { signal: host.signal });
+    addEventListener("keydown", (event) => this.#onKey(event));
   }
 
   go(subject) {

@@ -15,13 +15,13 @@ export class Verdicts extends EventTarget {
   isAtRisk = false;
 
   // `prefix` names the browser's items. Those on rows other than `keys` belong to another list.
-  constructor(prefix, keys, saved, signal) {
+  constructor(prefix, keys, saved) {
     super();
     Object.assign(this, { prefix, keys });
     this.takeSaved(saved);
     this.readBrowser();
-    addEventListener("storage", (event) => this.#takeStored([event.key]), { signal });
-    addEventListener("beforeunload", (event) => this.isAtRisk && this.unsaved.length && event.preventDefault(), { signal });
+    addEventListener("storage", (event) => this.#takeStored([event.key]));
+    addEventListener("beforeunload", (event) => this.isAtRisk && this.unsaved.length && event.preventDefault());
   }
 
   get all() {

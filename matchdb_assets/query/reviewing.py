@@ -1,0 +1,33 @@
+"""The review of a finished list."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from matchdb_assets.matching.listing import Matched
+from matchdb_assets.matching.review.cases import SHOWN, Review, cases_of
+from matchdb_assets.query.cards import cards
+from matchdb_assets.query.finishing import finish
+from matchdb_assets.query.opened import OpenRelease
+
+
+def review_of(opened: OpenRelease, matched: Matched, reference: str, title: str) -> Review:
+    cases = cases_of(matched.listing.queries, _before_verdicts(opened, matched, reference))
+    eins = {candidate["ein"] for case in cases for candidate in case.candidates}
+    eins |= {verdict.ein for verdict in matched.verdicts.all if verdict.ein.startswith("EIN-")}
+    n_rows = len(matched.results)
+    n_left_out = n_rows - sum(len(case.rows) for case in cases)
+    return Review(title, reference, opened.build, n_rows, n_left_out, cases, cards(opened, eins))
+
+
+def _before_verdicts(opened: OpenRelease, matched: Matched, reference: str) -> pa.Table:
+    """The results with each verdict taken off again, so that it can be revised."""
+    results = matched.results.select(SHOWN)
+    if not len(judged := np.flatnonzero(matched.verdicts.column().is_valid())):
+        return results
+    listing = replace(matched.listing, rows=matched.listing.rows.take(judged))
+    again = finish(opened, listing, reference=reference).matched.results.select(SHOWN)
+    rows = np.arange(len(results))
+    rows[judged] = np.arange(len(again)) + len(results)
+    return pa.concat_tables([results, again]).take(rows)

@@ -1,0 +1,1 @@
+"""`matchdb serve`: the web app, the JSON API and the Reconciliation API, over one open release."""

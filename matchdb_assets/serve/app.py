@@ -1,0 +1,129 @@
+"""Putting the server together, and running it."""
+
+import socket
+import tomllib
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+
+import uvicorn
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, JSONResponse
+from fastapi.staticfiles import StaticFiles
+from pydantic import ValidationError
+
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.matching.review import page as review_page
+from matchdb_assets.query.lookup import WORDS
+from matchdb_assets.release.reading import NotHereError
+from matchdb_assets.serve import limits, public, reconcile
+from matchdb_assets.serve.guard import Access, Guard
+from matchdb_assets.serve.lists import routes
+from matchdb_assets.serve.lists.shelf import NoSuchListError, Shelf
+from matchdb_assets.serve.releases import Current, Releases
+from matchdb_assets.tables import standing
+from matchdb_assets.workspace import Workspace
+
+STATIC = Path(__file__).with_name("static")
+PAGES = ("/", "/organizations/{ein}", "/lists", "/lists/{id}", "/docs")
+STATUSES = {NoSuchListError: 404, NotHereError: 503}
+SECONDS_TO_FINISH = 3
+
+
+def create_app(workspace: Workspace, reference: str, access: Access) -> FastAPI:
+    @asynccontextmanager
+    async def running(app: FastAPI) -> AsyncIterator[None]:
+        if access.has_lists:
+            app.state.lists = routes.Lists(Shelf(workspace), reference)
+            app.state.lists.resume()
+        yield
+
+    app = FastAPI(
+        title="matchdb",
+        version=version("matchdb-assets"),
+        description="Match names to EINs, search, and look up any US nonprofit.",
+        # FastAPI's own pages load their scripts from the internet.
+        docs_url=None,
+        redoc_url=None,
+        lifespan=running,
+        telemetry={"tracing": False, "metrics": False, "logs": False},
+        exception_handlers={
+            MatchdbError: _mistake,
+            OSError: _system_failure,
+            RequestValidationError: _invalid,
+            ValidationError: _invalid,
+        },
+    )
+    app.state.releases = Releases(workspace, reference)
+    app.add_middleware(Guard, access=access)
+    app.include_router(public.router)
+    app.include_router(reconcile.router)
+    if access.has_lists:
+        app.include_router(routes.router)
+    app.mount("/static", StaticFiles(directory=STATIC))
+    app.mount("/review", StaticFiles(directory=review_page.STATIC))
+    for path in PAGES:
+        app.add_route(path, lambda _: FileResponse(STATIC / "index.html"), include_in_schema=False)
+
+    ntee = tomllib.loads((standing.HERE / "ntee.toml").read_text("utf-8"))
+
+    @app.get("/api/about", include_in_schema=False)
+    async def about(served: Current) -> dict[str, object]:
+        """What every page of the app needs."""
+        return {
+            "build": served.build,
+            "has_lists": access.has_lists,
+            "upload_bytes": limits.UPLOAD_BYTES,
+            "list_rows": limits.LIST_ROWS,
+            "statuses": standing.EXEMPT_STATUSES,
+            "words": WORDS | {"ntee": {code: ntee[code] for code in ntee if len(code) == 1}},
+        }
+
+    return app
+
+
+async def _mistake(request: Request, error: MatchdbError) -> Response:
+    return JSONResponse({"detail": str(error)}, STATUSES.get(type(error), 400))
+
+
+async def _system_failure(request: Request, error: OSError) -> Response:
+    return JSONResponse({"detail": f"The workspace cannot be used: {error.strerror}."}, 500)
+
+
+async def _invalid(request: Request, error: RequestValidationError | ValidationError) -> Response:
+    """One sentence, like every other refusal. It never repeats the input, which may be large."""
+    fault = error.errors()[0]
+    words = f"{'.'.join(map(str, fault['loc']))[:200] or 'The request'}: {fault['msg']}."
+    if isinstance(fault["input"], bytes):
+        words = "Send JSON, with the header Content-Type: application/json."
+    words = words.encode(errors="replace").decode()
+    return JSONResponse({"detail": words}, 413 if fault["type"] == "too_long" else 422)
+
+
+def serve(
+    workspace: Workspace, reference: str, access: Access, port: int, on_ready: Callable[[str], None]
+) -> None:
+    """Answer until interrupted. `on_ready` gets the app's address."""
+    is_ipv6 = ":" in access.host
+    try:
+        family = socket.AF_INET6 if is_ipv6 else socket.AF_INET
+        listener = socket.create_server((access.host, port), family=family)
+    except OSError as error:
+        raise MatchdbError(
+            f"Port {port} of {access.host} cannot be used ({error.strerror}). If `matchdb serve` "
+            "is not running already, choose another with --port."
+        ) from error
+    with listener:
+        config = uvicorn.Config(
+            create_app(workspace, reference, access),
+            # A request's address may hold a name from somebody's list.
+            access_log=False,
+            log_level="warning",
+            ws="none",
+            timeout_graceful_shutdown=SECONDS_TO_FINISH,
+        )
+        host = f"[{access.host}]" if is_ipv6 else access.host
+        on_ready(f"http://{host}:{listener.getsockname()[1]}")
+        uvicorn.Server(config).run([listener])

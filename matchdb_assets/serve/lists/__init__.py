@@ -1,0 +1,1 @@
+"""The lists that a user drops on the web app, from upload to download."""

@@ -1,0 +1,154 @@
+"""Where uploaded lists are kept: a folder each, in the workspace's `lists`."""
+
+import re
+import secrets
+import shutil
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.core.formats import read_stamped, write_stamped
+from matchdb_assets.matching.verdicts import Verdict, merged, read_verdicts, write_verdicts
+from matchdb_assets.workspace import Workspace
+
+FORMAT = "matchdb-list/1"
+FOLDER = "lists"
+ID = "[0-9a-f]{16}"
+
+
+class NoSuchListError(MatchdbError):
+    def __str__(self) -> str:
+        return "There is no such list. It may have been deleted."
+
+
+@dataclass(frozen=True)
+class About:
+    """What is known of a list, and how far it has come."""
+
+    id: str
+    # The file's name on the user's machine. No path is ever made of it.
+    name: str
+    added_at: str
+    # uploading, columns (to be confirmed), matching, matched or damaged.
+    stage: str = "uploading"
+    # Why the last step failed.
+    problem: str | None = None
+
+    is_text: bool = False
+    sheets: list[str] = field(default_factory=list)
+    sheet: str | None = None
+    encoding: str | None = None
+    read_as: str = ""
+    n_rows: int = 0
+    headers: list[str] = field(default_factory=list)
+    first_rows: list[list[str]] = field(default_factory=list)
+    # The header of each field.
+    columns: dict[str, str] = field(default_factory=dict)
+
+    build: str | None = None
+    reference: str | None = None
+    n_matched: int = 0
+    tiers: dict[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Kept:
+    """One list's folder."""
+
+    workspace: Path
+    id: str
+
+    @property
+    def folder(self) -> Path:
+        return self.workspace / FOLDER / self.id
+
+    @property
+    def given(self) -> Path:
+        """The file as it came. A reader goes by its content, and only a writer by its ending."""
+        return self.folder / (
+            "given.tsv" if re.search(r"(?i)\.(tsv|tab)$", self.about.name) else "given"
+        )
+
+    @property
+    def review(self) -> Path:
+        return self.folder / "review.json.gz"
+
+    @property
+    def verdicts_file(self) -> Path:
+        return self.folder / "verdicts.json"
+
+    @property
+    def about(self) -> About:
+        path = self.folder / "list.json"
+        if about := read_stamped(path, FORMAT, About, "Delete the list, and add it again."):
+            return about
+        raise NoSuchListError
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        return read_verdicts(self.verdicts_file)
+
+    def create(self, name: str) -> None:
+        self.folder.mkdir(mode=0o700)
+        write_verdicts(self.verdicts_file, [])
+        self._write(About(self.id, name, datetime.now(UTC).isoformat()))
+
+    def update(self, **changes: Any) -> About:
+        with self._locked():
+            return self._write(replace(self.about, **changes))
+
+    def add_verdicts(self, verdicts: Sequence[Verdict]) -> None:
+        with self._locked():
+            if not self.folder.exists():
+                raise NoSuchListError
+            write_verdicts(self.verdicts_file, merged([*self.verdicts, *verdicts]))
+
+    def delete(self) -> None:
+        with self._locked():
+            shutil.rmtree(self.folder)
+
+    def _write(self, about: About) -> About:
+        write_stamped(self.folder / "list.json", FORMAT, asdict(about))
+        return about
+
+    def _locked(self) -> FileLock:
+        return FileLock(self.folder.with_name(".lock"))
+
+
+class Shelf:
+    """A workspace's lists. Its folder is made with the first, so a reader writes nothing."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def add(self, name: str) -> Kept:
+        self._workspace.own_folder(FOLDER)
+        kept = Kept(self._workspace.root, secrets.token_hex(8))
+        kept.create(name)
+        return kept
+
+    def all(self) -> list[Kept]:
+        found = (self._workspace.root / FOLDER).glob("*/list.json")
+        ids = (path.parent.name for path in found)
+        return [Kept(self._workspace.root, each) for each in ids if re.fullmatch(ID, each)]
+
+    def get(self, wanted: str) -> Kept:
+        kept = Kept(self._workspace.root, wanted)
+        if not re.fullmatch(ID, wanted) or not (kept.folder / "list.json").exists():
+            raise NoSuchListError
+        return kept
+
+    def abouts(self) -> list[About]:
+        """The newest first. One that cannot be read is shown too, so that it can be deleted."""
+        found = []
+        for kept in self.all():
+            try:
+                found.append(kept.about)
+            except MatchdbError as error:
+                found.append(About(kept.id, kept.id, "", "damaged", str(error)))
+        return sorted(found, key=lambda about: about.added_at, reverse=True)

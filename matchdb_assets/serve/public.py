@@ -1,0 +1,148 @@
+"""The JSON API. Its docstrings are the text of the OpenAPI document."""
+
+from dataclasses import asdict
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Body, HTTPException, Path, Query, Response
+from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag
+from pydantic_core import to_json
+
+from matchdb_assets.core.engine import records
+from matchdb_assets.query.cards import Card, cards
+from matchdb_assets.query.lookup import in_words, parse_eins
+from matchdb_assets.query.search import Hit
+from matchdb_assets.serve import limits
+from matchdb_assets.serve.releases import Current, Served
+
+router = APIRouter()
+
+Text = Annotated[str | None, Field(max_length=limits.FIELD_CHARACTERS)]
+EXAMPLE = {"name": "Vermont Foodbank", "city": "Barre", "state": "VT"}
+
+
+class Record(BaseModel):
+    """What you know of an organization. A name or an EIN is enough."""
+
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    id: int | Text = Field(None, description="Your own label, which the result repeats.")
+    name: Text = None
+    dba: Text = Field(None, description="A trade name.")
+    street: Text = Field(None, description="The street, or the whole address.")
+    unit: Text = None
+    city: Text = None
+    state: Text = None
+    zip: Text = None
+    ein: Text = Field(None, description="An EIN to check against the name.")
+
+
+class Candidate(BaseModel, extra="allow"):
+    ein: str
+    score: float
+    name: str = Field(description="The name on record that fits best.")
+    legal_name: str | None
+    address: str | None
+    is_active: bool
+    reason: str
+
+
+class Result(BaseModel, extra="allow"):
+    """Every column that `matchdb match` adds to a row, of which these are the first."""
+
+    ein: str | None = Field(description="As EIN-12-3456789. On a MAYBE, the best candidate.")
+    tier: Literal["YES", "MAYBE", "NO"]
+    score: float
+    matched_name: str | None
+    reason: str
+    candidates: list[Candidate] = Field(description="Up to five, the best first.")
+    build: str = Field(description="The release that gave the result.")
+
+
+class Organization(BaseModel, extra="allow"):
+    """These, and a list of rows for each section of `matchdb lookup --json --people`."""
+
+    build: str
+    card: Card | None = Field(description="Its name, address, standing and size today.")
+    in_words: dict[str, str] = Field(description="Its standing in sentences, by heading.")
+
+
+class Health(BaseModel):
+    status: Literal["ok"]
+    build: str
+
+
+Asked = Annotated[
+    Annotated[Record, Tag("record")]
+    | Annotated[list[Record], Field(max_length=limits.BATCH), Tag("batch")],
+    Discriminator(lambda body: "batch" if isinstance(body, list) else "record"),
+]
+
+
+def answer(value: object, served: Served) -> Response:
+    """Rows of a release need no second check, which would cost more than finding them."""
+    headers = {"Matchdb-Build": served.build}
+    return Response(to_json(value), media_type="application/json", headers=headers)
+
+
+@router.post("/api/match", response_model=Result | list[Result])
+async def match(asked: Annotated[Asked, Body(examples=[EXAMPLE])], served: Current) -> Response:
+    """Find the EIN of one record, or of each in a list of up to 1,000. A list gives a list."""
+    batch = asked if isinstance(asked, list) else [asked]
+    results = await served.match([vars(record) for record in batch])
+    labelled = [
+        result if record.id is None else {"id": record.id, **result}
+        for record, result in zip(batch, results, strict=True)
+    ]
+    return answer(labelled if isinstance(asked, list) else labelled[0], served)
+
+
+def _filter(description: str) -> Any:
+    return Query(description=description, max_length=limits.FIELD_CHARACTERS)
+
+
+@router.get("/api/search", response_model=list[Hit])
+def search(
+    q: Annotated[str, Query(description="A name, its start, or an EIN.", examples=["food bank"])],
+    served: Current,
+    state: Annotated[str | None, _filter("Such as VT.")] = None,
+    town: Annotated[str | None, _filter("Such as Barre.")] = None,
+    subsection: Annotated[str | None, _filter("3 for a 501(c)(3).")] = None,
+    ntee: Annotated[str | None, _filter("The start of an NTEE code, such as B4.")] = None,
+    status: Annotated[str | None, _filter("Such as exempt or revoked.")] = None,
+    limit: Annotated[int, Query(ge=0, le=limits.SEARCH_HITS)] = 10,
+    offset: Annotated[int, Query(ge=0)] = 0,
+) -> Response:
+    """Find organizations by any name that they have had, the likeliest first."""
+    hits = served.opened.search(
+        q,
+        state=state,
+        town=town,
+        subsection=subsection,
+        ntee=ntee,
+        status=status,
+        limit=limit,
+        offset=offset,
+    )
+    return answer(list(map(asdict, hits)), served)
+
+
+@router.get("/api/organizations/{ein}", response_model=Organization)
+def organization(
+    ein: Annotated[str, Path(description="In any spelling.", examples=["22-3021942"])],
+    served: Current,
+) -> Response:
+    """All that is on record for one EIN: standing, names, addresses, relatives and officers."""
+    opened, [wanted] = served.opened, parse_eins([ein])
+    has_people = bool(opened.release.entries("officer"))
+    found = opened.lookup([wanted], people=has_people, fetch=records)
+    if not found["entity"]:
+        raise HTTPException(404, f"{served.build} has nothing on {wanted.removeprefix('EIN-')}.")
+    card = cards(opened, [wanted]).get(wanted)
+    words = in_words(found["standing"][0]) if found["standing"] else {}
+    return answer({"build": served.build, "card": card, "in_words": words, **found}, served)
+
+
+@router.get("/healthz", summary="Health")
+async def health(served: Current) -> Health:
+    """Answers once the server is ready, with the release that it serves. It needs no token."""
+    return Health(status="ok", build=served.build)

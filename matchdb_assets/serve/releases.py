@@ -1,0 +1,109 @@
+"""The release that a request is answered from."""
+
+import asyncio
+import logging
+import weakref
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Annotated, Any
+
+import pyarrow as pa
+from fastapi import Depends, Request
+from starlette.concurrency import run_in_threadpool
+
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.matching.engine import FIELDS
+from matchdb_assets.matching.listing import Listing
+from matchdb_assets.query.finishing import finish
+from matchdb_assets.query.opened import OpenRelease
+from matchdb_assets.release.manifest import current_build
+from matchdb_assets.workspace import Workspace
+
+Query = Mapping[str, str | None]
+# A row of the columns that `matchdb match` adds, and `candidates`.
+Result = dict[str, Any]
+
+# A request of more queries than this is matched by itself, so that it holds up no small one.
+SMALL_REQUEST = 25
+
+logger = logging.getLogger(__name__)
+
+
+class Served:
+    """One release, ready to answer. It is closed when the last request that uses it ends."""
+
+    def __init__(self, workspace: Workspace, reference: str) -> None:
+        self.opened = OpenRelease(workspace.root)
+        self.build = self.opened.build
+        weakref.finalize(self, self.opened.close)
+        self._match = partial(_match, self.opened, reference)
+        self._small_requests = Gatherer(self._match)
+        self.opened.matcher(reference).load()
+
+    async def match(self, queries: Sequence[Query]) -> list[Result]:
+        if not queries:
+            return []
+        if len(queries) > SMALL_REQUEST:
+            return await run_in_threadpool(self._match, queries)
+        return await self._small_requests.ask(queries)
+
+
+def _match(opened: OpenRelease, reference: str, queries: Sequence[Query]) -> list[Result]:
+    rows = pa.Table.from_pylist(queries, pa.schema(dict.fromkeys(FIELDS, pa.string())))
+    listing = Listing(rows, {field: field for field in FIELDS})
+    return list(finish(opened, listing, reference=reference).matched.results.to_pylist())
+
+
+class Gatherer:
+    """Matches in one call all that was asked while the last call ran.
+
+    Ten queries cost little more than one, and no result depends on the other queries.
+    """
+
+    def __init__(self, match: Callable[[Sequence[Query]], list[Result]]) -> None:
+        self._match = match
+        self._turn = asyncio.Lock()
+        self._gathering: tuple[list[Query], asyncio.Task[list[Result]]] | None = None
+
+    async def ask(self, queries: Sequence[Query]) -> list[Result]:
+        if not self._gathering:
+            batch: list[Query] = []
+            self._gathering = batch, asyncio.create_task(self._run(batch))
+        batch, results = self._gathering
+        start = len(batch)
+        batch += queries
+        return (await asyncio.shield(results))[start : start + len(queries)]
+
+    async def _run(self, batch: list[Query]) -> list[Result]:
+        async with self._turn:
+            self._gathering = None
+            return await run_in_threadpool(self._match, batch)
+
+
+class Releases:
+    """Follows the workspace's current release. A request keeps the one that it began with."""
+
+    def __init__(self, workspace: Workspace, reference: str) -> None:
+        self._workspace, self._reference = workspace, reference
+        self._served = Served(workspace, reference)
+        self._opening = asyncio.Lock()
+        self._tried: str | None = self._served.build
+
+    async def current(self) -> Served:
+        async with self._opening:
+            if (build := current_build(self._workspace)) != self._tried:
+                try:
+                    self._served = await run_in_threadpool(Served, self._workspace, self._reference)
+                    logger.info("Now serving %s", self._served.build)
+                except MatchdbError as error:
+                    logger.warning("Still serving %s. %s", self._served.build, error)
+                self._tried = build
+        return self._served
+
+
+async def _current(request: Request) -> Served:
+    releases: Releases = request.app.state.releases
+    return await releases.current()
+
+
+Current = Annotated[Served, Depends(_current)]

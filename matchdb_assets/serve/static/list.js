@@ -1,0 +1,95 @@
+// One list, at whichever stage it has reached: its columns, its progress, or its review.
+import { blank, count, el, fill, joined, plural } from "/review/dom.js";
+import { drawReview } from "./served.js";
+import { pause, read } from "./server.js";
+
+const FIELDS = {
+  name: "Name",
+  name_2: "Name, line 2",
+  dba: "Trade name",
+  street: "Street or address",
+  unit: "Unit or suite",
+  city: "City",
+  state: "State",
+  zip: "ZIP code",
+  ein: "EIN",
+};
+const ENCODINGS = { "": "Detect", "utf-8": "UTF-8", cp1252: "Windows", mac_roman: "Mac", "utf-16": "UTF-16" };
+
+function select(options, chosen, properties) {
+  return el("select", properties, options.map(([value, text]) => el("option", { value, selected: value === chosen }, text)));
+}
+
+// Resolves to the list once it is being matched, or has been read another way.
+function confirmColumns(main, list, path) {
+  return new Promise((resolve) => {
+    const problem = el("p.problem", { role: "alert", hidden: !list.problem }, list.problem);
+    const step = (action, options) =>
+      read(`${path}/${action}`, options).then(resolve, (error) => (fill(problem, error.message).hidden = false));
+    const headers = [["", "None"], ...list.headers.map((header) => [header, header])];
+    const choices = Object.keys(FIELDS).map((name) => select(headers, list.columns[name], { name }));
+    const chosen = () => Object.fromEntries(choices.filter((each) => each.value).map((each) => [each.name, each.value]));
+    const table = el("table");
+
+    function showRows() {
+      const fields = list.headers.map((header) => Object.keys(FIELDS).filter((field) => chosen()[field] === header));
+      const cell = (tag, column, ...content) => el(fields[column].length ? `${tag}.used` : tag, content);
+      const labels = (column) => el("small", joined(fields[column].map((field) => FIELDS[field])) || "kept as it is");
+      fill(
+        table,
+        el("thead", el("tr", list.headers.map((header, column) => cell("th", column, labels(column), header)))),
+        el("tbody", list.first_rows.map((row) => el("tr", row.map((text, column) => cell("td", column, text))))),
+      );
+    }
+
+    const reread = (key) => ({ onchange: ({ target }) => step("reading", { method: "PUT", json: { [key]: target.value || null } }) });
+    const sheets = list.sheets.map((sheet) => [sheet, sheet]);
+    const reading = list.is_text
+      ? el("label.quiet", "Accents look wrong? Encoding ", select(Object.entries(ENCODINGS), list.encoding ?? "", reread("encoding")))
+      : sheets.length > 1 && el("label", "Sheet ", select(sheets, list.sheet, reread("sheet")));
+    const onsubmit = (event) => (event.preventDefault(), step("match", { method: "POST", json: { columns: chosen() } }));
+    const submit = el("button.primary", `Match ${plural(list.n_rows, "row")}`);
+    const note = list.build && el("p.quiet", "A verdict belongs to what a row says. If you match on other columns, those that you have made are kept but no longer apply.");
+    showRows();
+    fill(
+      main,
+      el(
+        "form.page",
+        { onsubmit, oninput: showRows },
+        el("header", el("h1", "Confirm the columns"), el("p.lead", `${list.name}, read as ${list.read_as}. A name is enough; a town and a state make a match much surer.`)),
+        el(".panel.fields", choices.map((each) => el("label", el("span.quiet", FIELDS[each.name]), each))),
+        el(".panel.sheet", { tabIndex: 0, role: "region", ariaLabel: "The first rows" }, table),
+        note,
+        problem,
+        el(".actions.spread", submit, reading),
+      ),
+    );
+    (list.columns.name || list.columns.ein ? submit : choices[0]).focus({ preventScroll: true });
+  });
+}
+
+async function watchProgress(main, list, path) {
+  const bar = el("progress.long", { ariaLabel: "Rows matched", max: list.n_rows });
+  const words = el("p", { role: "status" });
+  fill(main, blank(`Matching ${list.name}`, bar, words, el("p.quiet", "You may leave this page. The work goes on.")));
+  while (list.stage === "matching") {
+    if (list.n_matched) bar.value = list.n_matched;
+    words.textContent = list.n_matched < list.n_rows ? `${count(list.n_matched)} of ${plural(list.n_rows, "row")}` : "Preparing the review";
+    await pause(250);
+    list = await read(path);
+  }
+  return list;
+}
+
+export async function draw(main, about, id) {
+  const path = `/api/lists/${id}`;
+  let list = await read(path);
+  document.title = `${list.name} · matchdb`;
+  if (list.stage === "uploading") throw new Error("This list's upload has not finished. If it was cut off, delete the list and add it again.");
+  if (location.search === "?columns" && list.stage === "matched") list.stage = "columns";
+  while (list.stage !== "matched") {
+    list = await (list.stage === "columns" ? confirmColumns : watchProgress)(main, list, path);
+    history.replaceState(null, "", location.pathname);
+  }
+  await drawReview(main, about, list, path);
+}

@@ -1,0 +1,77 @@
+// Adding a list, and the lists that the workspace keeps.
+import { ask, button, count, el, fill, joined, moment, pill, plural } from "/review/dom.js";
+import { pause, read } from "./server.js";
+
+const STAGES = { uploading: "Not read", columns: "Columns to confirm", matching: "Matching", damaged: "Damaged" };
+
+export const verdictsPrefix = (id) => `matchdb unsent ${id} `;
+
+export async function draw(main, about) {
+  const shelf = el("div");
+  const problem = el("p.problem", { role: "alert", hidden: true });
+  const prompt = el("strong");
+  const picker = el("input", { type: "file", ariaLabel: "Choose a file", onchange: () => upload(picker.files) });
+  const limits = `Up to ${count(about.list_rows)} rows and ${about.upload_bytes / 1e6} MB.`;
+  const zone = el("label.drop", picker, prompt, el("span.quiet", `Excel, CSV or Parquet, with a column of names or of EINs. ${limits}`));
+  const report = (error) => (fill(problem, error?.message).hidden = !error);
+
+  function rest() {
+    Object.assign(picker, { value: "", disabled: false });
+    prompt.textContent = "Drop a spreadsheet here, or choose one";
+  }
+
+  async function upload(files) {
+    const [file] = files;
+    if (!file || picker.disabled) return;
+    try {
+      report(null);
+      if (files.length > 1) throw new Error("Drop one file at a time.");
+      if (file.size > about.upload_bytes) throw new Error(`${file.name} is too large. ${limits} Split it, or use the command matchdb match.`);
+      picker.disabled = true;
+      prompt.textContent = `Reading ${file.name}…`;
+      const list = await read(`/api/lists?${new URLSearchParams({ name: file.name })}`, { method: "POST", body: file });
+      location.assign(`/lists/${list.id}`);
+    } catch (error) {
+      report(error);
+      rest();
+    }
+  }
+
+  async function remove(list) {
+    const words = "Its rows, its results and its verdicts are removed from the workspace. Your own copy of the file is untouched.";
+    if (!(await ask(`Delete ${list.name}?`, el("p.quiet", words), "Delete", "danger"))) return;
+    await read(`/api/lists/${list.id}`, { method: "DELETE" }).catch(report);
+    for (const name of Object.keys(localStorage)) if (name.startsWith(verdictsPrefix(list.id))) localStorage.removeItem(name);
+    await showLists().catch(report);
+  }
+
+  function row(list) {
+    const tiers = Object.entries(list.tiers).map(([tier, n]) => pill(tier, `${count(n)} ${tier}`));
+    const facts = list.stage === "damaged" ? list.problem : joined([plural(list.n_rows, "row"), moment(list.added_at)]);
+    const deleting = Object.assign(button(".small", () => remove(list), "Delete"), { ariaLabel: `Delete ${list.name}` });
+    return el(
+      "li",
+      el("div", el("a", { href: `/lists/${list.id}` }, list.name), el("p.quiet", facts)),
+      el(".actions", list.stage === "matched" ? tiers : pill("plain", STAGES[list.stage]), deleting),
+    );
+  }
+
+  async function showLists() {
+    const lists = await read("/api/lists");
+    const none = el("p.quiet.centred", "No lists yet. Those that you add stay in this workspace until you delete them.");
+    fill(shelf, lists.length ? el("section.panel", el("h2", "Your lists"), el("ul.lines", lists.map(row))) : none);
+    if (lists.some((list) => list.stage === "matching")) pause(2000).then(showLists).catch(report);
+  }
+
+  // Anywhere on the page: a browser would otherwise leave it to show the file.
+  document.ondragover = (event) => (event.preventDefault(), zone.classList.add("ready"));
+  document.ondragleave = () => zone.classList.remove("ready");
+  document.ondrop = (event) => (event.preventDefault(), zone.classList.remove("ready"), upload(event.dataTransfer.files));
+  addEventListener("pageshow", (event) => event.persisted && location.reload());
+
+  document.title = "Lists · matchdb";
+  rest();
+  await showLists();
+  const heading = el("header", el("h1", "Match a list"), el("p.lead", "Get each row's EIN and standing, review the doubtful ones, and download the result."));
+  fill(main, el(".page.narrow-page", heading, zone, problem, shelf));
+}

@@ -1,0 +1,73 @@
+// The page of one organization.
+import { statusPills } from "/review/candidates.js";
+import { bareEin, button, count, dollars, el, fill, joined, plural } from "/review/dom.js";
+import { pageOf, read } from "./server.js";
+import { timeline, yearsOf } from "./timeline.js";
+
+const FIRST_LINES = 8;
+const TIES = { parent: "Its group's parent", member: "In its group", named: "Named on its return", named_by: "Names it on a return" };
+const FAMILIES = {
+  group_exemption: "Group exemption",
+  related_system: "Related organizations",
+  care_of_network: "Mail in one body's care",
+  shared_website: "Same website",
+  brand: "Same brand",
+  co_tenant: "Same street address",
+};
+
+const years = (row) => joined([...new Set([row.first_year, row.last_year])], " to ");
+const linked = (ein, name) => (ein ? el("a", { href: pageOf(ein) }, name ?? bareEin(ein)) : name);
+const line = (text, about, aside) => el("li", el("div", el("p", text), el("p.quiet", about)), el("p.quiet", aside));
+
+// A section with nothing in it is left out, and a long one shows its first lines.
+function section(title, lines) {
+  if (!lines.length) return null;
+  const list = el("ul.lines", lines.slice(0, FIRST_LINES));
+  const all = button(".link", () => (fill(list, lines), all.remove()), `Show all ${count(lines.length)}`);
+  return el("section.panel", el("h2", title), list, lines.length > FIRST_LINES && all);
+}
+
+function standing(inWords, card) {
+  const figures = Object.entries({ Revenue: card.revenue, Assets: card.assets }).filter(([, amount]) => amount != null);
+  const period = card.tax_period && `Year to ${card.tax_period}`;
+  return el(
+    "section.panel.summary",
+    el("dl", Object.entries(inWords).map(([heading, text]) => [el("dt", heading), el("dd", text)])),
+    figures.length > 0 && el(".figures", figures.map(([name, amount]) => el("p", el("span.quiet", name), el("b", dollars(amount)))), el("p.quiet", period)),
+  );
+}
+
+export async function draw(main, about, ein) {
+  const record = await read(`/api/organizations/${ein}`);
+  const { names, addresses, events, websites, relations, clusters, people = [] } = record;
+  const card = record.card ?? record.entity[0];
+  const name = card.name ?? names[0]?.name ?? bareEin(card.ein);
+  const axis = yearsOf([...names, ...addresses]);
+  const place = (row) => joined([row.street, row.unit, row.city, joined([row.state, row.zip5], " ")], ", ");
+  const site = websites.find((each) => each.kind !== "email_domain")?.site_key;
+
+  document.title = `${name} · matchdb`;
+  fill(
+    main,
+    el(
+      ".page",
+      el(
+        "header",
+        el("h1", name),
+        card.second_name && el("p.lead", card.second_name),
+        el("p.lead", joined([card.address, site])),
+        el(".actions", el("span.ein", `EIN ${bareEin(card.ein)}`), statusPills(card)),
+      ),
+      standing(record.in_words, card),
+      section("Names", timeline(names, (row) => row.name, axis)),
+      section("Addresses", timeline(addresses, place, axis)),
+      el(
+        ".columns",
+        section("Officers and directors", people.map((row) => line(row.name, row.title, years(row)))),
+        section("Relatives", relations.map((row) => line(linked(row.related_ein, row.name), TIES[row.role], years(row)))),
+        section("Families", clusters.map((row) => line(linked(row.central_ein, row.label), FAMILIES[row.cluster_type], plural(row.size, "member")))),
+        section("Events", events.map((row) => line(about.words.event[row.event], null, row.event_date))),
+      ),
+    ),
+  );
+}

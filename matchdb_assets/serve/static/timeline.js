@@ -1,0 +1,56 @@
+// An organization's names or addresses, each with when it was on record and who said it.
+import { el, joined, plural } from "/review/dom.js";
+
+const SOURCES = {
+  bmf: "IRS master file",
+  meta_address: "IRS master file",
+  efile990: "its Form 990",
+  e_postcard: "its Form 990-N",
+  f1023ez: "its Form 1023-EZ",
+  revocations: "IRS revocation list",
+  schedi: "grantmakers",
+  schedr: "related organizations",
+};
+const KINDS = { dba: "trade name", in_care_of: "in care of", observed: "written by others", historical: "former", principal: "place of business" };
+
+// A month, or a year, as a number of years.
+const when = (text, isEnd) => Number(text.slice(0, 4)) + (text.length > 4 ? (Number(text.slice(5, 7)) - !isEnd) / 12 : Number(isEnd));
+
+function runs(row) {
+  const all = row.spells ?? [{ since: row.first_vintage, until: row.last_vintage }];
+  return all.map(({ since, until }) => ({ since: since ?? until, until: until ?? row.last_vintage ?? since })).filter((run) => run.since);
+}
+
+// The years that the rows cover, so that two timelines can share an axis.
+export function yearsOf(rows) {
+  const all = rows.flatMap(runs);
+  const first = Math.min(...all.map((run) => when(run.since, false)));
+  return [Math.floor(first), Math.ceil(Math.max(...all.map((run) => when(run.until, true))))];
+}
+
+// One line for each text and kind, whichever sources gave it.
+export function timeline(rows, textOf, [first, last]) {
+  const lines = new Map();
+  for (const row of rows) {
+    const key = joined([textOf(row).toUpperCase(), row.variant_class]);
+    lines.set(key, [...(lines.get(key) ?? []), row]);
+  }
+  const share = (years) => `${(100 * years) / (last - first)}%`;
+  const bar = ({ since, until }) => {
+    const made = el("i", { title: `${since} to ${until}` });
+    Object.assign(made.style, { left: share(when(since, false) - first), width: share(when(until, true) - when(since, false)) });
+    return made;
+  };
+  return [...lines.values()].map((same) => {
+    const [{ variant_class: kind, guard }] = same;
+    const all = same.flatMap(runs);
+    const ends = [all.map((run) => run.since).sort()[0], all.map((run) => run.until).sort().at(-1)];
+    const sayers = same.map(({ source, n_corroborators: n }) => `${SOURCES[source] ?? source}${n ? ` (${plural(n, "filer")})` : ""}`);
+    const isPast = ["former", "historical", "observed"].includes(kind);
+    return el(
+      "li.spell",
+      el("div", el("p", textOf(same[0])), el("p.quiet", joined([KINDS[kind] ?? kind, joined([...new Set(sayers)], ", "), guard && "not used for matching"]))),
+      el("div", el(isPast ? ".track.past" : ".track", all.map(bar)), el("p.quiet", joined([...new Set(ends)], " to "))),
+    );
+  });
+}

@@ -1,0 +1,72 @@
+"""The real command, on a port of loopback."""
+
+import re
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import requests
+
+
+class Server(requests.Session):
+    """A client whose paths are the server's."""
+
+    def __init__(self, address):
+        super().__init__()
+        self.address, self.trust_env = address, False
+
+    def request(self, method, url, **options):
+        return super().request(method, self.address + url, timeout=120, **options)
+
+    def answer(self, method, url, **options):
+        response = self.request(method, url, **options)
+        assert response.ok, response.text
+        return response.json()
+
+    def upload(self, text, name="list.csv"):
+        content = text.encode() if isinstance(text, str) else text
+        return self.answer("POST", "/api/lists", params={"name": name}, data=content)
+
+    def start_matching(self, about):
+        self.answer(
+            "POST", path := f"/api/lists/{about['id']}/match", json={"columns": about["columns"]}
+        )
+        return path.removesuffix("/match")
+
+    def wait_for(self, path):
+        for _ in range(2400):
+            if (about := self.answer("GET", path))["stage"] != "matching":
+                break
+            time.sleep(0.05)
+        assert about["stage"] == "matched", about
+        return path
+
+    def matched(self, text):
+        """Upload and match a list. Returns its path."""
+        return self.wait_for(self.start_matching(self.upload(text)))
+
+    def output(self, path):
+        self.answer("POST", f"{path}/output")
+        return self.get(f"{path}/output").content
+
+    def delete_lists(self):
+        for about in self.answer("GET", "/api/lists"):
+            assert self.delete(f"/api/lists/{about['id']}").ok
+
+
+@contextmanager
+def serving(data, *options, port=0):
+    command = [Path(sys.executable).with_name("matchdb"), "serve", "--port", str(port), *options]
+    process = subprocess.Popen([*command, "--data", data], stderr=subprocess.PIPE, text=True)
+    try:
+        found = re.match(r"Serving (\S+)", line := process.stderr.readline())
+        assert found, line + process.stderr.read()
+        with Server(found[1]) as server:
+            yield server
+    finally:
+        process.send_signal(signal.SIGINT)
+        log = process.communicate(timeout=60)[1]
+    assert (process.returncode, "Traceback" in log) == (0, False), log

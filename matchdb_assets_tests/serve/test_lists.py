@@ -1,0 +1,135 @@
+"""Lists in the workspace: what is kept, what is written, and what outlives the server."""
+
+import json
+import shutil
+from datetime import datetime
+
+import openpyxl
+import pytest
+from playwright.sync_api import expect
+
+from matchdb_assets import api
+from matchdb_assets.matching.verdicts import FORMAT
+from matchdb_assets.release.setting_up import building
+from matchdb_assets.workspace import Workspace
+from matchdb_assets_tests.builders import matchdb
+from matchdb_assets_tests.serve import world
+from matchdb_assets_tests.serve.running import serving
+from matchdb_assets_tests.serve.test_review import has_decided, press
+from matchdb_assets_tests.serve.world import MAYBES, NAMES, YES, list_of
+
+
+def verdict_file(name, ein):
+    query = {"name": name, "city": "Dover", "state": "DE"}
+    return json.dumps({"format": FORMAT, "verdicts": [{"query": query, "ein": ein, "by": "Ann"}]})
+
+
+def test_the_download_is_what_the_command_writes(server, data, tmp_path):
+    (tmp_path / "list.csv").write_text(list_of(NAMES))
+    (tmp_path / "v.json").write_text(verdicts := verdict_file(MAYBES[0], "EIN-02-0000002"))
+    path = server.matched(list_of(NAMES))
+    assert server.post(f"{path}/verdicts", data=verdicts).ok
+    matchdb(
+        "match", "list.csv", "-o", "o.csv", "--verdicts", "v.json", "--data", data, cwd=tmp_path
+    )
+    assert server.output(path) == (tmp_path / "o.csv").read_bytes()
+
+    server.post(f"{path}/verdicts", data=verdict_file(MAYBES[1], "EIN-99-9999999"))
+    [unapplied] = server.answer("POST", f"{path}/output")["unapplied"]
+    assert "row 2" in unapplied
+
+
+def test_a_workbook_comes_back_as_one_from_the_sheet_chosen(server, tmp_path):
+    book = openpyxl.Workbook()
+    for title, name in (("2025", MAYBES[0]), ("2026", YES)):
+        sheet = book.create_sheet(title)
+        sheet.append(["Grantee", "Paid", "Amount"])
+        sheet.append([name, datetime(2026, 3, 1), 1.5])
+    book.save(tmp_path / "given.xlsx")
+    about = server.upload((tmp_path / "given.xlsx").read_bytes(), "../gifts 2026.xlsx")
+    assert (about["sheets"], about["sheet"]) == (["2025", "2026"], "2025")
+    about = server.answer("PUT", f"/api/lists/{about['id']}/reading", json={"sheet": "2026"})
+    path = server.wait_for(server.start_matching(about))
+    assert server.answer("POST", f"{path}/output")["name"] == "gifts 2026-matched.xlsx"
+    (tmp_path / "out.xlsx").write_bytes(server.get(f"{path}/output").content)
+    _, row = openpyxl.load_workbook(tmp_path / "out.xlsx").active.values
+    assert row[:5] == (YES, datetime(2026, 3, 1), 1.5, "EIN-01-0000101", "YES")
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (b"", "mine.csv: it is empty"),
+        (b"PK\x03\x04 cut off", "mine.csv: it is cut off"),
+        (b"Name\n" + b"A\n" * 100_001, "mine.csv has 100,001 rows"),
+    ],
+    ids=["empty", "damaged", "long"],
+)
+def test_a_file_that_is_refused_is_named_and_not_kept(server, data, content, words):
+    response = server.post("/api/lists?name=mine.csv", data=content)
+    assert (response.status_code, words in response.json()["detail"]) == (400, True), response.text
+    assert not list((data / "lists").glob("*/*"))
+
+
+def test_a_long_list_holds_up_no_request_and_can_be_deleted_midway(server, data):
+    path = server.start_matching(server.upload(list_of(f"Hill Society {n}" for n in range(99_000))))
+    assert server.answer("POST", "/api/match", json={"name": YES})["tier"] == "YES"
+    assert server.upload(list_of([YES]))["n_rows"] == 1
+    assert server.answer("GET", path)["stage"] == "matching"
+    server.delete_lists()
+    assert server.get(path).status_code == 404
+    server.matched(list_of([YES]))
+    assert len(list((data / "lists").glob("*/"))) == 1
+
+
+def test_deleting_a_list_takes_its_verdicts_and_spares_those_of_its_successor(server):
+    first = server.matched(list_of(NAMES))
+    for name in MAYBES[:2]:
+        server.post(f"{first}/verdicts", data=verdict_file(name, "none"))
+    second = server.matched(list_of(MAYBES[1:]))
+    server.delete(first)
+    [kept] = server.answer("GET", f"{second}/verdicts")["verdicts"]
+    assert kept["query"]["name"] == MAYBES[1]
+
+
+def test_a_list_of_a_later_format_is_named_and_can_be_deleted(server, data):
+    about = server.upload(list_of([YES]))
+    (data / "lists" / about["id"] / "list.json").write_text('{"format": "matchdb-list/2"}')
+    [shown] = server.answer("GET", "/api/lists")
+    assert "upgrade" in shown["problem"]
+
+
+def test_work_outlives_a_restart_and_a_new_release_needs_none(data, tmp_path, new_browser):
+    workspace = Workspace(shutil.copytree(data, tmp_path / "copy"))
+    page = new_browser().new_page()
+    with serving(workspace.root) as server:
+        path = server.matched(list_of(NAMES))
+        page.goto(server.address + path.removeprefix("/api"))
+        has_decided(page, 0)
+        press(page, ["n", *"Ann", "Enter"])
+        expect(page.locator("#saved")).to_have_text("All saved")
+        unfinished = server.start_matching(server.upload(list_of([YES])))
+    press(page, "n")
+    expect(page.locator("#saved")).to_contain_text("This browser holds 1 change")
+    page.close()
+
+    with serving(workspace.root, port=server.address.rpartition(":")[2]) as server:
+        server.wait_for(unfinished)
+        page = page.context.new_page()
+        page.goto(server.address + path.removeprefix("/api"))
+        has_decided(page, 2)
+        expect(page.locator("#saved")).to_have_text("All saved")
+        before = server.output(path)
+        assert before.count(b"Ann") == 3
+
+        renamed = world.CLINIC | {"NAME": "KENNEBEC HEALTH PARTNERS"}
+        world.pin_bmf(workspace, "2026-03", [renamed, *world.OTHERS])
+        build = building.build(workspace).build
+        found = server.answer("POST", "/api/match", json={"name": YES})
+        assert (found["build"], found["legal_name"]) == (build, renamed["NAME"])
+        assert server.output(path) == before
+
+        api.prune(keep=1, data=workspace.root)
+        assert "Match the list again" in server.post(f"{path}/output").json()["detail"]
+        server.wait_for(server.start_matching(server.answer("GET", path)))
+        assert server.output(path).count(b"Ann") == 3
