@@ -44,7 +44,7 @@ def installed_schema() -> Schema:
         ledger={
             item.name: LedgerSchema(
                 tuple(table.name for table in item.tables),
-                str(item.prefix),
+                item.prefix,
                 item.columns,
                 is_log=item is not SKIPPED,
             )

@@ -35,7 +35,7 @@ class LedgerSchema:
     """One kind of the ledger's rows: the files of `tables` whose labels start with `prefix`."""
 
     tables: tuple[str, ...]
-    prefix: str
+    prefix: str | tuple[str, ...]
     columns: tuple[Column, ...]
     # Whether a later row may replace an earlier one.
     is_log: bool
