@@ -110,6 +110,7 @@ SITES = {
     "www.club.us or other.org": ("website", "club.us"),
     "club.org and www.other.org": ("website", "club.org"),
     "www.hills.coop": ("website", "hills.coop"),
+    "HTTP://WWW/CLUB.ORG/FUND": ("website", "club.org"),
     "Website: club.org": ("website", "club.org"),
     "fennick arts.org": None,
     "fennick_arts.org": None,

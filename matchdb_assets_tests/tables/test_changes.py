@@ -1,6 +1,8 @@
 """The history of changes, and what has changed for a user's list."""
 
 import csv
+import tarfile
+from pathlib import Path
 
 import pyarrow as pa
 import pytest
@@ -98,6 +100,17 @@ def test_a_listing_goes_on_when_another_source_takes_over(workspace):
     release_of(workspace, ENTITY_CHANGE)
     query = "SELECT ein, change, month FROM entity_change WHERE change <> 'moved' ORDER BY ALL"
     assert sql(workspace, query) == [(ein(2), "gone", "2026-03"), (ein(3), "gone", "2020-01")]
+
+
+@pytest.mark.slow
+def test_a_rekeyed_release_of_0_2_0_has_standing_and_admits_to_no_history(workspace, tmp_path):
+    with tarfile.open(Path(__file__).parents[1] / "stored" / "0.2.0.tar.xz") as archive:
+        archive.extractall(tmp_path / "old", filter="data")
+    api.fetch(str(tmp_path / "old" / "remote"), data=workspace.root)
+    api.rekey(data=workspace.root)
+    assert ("exempt", None) in sql(workspace, "SELECT exempt_status, is_deductible FROM standing")
+    with pytest.raises(api.MatchdbError, match="no history of changes"):
+        api.changes(since="2020", data=workspace.root)
 
 
 def run(workspace, *arguments):

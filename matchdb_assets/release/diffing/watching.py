@@ -64,7 +64,9 @@ def between(workspace: Workspace, old: Manifest, new: Manifest, eins: Sequence[s
 
 def since(release: Release, month: str | None, eins: Sequence[str] | None) -> Watched:
     """The changes that show after `month`: by default, the BMF's month before its newest."""
-    if not release.entries("entity_change"):
+    files = release.entries("entity_change")
+    # `rekey` gives a release that lacked the history an empty one.
+    if not files or (release.manifest.rekeyed_from and not any(file.rows for file in files)):
         raise MatchdbError(
             f"{release.build} has no history of changes. Build or fetch a newer release."
         )
@@ -90,7 +92,7 @@ def since(release: Release, month: str | None, eins: Sequence[str] | None) -> Wa
         """).to_arrow_table()
         notes = _unknown(con, "standing")
     if months and month < months[0]:
-        notes.append(f"The BMF's first month on record is {months[0]}, so its changes start then.")
+        notes.append(f"Renames, moves and changes of type are on record only from {months[0]}.")
     return Watched(f"since {month}", rows, None if eins is None else len(eins), notes)
 
 

@@ -53,8 +53,9 @@ FROM address
 SEMI JOIN (FROM address WHERE NOT is_current) USING (ein)
 JOIN address_derived USING (ein, address_id);
 
-CREATE TEMP VIEW names AS FROM runs_of('legal_name');
-CREATE TEMP VIEW addresses AS FROM runs_of('mailing_address');
+-- Where there is no ledger, the history is left empty, since a part would pass for the whole.
+CREATE TEMP VIEW names AS FROM runs_of('legal_name') SEMI JOIN listing USING (ein);
+CREATE TEMP VIEW addresses AS FROM runs_of('mailing_address') SEMI JOIN listing USING (ein);
 
 -- A listing goes on in its source's next month, or in another source that takes over.
 WITH joined AS (

@@ -3,7 +3,7 @@ CREATE TEMP MACRO is_in(list_name, x) AS x IN (SELECT unnest(getvariable(list_na
 
 -- Slips in the opening and before the ending. `//` then marks where a host starts.
 CREATE TEMP MACRO tidied(text) AS regexp_replace(
-    regexp_replace(lower(text), '(?:\bhttps?[:;/ ]+)?\bw{3,4}\d?[ ,.]+|\bhttps?[:;/ ]+', '//'),
+    regexp_replace(lower(text), '(?:\bhttps?[:;/ ]+)?\bw{3,4}\d?[ ,./]+|\bhttps?[:;/ ]+', '//'),
     '(?: ?, ?| \. ?|\. |\.\.)(org|com|net|edu)\b', '.\1'
 );
 
