@@ -150,8 +150,9 @@ def accuracy(bench: Bench, held_out: bool, beside: tuple[Path, Path] | None) -> 
     if held_out:
         return
     examples, results = bench.examples(), []
+    start = matching_fit.fit(examples)
     for fold in range(matching_labels.FOLDS):
-        matcher.model = replace(matcher.model, weights=matching_fit.fit(examples, fold))
+        matcher.model = replace(matcher.model, weights=matching_fit.fit(examples, fold, start))
         unseen = queries.filter(pc.equal(queries["fold"], fold))
         results.append(answered(unseen, matcher.match(unseen)))
     show("Cross-validated", pa.concat_tables(results), "benchmark", "set")

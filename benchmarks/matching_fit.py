@@ -11,6 +11,7 @@ from matchdb_assets.matching import Matcher
 from matchdb_assets.matching.engine import CHUNK_QUERIES
 from matchdb_assets.matching.features import features
 from matchdb_assets.matching.model import chances
+from matchdb_assets.matching.rules import doubts_about_name, doubts_about_which
 
 RIDGE = 0.5
 # People state wrong EINs. An answer that the model finds this unlikely starts to lose its say.
@@ -52,11 +53,11 @@ def examples(matcher: Matcher, labelled: pa.Table, synthetic: pa.Table) -> Examp
     numbers, chunks = matcher.evidence(queries)
     grids = []
     for chunk in chunks:
-        in_favour, against = features(chunk)
+        in_favour, against = features(chunk, doubts_about_name(chunk) | doubts_about_which(chunk))
         grids.append(
             np.column_stack([np.ones(len(chunk.query)), *in_favour.values(), *against.values()])
         )
-    is_open = np.concatenate([~np.any([*chunk.vetoes.values()], axis=0) for chunk in chunks])
+    is_open = np.concatenate([~chunk.is_vetoed for chunk in chunks])
     asked = np.concatenate([chunk.query + n * CHUNK_QUERIES for n, chunk in enumerate(chunks)])
     query, row = rows_of(asked, numbers)
     is_true = np.concatenate([chunk.of.ein for chunk in chunks])[row] == true_ein[query]
@@ -72,7 +73,9 @@ def examples(matcher: Matcher, labelled: pa.Table, synthetic: pa.Table) -> Examp
     )
 
 
-def fit(data: Examples, leave_out: int | None = None) -> dict[str, float]:
+def fit(
+    data: Examples, leave_out: int | None = None, start: dict[str, float] | None = None
+) -> dict[str, float]:
     """Newton's method, with each weight held to the sign that its feature's meaning gives it."""
     kept = data.fold != leave_out
     x, query, is_true = data.features[kept], data.query[kept], data.is_true[kept]
@@ -81,7 +84,7 @@ def fit(data: Examples, leave_out: int | None = None) -> dict[str, float]:
     has_answer = np.maximum.reduceat(is_true, starts)
     sign = np.array([*data.signs.values()])
     ridge = np.diag(np.where(sign == 0, 1e-3, RIDGE))
-    weights = np.zeros(len(sign))
+    weights = np.array([*start.values()]) if start else np.zeros(len(sign))
     for step in range(60):
         chance = chances(query, x @ weights)
         of_answer = np.where(
@@ -91,7 +94,7 @@ def fit(data: Examples, leave_out: int | None = None) -> dict[str, float]:
         )
         # A wrong EIN is one of about ten candidates; a wrong "none" can be only that.
         trust = of_answer / (of_answer + WRONG_ANSWERS * np.where(has_answer, 0.1, 1))
-        say = data.weight[kept] * (np.repeat(trust, sizes) if step > 3 else 1)
+        say = data.weight[kept] * (np.repeat(trust, sizes) if start or step > 3 else 1)
         slope = x.T @ ((is_true - chance) * say) - ridge @ weights
         # Candidates with next to no chance add nothing to the curvature, and most of its cost.
         live = np.flatnonzero(chance > 1e-3)
@@ -103,7 +106,7 @@ def fit(data: Examples, leave_out: int | None = None) -> dict[str, float]:
         move[free] = np.linalg.solve(curve[np.ix_(free, free)], slope[free])
         moved = weights + move / max(1, np.abs(move).max() / 2)
         moved[moved * sign < 0] = 0
-        is_done = step > 4 and np.abs(moved - weights).max() < 0.01
+        is_done = (start or step > 4) and np.abs(moved - weights).max() < 0.01
         weights = moved
         if is_done:
             break

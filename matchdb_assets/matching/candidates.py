@@ -10,11 +10,13 @@ from rapidfuzz.process import cpdist
 from matchdb_assets.core.arrays import Flags, Ints, best_in_run, rows_of, run_starts
 from matchdb_assets.matching.comparison import Side, Spelling, compare, is_of
 from matchdb_assets.matching.index import MatchIndex
-from matchdb_assets.matching.layout import Line, Variant
+from matchdb_assets.matching.layout import Body, Line, Variant
 from matchdb_assets.matching.nearness import Nearness, nearest
 from matchdb_assets.matching.places import ZIP_BITS, place_words
 from matchdb_assets.matching.queries import Queries
 from matchdb_assets.matching.shortlist import EIN_BITS
+from matchdb_assets.matching.spelling import SLIP
+from matchdb_assets.matching.terms import LARGE
 from matchdb_assets.matching.vocabulary import Lexicon, Vocabulary
 from matchdb_assets.matching.words import Kind
 
@@ -38,7 +40,6 @@ class Candidates:
             name: entities[name].to_numpy(zero_copy_only=False)[row]
             for name in entities.column_names
         }
-        self.entity["has_size"] = ~np.isnan(self.entity["size"])
         self.address = nearest(queries, index.of_eins("addresses", self.ein), self.query, self.ein)
         states = (self.address.place >> ZIP_BITS).tolist()
         columns = (
@@ -49,7 +50,10 @@ class Candidates:
         )
         self.words = Vocabulary(columns, lexicon.counts)
         self._compare_names(named)
+        self._forgive_by_body()
         self._forgive_places()
+        found = self.asked_of_best.found + self.known.found
+        self.likeness = found / (self.asked_of_best.total + self.known.total)
 
     def _compare_names(self, named: Ints) -> None:
         """Every reading of the query meets every name of the EIN."""
@@ -68,6 +72,8 @@ class Candidates:
         # A part of the query counts only where it is all there.
         is_partial = (scope > 0) & each.asked.has_unmatched(Kind.MEANINGFUL)
         cost = SCOPE_COST[scope] + 0.01 * variant + 0.01 * (line == Line.BOTH) + is_partial
+        # Initials fit many names, so they stand for an EIN only if its full name is far off.
+        cost += 0.25 * (each.known.credit < SLIP).all(axis=1)
         best = best_in_run(pair, likeness + 0.05 * each.is_exact - cost)
         starts = run_starts(group)
         legal = starts[group[best]]  # An EIN's rows start with its legal name.
@@ -84,7 +90,13 @@ class Candidates:
         self.is_exact, self.is_cut_off = each.is_exact[best], each.is_cut_off[best]
         # The query against the best name alone; and credited with words of any of the EIN's names.
         self.asked_of_best = each.asked[best]
-        self.asked = replace(self.asked_of_best, credit=over_all_names(each.asked.credit))
+        elsewhere = over_all_names(each.asked.credit * (each.asked.credit >= SLIP))
+        self.ends_as_fund = np.array([r.words.endswith(" FUND") for r in self.queries.readings])[
+            self.reading
+        ]
+        self.asked = replace(
+            self.asked_of_best, credit=np.maximum(self.asked_of_best.credit, elsewhere)
+        )
         self.known, self.legal = each.known[best], each.known[legal]
         self.legal_likeness, self.found_in_legal = likeness[legal], found[legal]
         # Negative when the EIN has no second name line.
@@ -93,43 +105,69 @@ class Candidates:
             each.known.has_unmatched(Kind.NUMBER) & (variant <= Variant.TRADE)
         )
         letters = written.letters[best].tolist(), recorded.letters[best].tolist()
+        self.is_quoted = np.array([*map(str.__contains__, letters[1], letters[0])], bool)
         alike = cpdist(*letters, scorer=Indel.normalized_similarity, dtype=np.float32)
         self.letters_likeness = np.where(self.is_cut_off | self.is_exact, 1, alike)
 
     def _forgive_places(self) -> None:
         """OF KEENE is often added to a name or left out of it, where the body is in Keene."""
         ours, theirs = self.words.grids[2][self.query], self.words.grids[3]
-        asked, known = self.asked, self.known
+        asked, known, nearness = self.asked, self.known, self.address.nearness
+        # Here is the query's place, and there is the EIN's.
         asked_here, known_here = _is_among(asked, ours), _is_among(known, ours)
-        is_local = (self.address.nearness >= Nearness.TOWN)[:, None]
-        asked_there = _is_among(asked, theirs) | (asked_here & is_local)
+        asked_there = _is_among(asked, theirs) | (asked_here & (nearness >= Nearness.TOWN)[:, None])
         # WEST may be of the EIN's town and still tell it from the one that was meant.
         known_there = _is_among(known, theirs) & ~known_here & ~is_of(known.kinds, Kind.COMPASS)
         self.is_asked_place = asked_here | asked_there
+        self.adds_another_place = (asked_here & ~asked_there & asked.is_missing).any(axis=1)
+
         # A place that stands where the other name has a word of its own is no omission.
         says_more = is_of(asked.kinds_at(asked.is_missing & ~asked_there), Kind.MEANINGFUL)
         has_more = is_of(known.kinds_at(known.is_missing & ~known_here & ~known_there), Kind.PLAIN)
         asked_there &= asked.is_tail | ~has_more[:, None]
         # OKLAHOMA CITY UNIVERSITY is not the UNIVERSITY OF OKLAHOMA.
         may_omit = ~says_more[:, None] & (known.is_tail | ~asked.has(Kind.CAMPUS)[:, None])
-        known_here, known_there = known_here & may_omit, known_there & may_omit
         self.adds_its_place = (asked_there & asked.is_missing).any(axis=1)
-        self.adds_another_place = (asked_here & ~is_local & ~asked_there & asked.is_missing).any(
-            axis=1
+        self.omits_shared_place = (known_here & may_omit & known.is_missing).any(axis=1)
+        self.omits_its_place = (known_there & may_omit & known.is_missing).any(axis=1)
+        self.asked, self.asked_of_best = (
+            s.forgiving(asked_there) for s in (asked, self.asked_of_best)
         )
-        self.omits_shared_place = (known_here & known.is_missing).any(axis=1)
-        self.omits_its_place = (known_there & known.is_missing).any(axis=1)
-        # The IRS puts a number before a chapter's name that its members may never use.
-        is_chapter = (
-            self.entity["is_subordinate"] & (self.line != Line.FIRST) & ~asked.has(Kind.NUMBER)
+        self.asked_anywhere = self.asked.forgiving(asked_here & asked.is_tail)
+        self.known = known.forgiving((known_here | known_there) & may_omit)
+
+        # The KNIGHTS OF COLUMBUS need not be in Columbus.
+        where = {
+            name: self.queries.where[name][self.query]
+            for name in ("is_town_named", "is_state_named")
+        }
+        stated = np.where(
+            where["is_state_named"] | ~self.queries.has_state[self.query],
+            Nearness.UNKNOWN,
+            Nearness.STATE,
         )
-        is_serial = is_chapter[:, None] & is_of(known.kinds, Kind.NUMBER)
-        self.asked = asked.forgiving(asked_there)
-        self.asked_of_best = self.asked_of_best.forgiving(asked_there)
-        self.asked_anywhere = asked.forgiving(asked_there | (asked_here & asked.is_tail))
-        self.known = known.forgiving(known_here | known_there | is_serial)
-        found = self.asked_of_best.found + self.known.found
-        self.likeness = found / (self.asked_of_best.total + self.known.total)
+        is_only_named = (where["is_town_named"] | where["is_state_named"]) & ~self.adds_its_place
+        self.nearness = np.where(
+            is_only_named & (nearness < Nearness.STREET), np.minimum(nearness, stated), nearness
+        )
+
+    def _forgive_by_body(self) -> None:
+        """Some words tell nothing, given what kind of body the EIN is."""
+        asked, known, entity = self.asked, self.known, self.entity
+        # One hospital is a MEDICAL CENTER, a HEALTH SYSTEM and a MEMORIAL HOSPITAL.
+        is_hospital = (entity["body"] == Body.HOSPITAL) & (entity["prominence"] >= LARGE)
+        is_hospital &= asked.has(Kind.CARE) & known.has(Kind.CARE)
+        either = is_hospital * (Kind.CARE | Kind.FILLER).value
+        # People call the head of a group INTERNATIONAL, and leave out a chapter's serial number.
+        is_chapter = entity["is_subordinate"] & (self.line != Line.FIRST) & ~asked.has(Kind.NUMBER)
+        ours = either | (entity["is_central"] & ~known.has(Kind.NATION)) * Kind.NATION.value
+        theirs = either | is_chapter * Kind.NUMBER.value
+        is_idle = asked.kinds & ours[:, None] > 0
+        self.asked, self.asked_of_best = (s.forgiving(is_idle) for s in (asked, self.asked_of_best))
+        self.known = known.forgiving(known.kinds & theirs[:, None] > 0)
+        self.has_other_title = (is_idle & asked.is_missing).any(axis=1) | (
+            self.known.total < known.total
+        )
 
 
 def _is_among(side: Side, places: Ints) -> Flags:

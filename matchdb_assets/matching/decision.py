@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from matchdb_assets.core.arrays import Flags, Floats, Ints, best_in_run, over_run, rank_in_run
+from matchdb_assets.matching import rules
 from matchdb_assets.matching.evidence import Evidence
 from matchdb_assets.matching.features import features
 from matchdb_assets.matching.model import Model, chances
@@ -13,8 +14,6 @@ from matchdb_assets.matching.nearness import Nearness
 
 TIERS = ("NO", "MAYBE", "YES")
 NO, MAYBE, YES = range(3)
-# Doubts about which of several EINs is meant. An EIN given with the name settles them.
-ABOUT_WHICH = ("far_congregation", "far_institution", "state_lacking", "common_name", "twin")
 
 
 class Decided(NamedTuple):
@@ -37,16 +36,19 @@ def decide(seen: Evidence, model: Model) -> Decided:
     given = of.queries.given[query]
     is_given, is_picked = of.ein == given, of.ein == of.queries.picked[query]
     is_vetoed = seen.is_vetoed
-    in_favour, against = features(seen)
+    about_name, about_which = rules.doubts_about_name(seen), rules.doubts_about_which(seen)
+    in_favour, against = features(seen, about_name | about_which)
     points = model.points(in_favour | against)
     score = chances(query, np.where(is_vetoed, -np.inf, points)).round(6)
     best = _leader(query, np.where(is_vetoed, points - 100, points))
-    doubts = seen.doubts | {"twin": _has_twin(seen, best, is_vetoed)}
+    doubts = (
+        about_name | about_which | {"twin": _has_twin(seen, best, is_vetoed | _any(about_name))}
+    )
     is_doubted = _any(doubts)
 
     # Relatives each take a little of a score, even where the name leaves only one of them.
-    is_told_apart = seen.is_told_apart & ~is_vetoed & ~is_doubted
-    is_only_one = is_told_apart & (over_run(np.add, query, 1 * is_told_apart) == 1)
+    is_told_apart = rules.is_told_apart(seen) & ~is_vetoed & ~is_doubted
+    is_only_one = is_told_apart & (seen.count(is_told_apart) == 1)
     is_only_one &= np.arange(len(query)) == best
     score = np.where(is_only_one, np.maximum(score, model.yes_from), score)
     is_sure = (score >= model.yes_from) & ~is_doubted
@@ -55,7 +57,6 @@ def decide(seen: Evidence, model: Model) -> Decided:
     is_possible |= of.is_exact & ~is_vetoed & (seen.nearness > Nearness.ELSEWHERE)
     tier = np.where(is_sure, YES, np.where(is_possible, MAYBE, NO))[best]
 
-    about_name = {name: flags for name, flags in doubts.items() if name not in ABOUT_WHICH}
     fits_name = (of.likeness >= 0.8) | seen.names_the_unit | seen.opens_the_name | is_sure
     fits_name &= ~is_vetoed & ~_any(about_name)
     is_outdone = (tier == YES) & (of.likeness < of.likeness[best])
@@ -82,9 +83,9 @@ def _leader(query: Ints, points: Floats) -> Ints:
     return leaders[np.searchsorted(query[leaders], query)]
 
 
-def _has_twin(seen: Evidence, best: Ints, is_vetoed: Flags) -> Flags:
+def _has_twin(seen: Evidence, best: Ints, is_out: Flags) -> Flags:
     """Whether nothing that is known puts a query's best candidate ahead of another."""
-    is_twin = (np.arange(len(best)) != best) & ~is_vetoed & ~seen.is_hosted
+    is_twin = (np.arange(len(best)) != best) & ~is_out
     is_twin &= seen.prominence > seen.prominence[best] - 2
     for merit in (
         seen.of.likeness,

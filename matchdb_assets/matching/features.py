@@ -11,12 +11,24 @@ from matchdb_assets.matching.readings import Scope
 from matchdb_assets.matching.spelling import SLIP
 from matchdb_assets.matching.words import Kind
 
+WEIGHED_DOUBTS = (
+    "telling_word",
+    "fund",
+    "other_word",
+    "goes_on",
+    "initials_only",
+    "far_congregation",
+    "far_institution",
+    "overshadowed",
+    "no_college",
+)
 Features = dict[str, Floats | Flags]
 
 
-def features(seen: Evidence) -> tuple[Features, Features]:
+def features(seen: Evidence, doubts: dict[str, Flags]) -> tuple[Features, Features]:
     """Those that may only count for a candidate, and those that may only count against it."""
-    groups = _of_names(seen), _of_places(seen), _of_bodies(seen), _of_rivals(seen)
+    doubted: Features = {name: doubts[name] for name in WEIGHED_DOUBTS}
+    groups = _of_names(seen), _of_places(seen), _of_bodies(seen), _of_rivals(seen), ({}, doubted)
     return (
         {name: values for group, _ in groups for name, values in group.items()},
         {name: values for _, group in groups for name, values in group.items()},
@@ -35,6 +47,7 @@ def _of_names(seen: Evidence) -> tuple[Features, Features]:
         "all_words_found": seen.has_all_words,
         "opens_the_name": seen.opens_the_name,
         "names_the_unit": seen.names_the_unit,
+        "quoted": of.is_quoted,
         "letters_alike": of.letters_likeness,
         "query_covered": asked.found / asked.total,
         "record_covered": known.found / known.total,
@@ -57,9 +70,7 @@ def _of_names(seen: Evidence) -> tuple[Features, Features]:
         "unit_on_record": known.has_unmatched(Kind.UNIT) & ~seen.names_the_unit,
         "nation_in_query": asked.has_unmatched(Kind.NATION),
         "number_on_record": known.has_unmatched(Kind.NUMBER) & ~seen.names_the_unit,
-        "telling_word": seen.doubts["telling_word"] | seen.doubts["fund"],
-        "other_word": seen.doubts["other_word"],
-        "initials_only": seen.doubts["initials_only"],
+        "other_title": of.has_other_title,
         "part_of_query": of.scope == Scope.PART,
         "host_of_query": of.scope >= Scope.HOST,
         "former_name": of.variant == Variant.FORMER,
@@ -100,7 +111,7 @@ def _of_bodies(seen: Evidence) -> tuple[Features, Features]:
     # Prominence counts only where no word of the query speaks against the EIN.
     fitting = seen.prominence / 4 * ~asked.has_unmatched(Kind.PLAIN)
     is_hospital = seen.is_hospital_asked & seen.is_a(Body.HOSPITAL)
-    is_college = seen.is_institution & asked.has(Kind.CAMPUS)
+    is_college = seen.is_college_asked
     has_brand = (asked.credit[:, 0] > 0) & (asked.weight[:, 0] >= 6) & ~seen.of.is_asked_place[:, 0]
     return {
         "active": seen.is_active,
@@ -109,11 +120,13 @@ def _of_bodies(seen: Evidence) -> tuple[Features, Features]:
         "prominence_without_place": fitting * ~seen.has_place,
         "prominence_far": fitting * seen.is_far,
         "prominence_of_short_name": fitting * is_inexact,
+        "prominence_at_street": seen.prominence / 4 * seen.is_street,
         "has_revenue": seen.prominence > 0,
         "head_of_namesakes": seen.is_the_head,
-        "central": seen.of.entity["is_central"] & seen.has_all_words,
+        "central": seen.is_central & seen.has_all_words,
         "school_for_school": seen.is_institution & seen.is_a(Body.SCHOOL),
         "hospital_for_hospital": is_hospital * seen.prominence / 8,
+        "hospital_at_street": seen.is_hospital_renamed & seen.is_street,
         "hospital_in_town": seen.is_hospital_renamed,
         "hospital_of_system": has_brand
         & (seen.prominence >= 9)
@@ -134,7 +147,6 @@ def _of_bodies(seen: Evidence) -> tuple[Features, Features]:
             seen.is_institution | seen.is_hospital_asked | seen.says("is_government")
         )
         & seen.is_companion,
-        "far_institution": seen.doubts["far_institution"] | seen.doubts["far_congregation"],
         "government": seen.says("is_government"),
         "subordinate": seen.is_subordinate & ~seen.names_the_unit,
         "no_charity_inexact": seen.is_a(Body.NO_CHARITY) & is_inexact,
@@ -146,9 +158,17 @@ def _of_bodies(seen: Evidence) -> tuple[Features, Features]:
 def _of_rivals(seen: Evidence) -> tuple[Features, Features]:
     of, near = seen.of, seen.nearness
     same, longer, in_state = (np.log(np.maximum(counts, 1)) for counts in seen.namesakes)
+    longer = np.minimum(longer, np.log(np.maximum(seen.n_alike, 1)))
     is_inexact = ~(seen.has_same_words | seen.names_the_unit)
     n_relatives = over_run(np.add, seen.query, 1 * (seen.is_local & (of.likeness > 0.5)))
-    is_whole = of.is_exact & ~seen.is_vetoed & seen.is_own_name & (of.scope == Scope.WHOLE)
+    is_whole = (
+        of.is_exact
+        & ~seen.is_vetoed
+        & (of.variant == Variant.LEGAL)
+        & seen.is_active
+        & ~seen.omits_the_unit
+        & (of.scope == Scope.WHOLE)
+    )
     fits_at_street = (
         seen.is_street
         & (of.likeness > 0.7)
@@ -160,6 +180,10 @@ def _of_rivals(seen: Evidence) -> tuple[Features, Features]:
         "only_one_with_all_words": seen.has_all_words
         & (over_run(np.add, seen.query, 1 * seen.has_all_words) == 1),
     }, {
+        "lesser_claim": (seen.of_any(seen.claim) - seen.claim)
+        / 4
+        * (seen.claim > 0)
+        * ~seen.is_street,
         "name_shared": in_state * ~seen.is_street * ~seen.is_the_head,
         "name_shared_far": same * (near < Nearness.STATE) * ~seen.is_the_head,
         "name_opens_others": longer * ~seen.is_local * ~seen.is_the_head,

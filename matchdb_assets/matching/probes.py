@@ -80,7 +80,11 @@ def probes_of(queries: Queries, lexicon: Lexicon) -> Probes:
         (Mark.INITIALS, parts.words.where(is_initials), 6),
         *((Mark.NAME, each, 0.7 * worth[each.row] + 8) for each in initials),
         (Mark.DOOR, Parts(at_door, hash_of(doors[at_door])), 9),
-        (Mark.HOSPITAL, Parts(hospitals, np.zeros(len(hospitals), np.uint64)), 5),
+        (
+            Mark.HOSPITAL,
+            Parts(hospitals, np.zeros(len(hospitals), np.uint64)),
+            4 + 0.4 * worth[hospitals],
+        ),
     ]
     sizes = [len(each.row) for _, each, _ in wanted]
     row = np.concatenate([each.row for _, each, _ in wanted])

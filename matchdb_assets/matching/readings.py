@@ -30,7 +30,9 @@ _CODE = re.compile(
     r"(?:\d{3}-? ?[A-Z]{2}-?\w{3}|\d{3}-\d{5,}|\d{7,})\b.*"
 )
 _NOTE = re.compile(r" *\(([^()]*)(?:\)|$)")
-_TELLING_NOTE = re.compile(r"\b(?:PHASE|POST|LODGE|LOCAL|UNIT|CLUB|NO|FDN)\b|^#? ?\d{1,5}$|^[A-Z]$")
+_TELLING_NOTE = re.compile(
+    r"\b(?:PHASE|POST|LODGE|LOCAL|UNIT|CLUB|NO|FDN|FUND$)\b|^#? ?\d{1,5}$|^[A-Z]$"
+)
 _HOST_FIRST = re.compile(
     r"[ ,(-]+(?:F[./]?B[./]?O|FOR (?:THE )?BENEFIT OF"
     r"|(?:AS )?FISCAL (?:SPONSOR|AGENT) (?:FOR|OF))\b[.:]? *"

@@ -40,6 +40,7 @@ OBJECTIONS = {
     "far_institution": "Schools and hospitals share names, and this one is in another state.",
     "state_lacking": "A namesake may be meant.",
     "common_name": "The name is too common to tell, and no place picks this one.",
+    "overshadowed": "A far larger body has all these words in its name too.",
     "twin": "Another EIN fits as well.",
 }
 SCOPES = {
@@ -73,6 +74,8 @@ def findings(seen: Evidence, rows: Ints) -> Texts:
         "Same as ": of.is_exact,
         "Every word is in ": seen.names_the_unit,
         "Same, up to where it is cut off, as ": of.is_cut_off,
+        "Same, but for a number or a word such as CENTER, as ": seen.has_same_words
+        & of.has_other_title,
         "Same, but for the place, as ": seen.has_same_words
         & (of.adds_its_place | of.omits_shared_place | of.omits_its_place),
         "Same words, but for spelling, order or legal form, as ": seen.has_same_words,

@@ -48,13 +48,10 @@ def align(words: Vocabulary, asked: Ints, known: Ints) -> tuple[Floats, Floats]:
         (k, asked, of_known, of_asked, j, i, free_known),
     ):
         cell = np.flatnonzero(is_free & (at_many < MOST_WORDS - 1))
-        span, credit = _spans(words, one[cell], many, pair[cell], at_many[cell])
+        span, credit = _spans(words, one[cell], many, of_many, pair[cell], at_many[cell])
         cell, span, credit = cell[span > 0], span[span > 0], credit[span > 0]
         covered = np.repeat(np.arange(len(cell)), span)
         columns = at_many[cell][covered] + rank_in_run(covered)
-        # A word that is there in full is unlikely to be in the initials as well.
-        is_taken = np.bincount(covered, of_many[pair[cell][covered], columns] == 1, len(cell)) > 0
-        credit[is_taken & (credit < 1)] = NEAR_MISS
         np.maximum.at(of_one, (pair[cell], at_one[cell]), credit)
         np.maximum.at(of_many, (pair[cell][covered], columns), credit[covered])
     return of_asked, of_known
@@ -134,7 +131,7 @@ def _have_one_root(short: str, long: str, prefix: int) -> bool:
 
 
 def _spans(
-    words: Vocabulary, word: Ints, names: Ints, row: Ints, start: Ints
+    words: Vocabulary, word: Ints, names: Ints, found: Floats, row: Ints, start: Ints
 ) -> tuple[Ints, Floats]:
     """How many words of a name, from `start` on, one word stands for: glued, or as initials."""
     size, head, second = words.length[word], names[row, start], names[row, start + 1]
@@ -149,6 +146,8 @@ def _spans(
     letters, count = words.initials_of(following)
     fits = (letters == words.first_eight[word[tried], None]) & (count <= 8) & (following > 0)
     fits[:, 0] = False
+    # A word that is there in full is not in the initials as well.
+    fits &= np.cumsum(found[row[tried, None], columns % MOST_WORDS] == 1, axis=1) == 0
     span[tried] = (fits * np.arange(1, 9)).max(axis=1, initial=0)
     credit[tried] = INITIALS
 

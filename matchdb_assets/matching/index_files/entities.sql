@@ -19,7 +19,7 @@ SELECT
         WHEN foundation IN (2, 3, 4) THEN $private_foundation
         WHEN foundation = 10 THEN $congregation
         WHEN size >= 8 AND regexp_matches(ntee, '^E2') THEN $hospital
-        WHEN foundation IN (13, 17, 21, 22, 23, 24) OR regexp_matches(ntee, '^[A-Z]1[12]')
+        WHEN foundation IN (13, 17, 21, 22, 23, 24) OR regexp_matches(ntee, '^[A-Z]11|^[BE]12')
             THEN $supporter
         WHEN foundation = 12 OR regexp_matches(ntee, '^E2') THEN $hospital
         WHEN foundation = 11 OR regexp_matches(ntee, '^B[245]') THEN $school
