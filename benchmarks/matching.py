@@ -29,7 +29,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from benchmarks import matching_changes, matching_fit, matching_labels
-from benchmarks.matching_respell import draw, index_rows, respelled
+from benchmarks.matching_respell import draw, for_fitting, index_rows, respelled
 from matchdb_assets import api, normalizer
 from matchdb_assets.core.engine import connect
 from matchdb_assets.lists import read_list, write_list
@@ -42,7 +42,6 @@ from matchdb_assets.release.reading import Release
 from matchdb_assets.workspace import Workspace
 
 MATCHDB = Path(sys.executable).with_name("matchdb")
-N_SYNTHETIC = 3000
 SCORES = """
     SELECT
         {labels},
@@ -78,7 +77,7 @@ class Bench:
         return matching_labels.labelled(self.folders, held_out=held_out)
 
     def examples(self) -> matching_fit.Examples:
-        synthetic = respelled(self.files, N_SYNTHETIC)
+        synthetic = for_fitting(self.files)
         return matching_fit.examples(self.matcher, self.labelled(), synthetic)
 
     def command(

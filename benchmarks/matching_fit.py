@@ -16,7 +16,7 @@ from matchdb_assets.matching.rules import doubts_about_name, doubts_about_which
 RIDGE = 0.5
 # People state wrong EINs. An answer that the model finds this unlikely starts to lose its say.
 WRONG_ANSWERS = 0.02
-COPY_WEIGHT, SYNTHETIC_WEIGHT = 0.1, 0.05
+COPY_WEIGHT, SYNTHETIC_WEIGHT = 0.15, 0.1
 ADDRESS = ("street", "zip", "city", "state")
 
 
@@ -47,8 +47,8 @@ def examples(matcher: Matcher, labelled: pa.Table, synthetic: pa.Table) -> Examp
     weight = np.concatenate([np.full(len(part), weight) for part, weight in parts])
     digits = pc.replace_substring_regex(queries["true_ein"], r"\D", "")
     true_ein = digits.cast(pa.int64()).fill_null(-1).to_numpy()
-    # A quarter of the synthetic queries lose their own EIN, to show what a relative looks like.
-    is_hidden = (weight == SYNTHETIC_WEIGHT) & (np.arange(len(queries)) % 4 == 0)
+    # A sixth of the synthetic queries lose their own EIN, to show what a relative looks like.
+    is_hidden = (weight == SYNTHETIC_WEIGHT) & (np.arange(len(queries)) % 6 == 0)
 
     numbers, chunks = matcher.evidence(queries)
     grids = []

@@ -1,6 +1,7 @@
 """Synthetic queries: organizations of an index, respelled as people respell them."""
 
 import random
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
@@ -106,3 +107,36 @@ def respelled(files: Mapping[str, Path], size: int, seed: int = 0) -> pa.Table:
         if row["place"] == "other street":
             row["street"] = f"{dice.randrange(1, 9000)} Quince St"
     return pa.Table.from_pylist(drawn)
+
+
+def _everyday(name: str, dice: random.Random) -> str:
+    """What people call a large body: its name without the wrapper, tail or founder, or initials."""
+    core = re.sub(r"^(THE )?((BOARD OF )?(TRUSTEES|REGENTS) OF (THE )?)?| (INC|CORP\w*)$", "", name)
+    words = [word for word in core.split() if word not in ("OF", "THE", "FOR", "AND", "&")]
+    tail = r" (INTERNATIONAL|GLOBAL|USA|FEDERATION|COUNCIL|SOCIETY|INSTITUTE|SERVICES|SYSTEM)$"
+    shorter = [
+        re.sub(r"^(\S+( \S+){1,3}?) (FOR|OF THE|OF AMERICA|AND|&) .*", r"\1", core),
+        re.sub(tail, "", core) if len(words) > 2 else core,
+        re.sub(r"^\w+ [A-Z] (?=\w+ \w+)", "", core),
+        "".join(word[0] for word in words)
+        if 4 <= len(words) <= 6 and dice.random() < 0.3
+        else core,
+    ]
+    return dice.choice([each for each in shorter if each != core] or [core])
+
+
+def shortened(files: Mapping[str, Path], size: int, seed: int = 0) -> pa.Table:
+    """Queries about bodies of $30 million a year or more, with a town at most."""
+    dice, rows = random.Random(seed), []
+    for row in draw(files, size, seed, prominence=7):
+        if not row["unit_line"]:
+            place = dice.choice([(), (), ("city", "state")])
+            name = _everyday(row["name"], dice)
+            rows.append({"true_ein": row["true_ein"], "name": name, "city": None, "state": None})
+            rows[-1] |= {field: row[field] for field in place}
+    return pa.Table.from_pylist(rows)
+
+
+def for_fitting(files: Mapping[str, Path]) -> pa.Table:
+    parts = [respelled(files, 2500), shortened(files, 1200)]
+    return pa.concat_tables(parts, promote_options="default")

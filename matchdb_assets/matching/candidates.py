@@ -21,7 +21,7 @@ from matchdb_assets.matching.vocabulary import Lexicon, Vocabulary
 from matchdb_assets.matching.words import Kind
 
 # What a reading of each scope must gain in likeness, to be preferred to the whole name.
-SCOPE_COST = np.array([0, 0.15, 0.1, 0.15])
+SCOPE_COST = np.array([0, 0.25, 0.2, 0.25])
 MOST_PLACE_WORDS = 8
 
 
@@ -74,7 +74,9 @@ class Candidates:
         cost = SCOPE_COST[scope] + 0.01 * variant + 0.01 * (line == Line.BOTH) + is_partial
         # Initials fit many names, so they stand for an EIN only if its full name is far off.
         cost += 0.25 * (each.known.credit < SLIP).all(axis=1)
-        best = best_in_run(pair, likeness + 0.05 * each.is_exact - cost)
+        best = best_in_run(
+            pair, likeness + 0.05 * each.is_exact + 0.3 * found / each.asked.total - cost
+        )
         starts = run_starts(group)
         legal = starts[group[best]]  # An EIN's rows start with its legal name.
 

@@ -54,7 +54,7 @@ def decide(seen: Evidence, model: Model) -> Decided:
     is_sure = (score >= model.yes_from) & ~is_doubted
     # Namesakes split a score between them, and a person may still know which one is meant.
     is_possible = (score >= model.maybe_from) | (over_run(np.add, query, score) >= 0.5)
-    is_possible |= of.is_exact & ~is_vetoed & (seen.nearness > Nearness.ELSEWHERE)
+    is_possible |= of.is_exact & ~is_vetoed & (seen.nearness > Nearness.ELSEWHERE) & ~seen.is_far
     tier = np.where(is_sure, YES, np.where(is_possible, MAYBE, NO))[best]
 
     fits_name = (of.likeness >= 0.8) | seen.names_the_unit | seen.opens_the_name | is_sure

@@ -10,6 +10,7 @@ from matchdb_assets.matching.candidates import Candidates
 from matchdb_assets.matching.comparison import is_of
 from matchdb_assets.matching.layout import Body, Line, Variant
 from matchdb_assets.matching.nearness import Nearness
+from matchdb_assets.matching.readings import Scope
 from matchdb_assets.matching.shortlist import Namesakes
 from matchdb_assets.matching.spelling import NEAR_MISS, SLIP
 from matchdb_assets.matching.terms import LARGE
@@ -87,6 +88,12 @@ class Evidence:
         of = self.of
         is_same = (of.likeness == 1) & ~(of.omits_its_place | of.is_cut_off | of.has_other_title)
         return np.asarray(of.is_exact | (is_same & (of.adds_its_place | of.omits_shared_place)))
+
+    @cached_property
+    def is_as_written(self) -> Flags:
+        """The whole query is the name, with at most its town or state added."""
+        of = self.of
+        return np.asarray(self.is_same_name & ~of.omits_shared_place & (of.scope == Scope.WHOLE))
 
     @cached_property
     def opens_the_name(self) -> Flags:
@@ -216,7 +223,7 @@ class Evidence:
         is_apart = self.is_companion & ~self.is_everyday_foundation
         merits = (
             (2 * adds_little + of.is_quoted) * is_own
-            + self.is_central
+            + self.is_central * (1 + 2 * self.has_same_words)
             + self.is_active
             - 2 * is_apart
         )
@@ -233,6 +240,21 @@ class Evidence:
         return np.asarray((claim == best) & (claim > 0) & (n_near == 1) & is_enough)
 
     @cached_property
+    def naming(self) -> Ints:
+        """For those whose legal name the query is: twice the nearness, and 1 more to the letter."""
+        of = self.of
+        is_legal = (of.variant == Variant.LEGAL) & ~self.omits_the_unit & ~self.is_vetoed
+        return np.where(self.is_as_written & is_legal, 2 * self.nearness + of.is_exact, -1)
+
+    @cached_property
+    def is_outdone(self) -> Flags:
+        """An active EIN that is as near has the query as its legal name, and this one fits less."""
+        of = self.of
+        own = 2 * self.nearness + np.where(self.is_as_written, of.is_exact, -1)
+        best = self.of_any(np.where(self.is_active, self.naming, -1))
+        return np.asarray((best > own) & ~(self.is_the_head & ~self.has_street))
+
+    @cached_property
     def is_overshadowed(self) -> Flags:
         """A body of ten times its size has the query in its name too, and no place decides."""
         larger = self.of_any(
@@ -245,6 +267,8 @@ class Evidence:
         """A large body with a distinctive name. The smaller it is, the rarer its words must be."""
         found = self.asked.found
         is_whole = self.is_same_name | (self.has_same_words & self.is_large)
-        is_rare = (found + 3 * self.prominence >= 24) & (found >= 8) & (self.prominence >= 2)
+        # Anybody can give a private foundation any name.
+        size = self.prominence * ~self.is_a(Body.PRIVATE_FOUNDATION)
+        is_rare = (found + 3 * size >= 24) & (found >= 8) & (self.prominence >= 2)
         is_alone = (self.n_alike < MANY) | (self.is_the_head & self.is_central)
         return np.asarray(is_whole & is_rare & is_alone & ~self.is_subordinate)

@@ -33,6 +33,7 @@ OBJECTIONS = {
     "other_word": "Each name has a word that the other lacks.",
     "goes_on": "The name given goes on, with words that the name on record lacks.",
     "other_place": "The name given has a place that the one on record lacks.",
+    "part_only": "The rest of the name may mean another body.",
     "no_college": "The IRS does not class it as a school, so it may only be named after one.",
     "government": "The name looks like a government body.",
     "business": "The name looks like a business.",
@@ -40,6 +41,7 @@ OBJECTIONS = {
     "far_institution": "Schools and hospitals share names, and this one is in another state.",
     "state_lacking": "A namesake may be meant.",
     "common_name": "The name is too common to tell, and no place picks this one.",
+    "outdone": "Another EIN has just this name.",
     "overshadowed": "A far larger body has all these words in its name too.",
     "twin": "Another EIN fits as well.",
 }

@@ -47,7 +47,9 @@ def align(words: Vocabulary, asked: Ints, known: Ints) -> tuple[Floats, Floats]:
         (a, known, of_asked, of_known, i, j, free_asked),
         (k, asked, of_known, of_asked, j, i, free_known),
     ):
-        cell = np.flatnonzero(is_free & (at_many < MOST_WORDS - 1))
+        cell = np.flatnonzero(
+            (is_free | (a != k) & (words.length[one] > 2)) & (at_many < MOST_WORDS - 1)
+        )
         span, credit = _spans(words, one[cell], many, of_many, pair[cell], at_many[cell])
         cell, span, credit = cell[span > 0], span[span > 0], credit[span > 0]
         covered = np.repeat(np.arange(len(cell)), span)
@@ -146,8 +148,9 @@ def _spans(
     letters, count = words.initials_of(following)
     fits = (letters == words.first_eight[word[tried], None]) & (count <= 8) & (following > 0)
     fits[:, 0] = False
-    # A word that is there in full is not in the initials as well.
-    fits &= np.cumsum(found[row[tried, None], columns % MOST_WORDS] == 1, axis=1) == 0
+    # A name may give its initials beside its words, but not some of them in place of others.
+    n_found = np.cumsum(found[row[tried, None], columns % MOST_WORDS] == 1, axis=1)
+    fits &= (n_found == 0) | ((n_found == np.arange(1, 9)) & (count >= 3))
     span[tried] = (fits * np.arange(1, 9)).max(axis=1, initial=0)
     credit[tried] = INITIALS
 
