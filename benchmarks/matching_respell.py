@@ -137,6 +137,26 @@ def shortened(files: Mapping[str, Path], size: int, seed: int = 0) -> pa.Table:
     return pa.Table.from_pylist(rows)
 
 
+def chapters(files: Mapping[str, Path], size: int, seed: int = 0) -> pa.Table:
+    """Chapters as their members name them: by number, by town or by second line."""
+    dice, rows = random.Random(seed), []
+    for row in draw(files, size, seed):
+        serial, line = re.match(r"(?:[A-Z]?0*(\d+) )?(.*)", row["unit_line"] or "").groups()
+        parent = re.sub(
+            r".* (ASSOCIATION|ORDER) OF | (INTERNATIONAL|INC|OF THE)\b.*", "", row["name"]
+        )
+        if set(parent.split()) & set(line.split()) - {"OF", "THE"} and line.count(" ") > 1:
+            name = line
+        elif line == row["city"]:
+            name = dice.choice([f"{parent} Club of {line}", f"{line} {parent}"])
+        elif serial and len(serial) < 6:
+            name = f"{parent} {dice.choice(['Post', 'Lodge', 'Chapter', 'Local', '#'])} {serial}"
+        else:
+            continue
+        rows.append({field: row[field] for field in ("true_ein", "city", "state")} | {"name": name})
+    return pa.Table.from_pylist(rows)
+
+
 def for_fitting(files: Mapping[str, Path]) -> pa.Table:
-    parts = [respelled(files, 2500), shortened(files, 1200)]
+    parts = [respelled(files, 2500), shortened(files, 1200), chapters(files, 6000)]
     return pa.concat_tables(parts, promote_options="default")

@@ -30,13 +30,20 @@ def rows_of(ascending: Ints, keys: Ints) -> tuple[Ints, Ints]:
 
 def run_starts(groups: Ints) -> Ints:
     """Where each run of equal values starts."""
-    return np.flatnonzero(np.diff(groups, prepend=groups[:1] - 1))
+    is_start = np.ones(len(groups), bool)
+    np.not_equal(groups[1:], groups[:-1], out=is_start[1:])
+    return is_start.nonzero()[0]
+
+
+def _run_lengths(starts: Ints, total: int) -> Ints:
+    """np.diff would do, at ten times the cost for the few rows of a single query."""
+    return np.concatenate([starts[1:], [total]])[: len(starts)] - starts
 
 
 def rank_in_run(groups: Ints) -> Ints:
     """Each element's position in its run of equal values."""
     starts = run_starts(groups)
-    return np.arange(len(groups)) - np.repeat(starts, np.diff(starts, append=len(groups)))
+    return np.arange(len(groups)) - starts.repeat(_run_lengths(starts, len(groups)))
 
 
 def best_in_run(groups: Ints, values: NDArray[Any]) -> Ints:
@@ -48,7 +55,7 @@ def best_in_run(groups: Ints, values: NDArray[Any]) -> Ints:
 def over_run(operation: np.ufunc, groups: Ints, values: NDArray[Any]) -> NDArray[Any]:
     """Reduce each run of equal `groups`, and give every element its run's result."""
     starts = run_starts(groups)
-    return np.repeat(operation.reduceat(values, starts), np.diff(starts, append=len(groups)))
+    return operation.reduceat(values, starts).repeat(_run_lengths(starts, len(groups)))
 
 
 def distinct(values: Ints) -> Ints:

@@ -14,6 +14,7 @@ from matchdb_assets.matching.layout import Body, Line, Variant
 from matchdb_assets.matching.nearness import Nearness, nearest
 from matchdb_assets.matching.places import ZIP_BITS, place_words
 from matchdb_assets.matching.queries import Queries
+from matchdb_assets.matching.readings import Scope
 from matchdb_assets.matching.shortlist import EIN_BITS
 from matchdb_assets.matching.spelling import SLIP
 from matchdb_assets.matching.terms import LARGE
@@ -21,7 +22,7 @@ from matchdb_assets.matching.vocabulary import Lexicon, Vocabulary
 from matchdb_assets.matching.words import Kind
 
 # What a reading of each scope must gain in likeness, to be preferred to the whole name.
-SCOPE_COST = np.array([0, 0.25, 0.2, 0.25])
+SCOPE_COST = np.array([0, 0.25, 0.2, 0.25, 0.25])
 MOST_PLACE_WORDS = 8
 
 
@@ -103,6 +104,11 @@ class Candidates:
         self.legal_likeness, self.found_in_legal = likeness[legal], found[legal]
         # Negative when the EIN has no second name line.
         self.found_in_second_line = over_all_names(np.where(line == Line.SECOND, found, -1))
+        is_added = each.known.is_missing & ~is_of(each.known.kinds, Kind.STATE)
+        adds = is_of(each.known.kinds_at(is_added), Kind.PLAIN)
+        self.second_line_adds = over_all_names(
+            adds & (line == Line.SECOND) & (variant == Variant.TRADE)
+        )
         self.has_other_number = over_all_names(
             each.known.has_unmatched(Kind.NUMBER) & (variant <= Variant.TRADE)
         )
@@ -126,8 +132,8 @@ class Candidates:
         # A place that stands where the other name has a word of its own is no omission.
         says_more = is_of(asked.kinds_at(asked.is_missing & ~asked_there), Kind.MEANINGFUL)
         has_more = is_of(known.kinds_at(known.is_missing & ~known_here & ~known_there), Kind.PLAIN)
-        asked_there &= asked.is_tail | ~has_more[:, None]
-        # OKLAHOMA CITY UNIVERSITY is not the UNIVERSITY OF OKLAHOMA.
+        asked_there &= asked.is_tail | (~has_more | self.entity["is_subordinate"])[:, None]
+        # IOWA CITY UNIVERSITY would not be the UNIVERSITY OF IOWA.
         may_omit = ~says_more[:, None] & (known.is_tail | ~asked.has(Kind.CAMPUS)[:, None])
         self.adds_its_place = (asked_there & asked.is_missing).any(axis=1)
         self.omits_shared_place = (known_here & may_omit & known.is_missing).any(axis=1)
@@ -138,7 +144,10 @@ class Candidates:
         self.asked_anywhere = self.asked.forgiving(asked_here & asked.is_tail)
         self.known = known.forgiving((known_here | known_there) & may_omit)
 
-        # The KNIGHTS OF COLUMBUS need not be in Columbus.
+        is_main_campus = (self.scope == Scope.CAMPUS) & (nearness >= Nearness.TOWN)
+        self.scope = np.where(is_main_campus, Scope.WHOLE, self.scope)
+
+        # The SONS OF LEBANON need not be in Lebanon.
         where = {
             name: self.queries.where[name][self.query]
             for name in ("is_town_named", "is_state_named")
@@ -163,7 +172,7 @@ class Candidates:
         # People call the head of a group INTERNATIONAL, and leave out a chapter's serial number.
         is_chapter = entity["is_subordinate"] & (self.line != Line.FIRST) & ~asked.has(Kind.NUMBER)
         ours = either | (entity["is_central"] & ~known.has(Kind.NATION)) * Kind.NATION.value
-        theirs = either | is_chapter * Kind.NUMBER.value
+        theirs = either | is_chapter * (Kind.NUMBER | Kind.LETTER).value
         is_idle = asked.kinds & ours[:, None] > 0
         self.asked, self.asked_of_best = (s.forgiving(is_idle) for s in (asked, self.asked_of_best))
         self.known = known.forgiving(known.kinds & theirs[:, None] > 0)

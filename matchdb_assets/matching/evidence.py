@@ -70,7 +70,7 @@ class Evidence:
         found["other_number"] |= self.asked.has_unmatched(Kind.NUMBER) & of.has_other_number
         is_club = self.is_subordinate | ~self.is_large | of.legal.has(Kind.GREEK)
         is_named_after = self.has_all_words & self.known.has_unmatched(Kind.PLAIN | Kind.UNIT)
-        is_named_after &= ~self.may_be_college & ~self.is_a(Body.HOSPITAL)
+        is_named_after &= ~self.may_be_college | self.known.has_unmatched(Kind.CARE)
         return found | {
             "campus_companion": self.is_college_asked & (self.is_companion | is_named_after),
             "campus_club": self.is_college_asked & self.is_hosted & is_club,
@@ -117,8 +117,19 @@ class Evidence:
         is_in_both = np.minimum(of.found_in_legal, of.found_in_second_line) > 3
         is_in_both &= (asked.found > either + 3) & ~self.is_institution
         is_in_both |= (of.line == Line.BOTH) & self.has_same_words
+        is_in_both |= (
+            self.is_subordinate & (of.line != Line.FIRST) & (of.found_in_legal > 3) & self.is_pinned
+        )
         is_left = asked.is_missing & ~is_of(asked.kinds, Kind.UNIT)
         return np.asarray(is_in_both & ~is_of(asked.kinds_at(is_left), Kind.MEANINGFUL))
+
+    @cached_property
+    def is_pinned(self) -> Flags:
+        """The name on record has the query's number, or its town: either picks out a chapter."""
+        asked = self.of.asked_of_best
+        is_town = self.of.is_asked_place & ~is_of(asked.kinds, Kind.STATE)
+        is_found = (is_of(asked.kinds, Kind.NUMBER) | is_town) & (asked.credit == 1)
+        return np.asarray(is_found.any(axis=1) & ~self.is_institution)
 
     @cached_property
     def omits_the_unit(self) -> Flags:
@@ -165,7 +176,9 @@ class Evidence:
         by_legal_name = of.legal.has_unmatched(Kind.COMPANION) & ~(of.is_exact & self.is_large)
         by_legal_name |= of.is_cut_off & self.known.has(Kind.COMPANION)
         by_legal_name &= self.is_institution
-        by_name = self.known.has_unmatched(Kind.COMPANION) & ~self.names_the_unit
+        by_name = self.known.has_unmatched(Kind.COMPANION)
+        by_name |= self.names_the_unit & of.legal.has_unmatched(Kind.COMPANION)
+        by_name &= ~(self.names_the_unit & self.asked.has(Kind.COMPANION))
         # Some hospitals are foundations by name.
         is_hospital = self.is_hospital_asked & self.is_a(Body.HOSPITAL) & (self.prominence > LARGE)
         by_legal_name |= (
@@ -217,16 +230,15 @@ class Evidence:
         fits &= ~self.is_vetoed
         for is_better in (~self.is_far, ~self.asked.has_unmatched(Kind.FORM)):
             fits &= is_better | ~self.of_any(fits & is_better & self.is_large)
-        is_added = known.is_missing & ~is_of(known.kinds, Kind.NATION | Kind.CAMPUS | Kind.FILLER)
-        adds_little = ~is_of(known.kinds_at(is_added), Kind.MEANINGFUL) & ~of.omits_its_place
-        is_own = (of.variant == Variant.LEGAL) | ~self.is_subordinate
-        is_apart = self.is_companion & ~self.is_everyday_foundation
-        merits = (
-            (2 * adds_little + of.is_quoted) * is_own
-            + self.is_central * (1 + 2 * self.has_same_words)
-            + self.is_active
-            - 2 * is_apart
+        is_added = known.is_missing & is_of(known.kinds, Kind.MEANINGFUL)
+        n_added = (is_added & ~is_of(known.kinds, Kind.NATION | Kind.CAMPUS | Kind.FILLER)).sum(
+            axis=1
         )
+        is_own = (of.variant == Variant.LEGAL) | ~self.is_subordinate
+        merits = (2 * ((n_added == 0) & ~of.omits_its_place) + of.is_quoted) * is_own
+        merits += self.is_central * (1 + 2 * self.has_same_words) + self.is_active
+        merits -= 2 * (self.is_companion & ~self.is_everyday_foundation)
+        merits -= ~self.opens_the_name * np.minimum(n_added, 2)
         return np.asarray(fits * np.maximum(self.prominence + merits, 1))
 
     @cached_property

@@ -38,6 +38,11 @@ def _of_names(seen: Evidence) -> tuple[Features, Features]:
         "same_words": seen.has_same_words,
         "opens_the_name": seen.opens_the_name,
         "names_the_unit": seen.names_the_unit,
+        "pins_the_unit": seen.names_the_unit & seen.is_pinned,
+        "own_line_of_chapter": (of.line == Line.SECOND)
+        & seen.is_subordinate
+        & (of.found_in_legal > 0)
+        & seen.has_same_words,
         "quoted": of.is_quoted | is_as_written,
         "letters_alike": np.maximum(of.letters_likeness, is_as_written),
         "query_covered": asked.found / asked.total,
@@ -54,7 +59,7 @@ def _of_names(seen: Evidence) -> tuple[Features, Features]:
         "form_in_query": asked.has_unmatched(Kind.FORM),
         "nation_in_query": asked.has_unmatched(Kind.NATION),
         "number_on_record": known.has_unmatched(Kind.NUMBER) & ~seen.names_the_unit,
-        "other_title": of.has_other_title,
+        "other_title": of.has_other_title & seen.is_hospital_asked,
         "part_of_query": of.scope == Scope.PART,
         "former_name": of.variant == Variant.FORMER,
         "second_line": (of.line == Line.SECOND) & ~seen.names_the_unit,
@@ -132,6 +137,7 @@ def _of_rivals(seen: Evidence) -> tuple[Features, Features]:
     is_inexact = ~(seen.has_same_words | seen.names_the_unit)
     n_relatives = seen.count(seen.is_local & (of.likeness > 0.5))
     is_fit = ~seen.is_vetoed & ~seen.is_hosted & ~seen.is_companion
+    is_complete = seen.has_all_words & (of.scope == Scope.WHOLE)
     return {
         "only_one_with_all_words": seen.has_all_words & (seen.count(seen.has_all_words) == 1),
     }, {
@@ -149,8 +155,7 @@ def _of_rivals(seen: Evidence) -> tuple[Features, Features]:
         "rival_exact": seen.is_outdone,
         "rival_active": seen.of_any(seen.naming * seen.is_active)
         >= np.where(seen.is_active, np.inf, 2 * near),
-        "rival_has_all_words": seen.of_any(is_fit & seen.has_all_words & ~seen.is_far)
-        & ~seen.has_all_words,
+        "rival_has_all_words": seen.of_any(is_fit & is_complete & ~seen.is_far) & ~is_complete,
     }
 
 

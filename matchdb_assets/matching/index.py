@@ -3,6 +3,7 @@
 import threading
 from collections import defaultdict
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,7 @@ from matchdb_assets.matching.layout import FORMAT, GROUP_ROWS, OWN_FILE
 from matchdb_assets.matching.terms import BELOW_TERM
 
 AGAIN = "Get a newer release with `matchdb fetch`, or build one with `matchdb release`."
-BY_EIN = ("entities", "names", "addresses", "families")
+BY_EIN = ("names", "addresses", "entities", "families")
 # Columns that only the building of the index reads.
 UNREAD = ("position", "is_listed")
 
@@ -39,15 +40,16 @@ class MatchIndex:
             raise MatchdbError(f"The match index lacks its {missing[0]} file. {AGAIN}")
         self.has_sizes = stamp[b"has_sizes"] == b"1"
         bit = int(stamp[b"edition_bit"])
-        self._sorted = {name: _Sorted(opened[name], bit, 0) for name in BY_EIN}
-        self._sorted["postings"] = _Sorted(opened["postings"], bit, BELOW_TERM)
+        self._sorted = {"postings": _Sorted(opened["postings"], bit, BELOW_TERM)}
+        self._sorted |= {name: _Sorted(opened[name], bit, 0) for name in BY_EIN}
         self.words, self.towns, self.areas = (
             opened[name][0].read(use_threads=False) for name in ("words", "towns", OWN_FILE)
         )
 
     def load(self) -> None:
-        for files in self._sorted.values():
-            files.load()
+        """A file takes twice its room while it is read, so the largest ones go first."""
+        with ThreadPoolExecutor(2) as pool:
+            list(pool.map(_Sorted.load, self._sorted.values()))
 
     def of_eins(self, name: str, eins: Ints) -> pa.RecordBatch:
         """The rows of `eins`, by EIN and then in their file's order."""

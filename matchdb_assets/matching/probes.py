@@ -35,9 +35,12 @@ def probes_of(queries: Queries, lexicon: Lexicon) -> Probes:
     names = [(reading.words, number) for number, reading in enumerate(queries.readings)]
     # A slip may happen to spell a rare word. With a place to search in, the other words will do.
     rare_up_to = np.where(queries.has_town, 0, 2)[queries.reading["query"]].tolist()
+    has_street = queries.has_street[queries.reading["query"]].tolist()
     names += [
         (meant, number)
         for name, number in names
+        # A street and three more words will do without any guess.
+        if not (has_street[number] and name.count(" ") > 2)
         for meant in lexicon.respellings(name, rare_up_to[number])
     ]
     texts, reading = pa.array([name for name, _ in names]), np.array([n for _, n in names])

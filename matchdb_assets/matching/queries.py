@@ -173,8 +173,10 @@ def _readings(rows: Sequence[Row], places: list[str], gazetteer: Gazetteer) -> l
             is_public = is_government or bool(_PUBLIC_BODY.search(name))
             flags = is_government, is_public, name.endswith(_BUSINESS)
             found[query].setdefault(words, Reading(query, scope, _latin(text), words, *flags))
-            for host in readings.colleges(name, words, places[query]) if not scope else ():
-                found[query].setdefault(host, Reading(query, Scope.COLLEGE, host, host))
+            for host, its_scope in (
+                readings.colleges(name, words, places[query]) if not scope else ()
+            ):
+                found[query].setdefault(host, Reading(query, its_scope, host, host))
     return [
         reading
         for query, each in enumerate(found)

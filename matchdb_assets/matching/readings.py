@@ -18,6 +18,8 @@ class Scope(IntEnum):
     HOST = 2
     # The college that the cell seems to name a part of.
     COLLEGE = 3
+    # A college's name without the town that follows it.
+    CAMPUS = 4
 
 
 _CARE_OF = re.compile(r"[ ,(]+(?:C/O|ATTN|IN CARE OF)\b.*")
@@ -41,12 +43,14 @@ _HOST_LAST = re.compile(
     r"[ ,(-]+(?:AN? (?:FISCALLY )?(?:SPONSORED )?(?:PROJECT|PROGRAM|DIVISION|MINISTRY|INITIATIVE|"
     r"SERVICE|UNIT) OF|(?:FISCALLY )?SPONSORED BY|FISCAL (?:SPONSOR|AGENT):?) +"
 )
+# The IRS sometimes keys a space for this apostrophe: O BRIEN.
+_ELISION = re.compile(r"\b([A-Z])['\u2019](?=[A-Z]{2})")
 _FORM = re.compile(r",? (?:INC|LLC|LTD|CORP|INCORPORATED)\b\.?|, THE$")
 # E-filed returns write c/o as CO.
 _BREAK = re.compile(r" ?- | -|, | ?/ ?|: |(?<=\w{4}) CO (?=\w)| AT (?=.*(?:UNIVERSITY|COLLEGE))")
 # Most cells are one plain name, and one scan shows it.
 _STRUCTURED = re.compile(
-    r"[,(/:.]| -|- |\d{3}"
+    r"[,(/:.]|\b\w['\u2019]\w\w| -|- |\d{3}"
     r"| (?:DBA|[AF]KA|DOING|FORMERLY|ATTN|CARE|FBO|BENEFIT|FISCAL|SPONSORED|AN?|CO|AT) "
 )
 _SCHOOL = re.compile(
@@ -69,9 +73,9 @@ def read(name: str, is_place: Callable[[str], bool]) -> list[tuple[str, Scope]]:
     # Forms with two name lines are often filled with the same name twice.
     again = cell.find(cell[:REPEAT], REPEAT)
     wholes = [cell, *names, bare, cell[: max(again, 0)]]
-    readings = [(text.strip(), Scope.WHOLE) for text in wholes] + [
-        *_parts(names[0], bare, is_place)
-    ]
+    wholes.append(_ELISION.sub(r"\1 ", bare))
+    readings = [(text.strip(), Scope.WHOLE) for text in wholes]
+    readings += _parts(names[0], bare, is_place)
     return [reading for reading in dict.fromkeys(readings) if reading[0]] or [("", Scope.WHOLE)]
 
 
@@ -88,12 +92,12 @@ def _parts(name: str, bare: str, is_place: Callable[[str], bool]) -> Iterator[tu
                 yield part, Scope.HOST if _kinds(_roughly(part)) & _CAMPUS else Scope.PART
 
 
-def colleges(name_full: str, words: str, place_words: str) -> list[str]:
+def colleges(name_full: str, words: str, place_words: str) -> list[tuple[str, Scope]]:
     """The words of each college that a name may be a school, office or campus of."""
     if school := _SCHOOL.match(name_full):
         host = words_of(school[1])
         if not _kinds(host) & (_CAMPUS | _STATE) and not _kinds(words) & _NO_ASIDE:
-            return [f"{host} UNIVERSITY", f"{host} COLLEGE"]
+            return [(f"{host} {word}", Scope.COLLEGE) for word in ("UNIVERSITY", "COLLEGE")]
     if "UNIVERSITY" not in words and "COLLEGE " not in words:
         return []
     each, found = words.split(), []
@@ -102,7 +106,7 @@ def colleges(name_full: str, words: str, place_words: str) -> list[str]:
         rest = " ".join(word for word in each[end:] if word not in (*place_words.split(), "AT"))
         is_part = not rest or _kinds(rest) & _DEPARTMENT
         if each[end:] and is_part and not _kinds(rest) & _NO_ASIDE:
-            found.append(" ".join(each[:end]))
+            found.append((" ".join(each[:end]), Scope.COLLEGE if rest else Scope.CAMPUS))
     return found
 
 
@@ -110,7 +114,10 @@ def _tells(text: str) -> bool:
     """Whether an aside tells a body from its relatives, and so cannot be left out."""
     kinds = _kinds(_roughly(f"X {text}"))
     is_short = len(text.split()) <= 2 and "/" not in text
-    return bool(_TELLING_NOTE.search(text) or kinds & (_NO_ASIDE if is_short else TELLING.value))
+    return bool(
+        _TELLING_NOTE.search(text)
+        or kinds & (_NO_ASIDE if is_short else (TELLING | Kind.UNIT).value)
+    )
 
 
 def _roughly(text: str) -> str:

@@ -32,6 +32,7 @@ OBJECTIONS = {
     "greek_order": "The Greek letters differ, or come in another order.",
     "other_word": "Each name has a word that the other lacks.",
     "goes_on": "The name given goes on, with words that the name on record lacks.",
+    "other_chapter": "Its second line has a further word, so it may be another chapter.",
     "other_place": "The name given has a place that the one on record lacks.",
     "part_only": "The rest of the name may mean another body.",
     "no_college": "The IRS does not class it as a school, so it may only be named after one.",
@@ -50,6 +51,7 @@ SCOPES = {
     Scope.PART: "Part of the name was matched. ",
     Scope.HOST: "This is the host that the row names, not its unit or project. ",
     Scope.COLLEGE: "This is the host: the row seems to name one of its parts. ",
+    Scope.CAMPUS: "This is the host: the row seems to name one of its campuses. ",
 }
 PLACES = {
     Nearness.ELSEWHERE: "another state",
@@ -74,7 +76,7 @@ def findings(seen: Evidence, rows: Ints) -> Texts:
     of = seen.of
     agreement = {
         "Same as ": of.is_exact,
-        "Every word is in ": seen.names_the_unit,
+        "Fits ": seen.names_the_unit,
         "Same, up to where it is cut off, as ": of.is_cut_off,
         "Same, but for a number or a word such as CENTER, as ": seen.has_same_words
         & of.has_other_title,

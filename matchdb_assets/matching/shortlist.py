@@ -9,7 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from matchdb_assets.core.arrays import Ints, over_run, rank_in_run, rows_of, run_starts, spread
+from matchdb_assets.core.arrays import (
+    Flags,
+    Ints,
+    over_run,
+    rank_in_run,
+    rows_of,
+    run_starts,
+    spread,
+)
 from matchdb_assets.matching.gazetteer import Gazetteer
 from matchdb_assets.matching.index import MatchIndex
 from matchdb_assets.matching.places import LAST_PLACE
@@ -29,7 +37,7 @@ SHORT_RANGE, LONGEST_RANGE = 48, 400
 # Of a range that is too long even so, a few EINs are listed, to show that the name is shared.
 SAMPLE = 4
 # How many of the largest bodies with a term are read, for a query with a street and without.
-FEW_LARGE, MANY_LARGE = 6, 24
+FEW_LARGE, MANY_LARGE = 4, 24
 PLACE_POINTS = np.array([0, 3, 5, 7])
 PROMINENCE_POINTS = 0.5
 
@@ -53,7 +61,8 @@ def shortlist(
     start = np.searchsorted(keys, probes.term[probe] << BELOW_TERM)
     is_found = start < len(keys)
     is_found[is_found] = keys[start[is_found]] >> BELOW_TERM == probes.term[probe[is_found]]
-    probe = probe[is_found]
+    probe, start = probe[is_found], start[is_found]
+    count = np.searchsorted(keys, probes.term[probe] + 1 << BELOW_TERM) - start
 
     areas = np.array(
         [
@@ -64,41 +73,44 @@ def shortlist(
     )
     of_probe, area = rows_of(areas[:, 0], probes.query[probe])
     probe, first, last = probe[of_probe], areas[area, 1::2], areas[area, 2::2]
-    base = probes.term[probe, None] << BELOW_TERM
-    starts = np.searchsorted(keys, base + (first << PROMINENCE_BITS))
-    counts = np.searchsorted(keys, base + (last + 1 << PROMINENCE_BITS)) - starts
     mark, query = probes.mark[probe], probes.query[probe]
+    is_by_size, has_street = mark >= Mark.LARGE_WORD, queries.has_street[query]
+    starts, counts = (np.repeat(each[of_probe, None], 4, axis=1) for each in (start, count))
+    # A name that only one EIN has needs no narrower range.
+    wide = np.flatnonzero(~is_by_size & ((counts[:, NATION] > 1) | (mark >= Mark.DOOR)))
+    base = probes.term[probe[wide], None] << BELOW_TERM
+    starts[wide, 1:] = np.searchsorted(keys, base + (first[wide, 1:] << PROMINENCE_BITS))
+    ends = np.searchsorted(keys, base + (last[wide, 1:] + 1 << PROMINENCE_BITS))
+    counts[wide, 1:] = ends - starts[wide, 1:]
 
-    level, taken, is_sample = _ranges(mark, counts, queries.has_street[query])
+    level, taken, is_sample = _ranges(mark, counts, has_street)
     hit, row = spread(starts[np.arange(len(probe)), level], taken)
     key = keys[row]
-    place = np.where((mark >= Mark.LARGE_WORD)[hit], -1, key >> PROMINENCE_BITS & LAST_PLACE)
-    nearness = np.zeros(len(hit), np.int64)
+    place, nearness = key >> PROMINENCE_BITS & LAST_PLACE, np.zeros(len(hit), np.int8)
     for narrower in (STATE, NEAR, HERE):
         nearness += (first[:, narrower][hit] <= place) & (place <= last[:, narrower][hit])
-    nearness *= (last[:, HERE] < LAST_PLACE)[hit]
+    nearness *= (~is_by_size & (last[:, HERE] < LAST_PLACE))[hit]
     # Whole sixteenths of a point add up exactly, in any order.
-    points = np.where(is_sample, 1, 16 * probes.points[probe]).astype(np.int64)
+    points = np.where(is_sample, 1, 16 * probes.points[probe]).astype(np.int32)
     bonus = 16 * PLACE_POINTS[nearness] + int(16 * PROMINENCE_POINTS) * (key & 15)
     source = (probes.source[probe] & (1 << SOURCE_BITS) - 1).astype(np.int64)
-    found = (query << EIN_BITS + SOURCE_BITS | source)[hit] | eins[row].astype(
-        np.int64
-    ) << SOURCE_BITS
+    found = eins[row].astype(np.int64) << SOURCE_BITS
+    found |= (query << EIN_BITS + SOURCE_BITS | source)[hit]
     namesakes = _namesakes(len(queries.readings), probes.counted_for[probe], mark, counts)
     return _best(found, points[hit], bonus), namesakes
 
 
-def _ranges(mark: Ints, counts: Ints, has_street: np.ndarray) -> tuple[Ints, Ints, np.ndarray]:
+def _ranges(mark: Ints, counts: Ints, has_street: Flags) -> tuple[Ints, Ints, Flags]:
     """For each probe: the range to read, how much of it, and whether that is only a sample."""
     widest = np.where((mark == Mark.DOOR) | (mark == Mark.HOSPITAL), HERE, NATION)
-    fits = (counts <= SHORT_RANGE) & (np.arange(4) >= widest[:, None])
+    short = np.where(has_street, SHORT_RANGE // 2, SHORT_RANGE)
+    fits = (counts <= short[:, None]) & (np.arange(4) >= widest[:, None])
     level = np.where(fits.any(axis=1), fits.argmax(axis=1), HERE)
     each = np.arange(len(mark))
     # A query from a place where nobody has the term is worth a longer search.
     wider = np.maximum(level - 1, widest)
     may_widen = (counts[each, level] == 0) & (counts[each, wider] <= LONGEST_RANGE)
-    is_by_size = mark >= Mark.LARGE_WORD
-    level = np.where(is_by_size, NATION, np.where(may_widen, wider, level))
+    level, is_by_size = np.where(may_widen, wider, level), mark >= Mark.LARGE_WORD
     count = counts[each, level]
     is_sample = (count > LONGEST_RANGE) & ~is_by_size
     taken = np.where(is_sample, SAMPLE * (mark != Mark.WORD), count)

@@ -117,7 +117,7 @@ class NameParts:
         return Parts(row, _mixed(letters[row, column] * _ODD[0]))
 
     def initials(self) -> tuple[Parts, Parts]:
-        """Each name as initials; and as initials but for its last word or two: WVU FOUNDATION."""
+        """Each name as initials; and as initials but for its last word or two: ESU FOUNDATION."""
         letters, count = self._initials
         row, column = np.nonzero((self._grid > 0) & (count >= 2) & (count <= 8))
         n_after = (self._grid > 0).sum(axis=1)[row] - column - 1

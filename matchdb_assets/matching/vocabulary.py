@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 import pyarrow as pa
@@ -30,6 +31,10 @@ COMMON_ONE_IN = 20_000
 MOST_REPAIRS = 3
 _SMALL_WORDS = {"IN": "", "AT": "", "TO": "", "ON": "", "A": ""}
 _INITIALS = INITIALS | _SMALL_WORDS
+# The words of the lists, numbered. Number 0 stands for any other word.
+_LISTED = {word: number for number, word in enumerate(dict.fromkeys(["?", *KINDS, *_INITIALS]))}
+_LISTED_KINDS = np.array([*map(kind_of, _LISTED)], np.int32)
+_LISTED_INITIALS = np.array([_INITIALS.get(word, word[0]) for word in _LISTED], "S8").view("<u8")
 _MISSPELLED = [word for words in LISTS["misspelled"].values() for word in words.split()]
 _MISSPELLED_KINDS = np.array(
     [
@@ -60,15 +65,16 @@ class Vocabulary:
         self.bytes = self.text.astype("S32")
         self.length = np.strings.str_len(self.bytes)
         self.first_eight = self.bytes.astype("S8").view("<u8")
-        self.initials = np.array([_INITIALS.get(w, w[:1]) for w in words], "S8").view("<u8")
+        listed = np.fromiter(map(_LISTED.get, words, repeat(0)), np.int64)
+        self.initials = np.where(listed, _LISTED_INITIALS[listed], self.first_eight & 0xFF)
         self.n_initials = np.strings.str_len(self.initials.view("S8")).astype(np.uint64)
-        self.n_uses = np.array([counts.get(word, 0) for word in words])
-        self.kinds = np.array([*map(kind_of, words)], np.int32)
+        self.n_uses = np.fromiter(map(counts.get, words, repeat(0)), np.int64)
+        self.kinds = np.where(np.strings.isdigit(self.bytes), kind_of("1"), _LISTED_KINDS[listed])
         self.kinds[0] = 0
 
         everyone = max(self.n_uses[0], FEWEST_NAMES)
         self.is_common = self.n_uses >= everyone / COMMON_ONE_IN
-        is_listed = np.array([word in KINDS for word in words])
+        is_listed = listed > 0
         self.is_common |= is_listed
         # Abbreviations are in wider use than slips.
         self.is_surely_whole = is_listed | (self.n_uses >= 5 * everyone / COMMON_ONE_IN)
