@@ -9,6 +9,7 @@ from matchdb_assets.api.building import ReleaseError, accept, release, stale, st
 from matchdb_assets.api.diffing import changed_organizations, changes, diff
 from matchdb_assets.api.families import cluster
 from matchdb_assets.api.fetching import bundle, database, fetch, log, prune
+from matchdb_assets.api.funding import grants
 from matchdb_assets.api.matching import match, match_list, open_matcher
 from matchdb_assets.api.people import link_people, link_people_to_file
 from matchdb_assets.api.publishing import fetch_back, rollback, upload
@@ -45,6 +46,7 @@ __all__ = [
     "drop_old_keys",
     "fetch",
     "fetch_back",
+    "grants",
     "init",
     "link_people",
     "link_people_to_file",

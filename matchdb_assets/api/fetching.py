@@ -41,8 +41,9 @@ def fetch(
 ) -> fetching.Fetched:
     """Fetch the remote's current release, or `build`, and make it the current one here.
 
-    By default that is every tranche and the default reference. Or else choose: some references,
-    all `tranches`, those that a `spec` or some `tables` need, or the slim or full `database`.
+    By default that is the default reference and every tranche, less grants that were never asked
+    for. Or else choose: some references, all `tranches`, those that a `spec` or some `tables`
+    need, or the slim or full `database`.
     With `patch`, a changed file is written from the old one and its changed rows where it can be.
     """
     workspace = Workspace(data)

@@ -43,7 +43,7 @@ def fetch(
     data: str | None,
     **choices: Any,
 ) -> None:
-    """Download a published release: by default every table, and the default reference.
+    """Download a published release: by default all but the grants and the other references.
 
     \b
     matchdb fetch --remote https://example.org/matchdb

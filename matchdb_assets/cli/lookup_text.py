@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 import click
 
-from matchdb_assets.cli.output import print_columns
+from matchdb_assets.cli.output import dollars, print_columns
 
 if TYPE_CHECKING:
     from matchdb_assets.query.lookup import Standing
@@ -82,6 +82,17 @@ def _website(row: Row) -> Sequence[object]:
     return "@" * (row["kind"] == "email_domain") + row["site_key"], _years(row), row["source"]
 
 
+def _return(row: Row) -> Sequence[object]:
+    totals = ("revenue", "expenses", "assets")
+    cells = (row[name] is not None and f"{name} {dollars(row[name])}" for name in totals)
+    return row["tax_year"], row["form"], *(cell or "" for cell in cells)
+
+
+def _funding(row: Row) -> Sequence[object]:
+    grants = f"{row['n_grants']:,} grant{'s' * (row['n_grants'] > 1)}"
+    return _bare(row["other_ein"]), row["name"], dollars(row["amount"]), grants, _years(row)
+
+
 # The cells in which each section's rows are shown.
 LAYOUTS: dict[str, Callable[[Row], Sequence[object]]] = {
     "names": lambda row: (
@@ -97,6 +108,9 @@ LAYOUTS: dict[str, Callable[[Row], Sequence[object]]] = {
         row["central_ein"] and row["label"],
     ),
     "keys": lambda row: (row["kind"], row["key"], _sharing(row)),
+    "returns": _return,
+    "funders": _funding,
+    "grantees": _funding,
     "people": _person,
 }
 

@@ -31,6 +31,10 @@ def print_json(value: object) -> None:
     click.echo(json.dumps(value, indent=2, default=_plain))
 
 
+def dollars(amount: int | None) -> str:
+    return "" if amount is None else f"{'-' * (amount < 0)}${abs(amount):,}"
+
+
 def print_columns(rows: Iterable[Sequence[object]], indent: str = "") -> None:
     """Align rows, leaving out columns that are empty throughout."""
     cells = [["" if value is None else str(value) for value in row] for row in rows]

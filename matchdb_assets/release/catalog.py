@@ -21,6 +21,8 @@ DECLARING = (
     "matchdb_assets.matching.tables",
     "matchdb_assets.matching.search_index",
     "matchdb_assets.people.tables",
+    "matchdb_assets.grants.reference",
+    "matchdb_assets.grants.tables",
     "matchdb_assets.release.gates.tables",
 )
 

@@ -17,7 +17,7 @@ from matchdb_assets.core.formats import read_stamped, write_stamped
 from matchdb_assets.release.manifest import manifest_path
 from matchdb_assets.release.privacy import without_private_sources
 from matchdb_assets.release.reading import Release
-from matchdb_assets.release.schema import TableSchema
+from matchdb_assets.release.schema import ON_REQUEST, TableSchema
 from matchdb_assets.release.views import Session, Views
 from matchdb_assets.store.code.reach import code_of
 from matchdb_assets.store.objects import Blob
@@ -113,7 +113,12 @@ def _contents(release: Release, kind: str) -> dict[str, TableSchema]:
         name: table
         for name, table in release.schema.queryable.items()
         if release.schema.is_published(name) or (kind == "full" and table.is_published)
+        if name not in ON_REQUEST or release.was_built_here or _is_fetched(release, name)
     }
+
+
+def _is_fetched(release: Release, table: str) -> bool:
+    return all(map(release.is_here, release.entries(table)))
 
 
 def _write(session: Session, path: Path, contents: dict[str, TableSchema]) -> dict[str, int]:

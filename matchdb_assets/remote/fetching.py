@@ -1,7 +1,7 @@
 """Fetching all or part of a published release: files, then the manifest, then the pointer."""
 
 import logging
-from collections.abc import Collection
+from collections.abc import Collection, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +13,8 @@ from matchdb_assets.release import databases
 from matchdb_assets.release import manifest as manifests
 from matchdb_assets.release.manifest import Entry, Manifest, require_safe_names
 from matchdb_assets.release.migration import schema_of
+from matchdb_assets.release.reading import Release
+from matchdb_assets.release.schema import ON_REQUEST
 from matchdb_assets.remote import patches
 from matchdb_assets.remote.downloading import download
 from matchdb_assets.remote.reading import Remote, release_key
@@ -27,7 +29,7 @@ BESIDE_A_REFERENCE = {"standing", "profile"}
 
 @dataclass(frozen=True)
 class Wanted:
-    """The parts of a release. With none named: every tranche, and the default reference."""
+    """The parts of a release. With none named: the usual tranches and reference."""
 
     references: Collection[str] = ()
     all_tranches: bool = False
@@ -36,9 +38,11 @@ class Wanted:
     tables: Collection[str] = ()
     database: str | None = None
 
-    def entries(self, manifest: Manifest) -> list[Entry]:
+    def entries(self, manifest: Manifest, had: Set[str] = frozenset()) -> list[Entry]:
+        """`had` are the tables that were once asked for, and so are kept up to date."""
         if not any(vars(self).values()):
-            return Wanted([DEFAULT_EDITION], all_tranches=True).entries(manifest)
+            everything = Wanted([DEFAULT_EDITION], all_tranches=True).entries(manifest)
+            return [entry for entry in everything if entry.table not in ON_REQUEST - had]
         if unknown := set(self.references) - manifest.references.keys():
             raise MatchdbError(
                 f"{manifest.build} has no reference {min(unknown)!r}. "
@@ -83,7 +87,8 @@ def fetch(
     dry_run: bool = False,
 ) -> Fetched:
     """The caller holds the workspace's lock, unless this is a dry run."""
-    objects, blobs = Objects(workspace), manifests.distinct(wanted.entries(manifest))
+    objects = Objects(workspace)
+    blobs = manifests.distinct(wanted.entries(manifest, _asked_for_before(workspace)))
     missing = [blob for blob in blobs if not objects.is_intact(blob)]
     database = _published_database(remote, manifest, wanted.database) if wanted.database else None
     path = database and databases.path_of(workspace, manifest.build, database.kind)
@@ -117,6 +122,14 @@ def fetch(
         bytes_reused=sum(blob.bytes for blob in blobs) - n_bytes,
         database=str(path) if path else None,
     )
+
+
+def _asked_for_before(workspace: Workspace) -> set[str]:
+    # A fetch is also the cure for a damaged release.
+    with suppress(MatchdbError):
+        current = Release(workspace)
+        return {t for t in ON_REQUEST if any(map(current.is_here, current.entries(t)))}
+    return set()
 
 
 def _usable_patches(

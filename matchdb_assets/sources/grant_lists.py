@@ -7,9 +7,7 @@ from matchdb_assets.sources.tags import EFILE_990
 
 # A row may name a person.
 PRIVATE = ("name_1", "name_2", "person_name", "street", "unit", "city", "zip", "purpose", "status")
-SKIPS = {
-    "no_grant": "ein IS NULL AND concat(name_1, name_2, person_name, amount, noncash_amount) = ''"
-}
+SKIPS = {"no_grant": f"ein IS NULL AND concat(amount, noncash_amount, {', '.join(PRIVATE)}) = ''"}
 
 
 def grant_columns(prefix: str) -> dict[str, tuple[str, ...]]:

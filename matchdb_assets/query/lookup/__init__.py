@@ -26,6 +26,12 @@ SECTIONS = (
     "clusters",
     "keys",
 )
+# Sections that are there only if the release has these tables, and they have been fetched.
+IF_HERE = {
+    "returns": ["tax_return"],
+    "funders": ["grant_paid", "profile"],
+    "grantees": ["grant_paid"],
+}
 
 
 def parse_eins(values: Sequence[object]) -> list[str]:
@@ -46,6 +52,11 @@ def parse_month(value: str | date) -> str:
     return f"{found[1]}-{int(found[2] or 12):02}"
 
 
+def _are_here(session: Session, tables: Sequence[str]) -> bool:
+    found = list(map(session.release.entries, tables))
+    return all(entries and all(map(session.release.is_here, entries)) for entries in found)
+
+
 def sections(
     session: Session, eins: Sequence[str], as_of: str | date | None = None, people: bool = False
 ) -> Iterator[tuple[str, str]]:
@@ -57,5 +68,6 @@ def sections(
             f"{session.release.build} has no people: it was built without the source "
             "efile_officers. To link your own files, use `matchdb people`."
         )
-    for name in (*SECTIONS, "people") if people else SECTIONS:
+    extra = [name for name, tables in IF_HERE.items() if _are_here(session, tables)]
+    for name in (*SECTIONS, *extra, *["people"] * people):
         yield name, session.prepare(script(HERE / f"{name}.sql"))

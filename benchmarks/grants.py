@@ -1,0 +1,88 @@
+"""How right and how complete `recipient_ein` is: `python -m benchmarks.grants WORKSPACE`.
+
+The workspace has zips of `irs_xml` and months of the BMF pinned. A copy of it gets the same zips
+without Schedule I's EINs, which are then the answers.
+"""
+
+import re
+import shutil
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+from matchdb_assets import api
+from matchdb_assets.core.engine import records
+from matchdb_assets.grants.reference import GRANT_REFERENCE
+from matchdb_assets.grants.tables import GRANT_MATCH, GRANT_PAID
+from matchdb_assets.pins.index import read_index
+from matchdb_assets.workspace import Workspace
+from matchdb_assets_tests.builders import build_tables, stored_views
+
+HELD = """
+    CREATE TEMP TABLE held AS
+    SELECT state_raw AS recipient_state
+    FROM (SELECT unnest(addresses, recursive := true) FROM grant_reference)
+    WHERE is_current GROUP BY ALL HAVING count(*) > 1000
+"""
+PRECISION = """
+    SELECT
+        count(*) AS lines,
+        count(hidden.recipient_ein) AS given_an_ein,
+        count_if(hidden.recipient_ein = stated.stated_ein) AS same_as_stated,
+        round(same_as_stated / given_an_ein, 4) AS precision,
+        count_if(stated.stated_ein IN (SELECT ein FROM grant_reference)) AS in_the_reference,
+        round(same_as_stated / in_the_reference, 4) AS recall
+    FROM grant_paid AS stated JOIN hidden USING (funder_ein, tax_year, line)
+    WHERE stated.stated_ein IS NOT NULL
+"""
+DIFFERING = """
+    SELECT stated.recipient_name, stated.recipient_city, stated.stated_ein, hidden.recipient_ein,
+        a.names[1].name_raw AS stated_is, b.names[1].name_raw AS ours_is
+    FROM grant_paid AS stated JOIN hidden USING (funder_ein, tax_year, line)
+    LEFT JOIN grant_reference AS a ON a.ein = stated.stated_ein
+    JOIN grant_reference AS b ON b.ein = hidden.recipient_ein
+    WHERE hidden.recipient_ein <> stated.stated_ein GROUP BY ALL
+"""
+SHARES = """
+    SELECT
+        coalesce(recipient_kind, 'all') AS kind, count(*) AS lines, sum(amount) AS dollars,
+        round(count(recipient_ein) / lines, 3) AS lines_matched,
+        round(sum(amount) FILTER (recipient_ein IS NOT NULL) / dollars, 3) AS dollars_matched,
+        round(count_if(tier = 'MAYBE') / lines, 3) AS lines_maybe
+    FROM grant_paid SEMI JOIN held USING (recipient_state)
+    WHERE form = '990PF' GROUP BY ROLLUP (recipient_kind) ORDER BY lines DESC
+"""
+
+
+def without_eins(original: Workspace, folder: Path) -> Workspace:
+    copy = Workspace(shutil.copytree(original.root, folder / "copy"))
+    for pin in read_index(original, "irs_xml").pins:
+        [(name, path)] = pin.paths(original).items()
+        with zipfile.ZipFile(path) as given, zipfile.ZipFile(folder / name, "w") as hidden:
+            for member in given.namelist():
+                content = given.read(member)
+                content = re.sub(rb"<(RecipientEIN|EINOfRecipient)>\d+</\1>", b"", content)
+                hidden.writestr(member, content)
+        api.pin("irs_xml", pin.version, [folder / name], data=copy.root)
+    return copy
+
+
+def main(workspace: Workspace) -> None:
+    for (table, partition), outcome in build_tables(workspace, GRANT_PAID).items():
+        if table == GRANT_MATCH.name:
+            n_queries = sum(blob.rows for blob in outcome.record.files.values())
+            print(f"{partition}: {n_queries:,} recipients, {outcome.record.cost}")
+    with tempfile.TemporaryDirectory() as folder:
+        build_tables(copy := without_eins(workspace, Path(folder)), GRANT_PAID)
+        with stored_views(copy, GRANT_PAID) as con:
+            hidden = con.sql("FROM grant_paid WHERE form = '990'").to_arrow_table()
+    with stored_views(workspace, GRANT_PAID, GRANT_REFERENCE) as con:
+        con.register("hidden", hidden)
+        con.execute(HELD)
+        for query in (PRECISION, DIFFERING, SHARES):
+            print(*records(con, query), sep="\n")
+
+
+if __name__ == "__main__":
+    main(Workspace.existing(sys.argv[1]))

@@ -1,0 +1,103 @@
+"""grants."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from operator import itemgetter
+from textwrap import shorten
+from typing import Any
+
+import click
+
+from matchdb_assets.cli import data_option, json_option, matchdb
+from matchdb_assets.cli.output import dollars, print_columns, print_json
+
+Row = dict[str, Any]
+
+
+@matchdb.command()
+@click.argument("typed", metavar="EIN...|NAME", nargs=-1, required=True)
+@click.option("--made", is_flag=True, help="Only the grants that it made.")
+@click.option("--received", is_flag=True, help="Only the grants that it received.")
+@click.option("--year", "years", multiple=True, type=int, help="Only this tax year. Repeatable.")
+@click.option(
+    "--limit", default=20, type=click.IntRange(0), show_default=True, help="Lines a year; 0 is all."
+)
+@click.option("-o", "--output", metavar="FILE", help="Write them all as .xlsx, .csv or .parquet.")
+@json_option
+@data_option
+def grants(
+    typed: tuple[str, ...],
+    made: bool,
+    received: bool,
+    years: tuple[int, ...],
+    limit: int,
+    output: str | None,
+    as_json: bool,
+    data: str | None,
+) -> None:
+    """List the grants that an organization made and received, by year.
+
+    \b
+    matchdb grants 13-1684331 --made --year 2022
+    matchdb grants 53-0196605 --received -o funders.xlsx
+    """
+    from matchdb_assets import api
+
+    direction: Any = None if made == received else "made" if made else "received"
+    found = api.grants(*typed, direction=direction, years=years, output=output, data=data)
+    if as_json:
+        print_json({"grants": found.to_pylist()})
+    elif output:
+        click.echo(f"Wrote {_counted(len(found))} to {output}")
+    elif not len(found):
+        click.echo("The returns in this release list no such grant.")
+    else:
+        for _, rows in groupby(found.to_pylist(), itemgetter("ein", "direction")):
+            _print_side(list(rows), limit)
+
+
+def _print_side(rows: Sequence[Row], limit: int) -> None:
+    """An organization's grants in one direction."""
+    is_made = rows[0]["direction"] == "made"
+    name = rows[0]["funder_name" if is_made else "recipient_name"] or ""
+    click.secho(f"{rows[0]['ein'][4:]}  {name}  {rows[0]['direction']} {_total(rows)}", bold=True)
+    for year, grouped in groupby(rows, itemgetter("tax_year")):
+        of_year = list(grouped)
+        click.echo(f"\n  {year}: {_total(of_year)}")
+        shown = of_year[: limit or None]
+        width = max(len(dollars(row["amount"])) for row in shown)
+        print_columns((_cells(row, is_made, width) for row in shown), indent="    ")
+        if n_more := len(of_year) - len(shown):
+            click.echo(f"    and {n_more:,} more, which --limit 0 or -o FILE lists")
+    click.echo()
+
+
+def _cells(row: Row, is_made: bool, width: int) -> Sequence[object]:
+    other = "recipient" if is_made else "funder"
+    country = row["recipient_country"] if is_made else None
+    place = [row[f"{other}_city"], row[f"{other}_state"], country]
+    notes = [
+        row["noncash_amount"] and f"{dollars(row['noncash_amount'])} in kind",
+        row["basis"] == "matched" and "EIN found by name",
+        row["is_contradicted"] and "the name is not this EIN's",
+    ]
+    return (
+        dollars(row["amount"]).rjust(width),
+        (row[f"{other}_ein"] or "")[4:],
+        "a person" if row["recipient_kind"] == "person" else _cut(row[f"{other}_name"], 50),
+        ", ".join(filter(None, place)),
+        _cut(row["purpose"], 40),
+        f"({said})" if (said := "; ".join(filter(None, notes))) else "",
+    )
+
+
+def _cut(text: str | None, width: int) -> str:
+    return shorten(text or "", width, placeholder="...")
+
+
+def _counted(n_grants: int) -> str:
+    return f"{n_grants:,} grant{'s' * (n_grants != 1)}"
+
+
+def _total(rows: Sequence[Row]) -> str:
+    return f"{_counted(len(rows))}, {dollars(sum(row['amount'] or 0 for row in rows))}"

@@ -1,0 +1,1 @@
+"""Grants paid, and the EINs of their recipients."""

@@ -1,0 +1,132 @@
+"""The organizations that recipients are matched against.
+
+A match depends on the whole index, down to how common each word is. Were that the newest BMF's,
+every month would have to match every grant again. So each year of pinned BMFs gives one reference,
+as of its first pinned month, and a tax year keeps to the first that is late enough to list its
+recipients. Both follow from the pins alone, so an update equals a clean build.
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from matchdb_assets import normalizer
+from matchdb_assets.core.engine import scalar, script
+from matchdb_assets.ledger.tables import facts
+from matchdb_assets.pins.index import applied_pins, enabled_sources
+from matchdb_assets.references.spec import DEFAULT_EDITION
+from matchdb_assets.sources.facts import EIN, LATEST_RETURN, OBS, REGISTRATION
+from matchdb_assets.sources.grant_facts import GRANT
+from matchdb_assets.sources.tags import BMF
+from matchdb_assets.store.partitioning import Partitioning
+from matchdb_assets.store.table import Column, Table, no_rows
+from matchdb_assets.store.task import Task
+from matchdb_assets.tables.families.clusters import FAMILY
+from matchdb_assets.tables.vintages import HORIZON
+from matchdb_assets.workspace import Workspace
+
+HERE = Path(__file__).parent
+GRANTS = facts(GRANT)
+# Defines bmf_year_of(), the reference that serves a tax year.
+BMF_YEAR_OF = HERE / "bmf_year.sql"
+# The one reference of a workspace that has no month of the BMF.
+UNDATED = {"all": "9999-12"}
+
+
+def has_grants(workspace: Workspace) -> bool:
+    return any(ledger.partitions(workspace) for ledger in GRANTS.tables)
+
+
+def _first_months(workspace: Workspace) -> dict[str, str]:
+    months = [
+        source.vintage(pin.version)
+        for source in enabled_sources(workspace)
+        if source.tag == BMF and source.kind == "snapshot"
+        for pin in applied_pins(workspace, source)
+    ]
+    return {month[:4]: month for month in sorted(months, reverse=True)} or UNDATED
+
+
+BY_BMF_YEAR = Partitioning("bmf_year", lambda workspace: sorted(_first_months(workspace)))
+
+
+def _month(workspace: Workspace, partition: str) -> Mapping[str, object]:
+    return {"month": _first_months(workspace)[partition]}
+
+
+def bmf_years(workspace: Workspace, partition: str) -> Mapping[str, object]:
+    """The settings of `bmf_year.sql`."""
+    return {"bmf_years": sorted(_first_months(workspace))}
+
+
+GRANT_REFERENCE = Table(
+    name="grant_reference",
+    group="grants",
+    grain="One row per EIN listed by the year's first pinned month of the BMF, as it then stood.",
+    key=("ein",),
+    columns=(
+        EIN,
+        Column("layer", "VARCHAR", "bmf_active if that month lists it, else bmf_inactive."),
+        *(
+            column
+            for column in REGISTRATION.value
+            if column.name in ("subsection", "foundation_code", "affiliation_code", "ntee_code_raw")
+        ),
+        Column("dollars", "BIGINT", "Its revenue, or a tenth of its assets if that is more."),
+        Column(
+            "names",
+            "STRUCT(name_raw VARCHAR, role VARCHAR, is_current BOOLEAN)[]",
+            "Its names up to then.",
+        ),
+        Column(
+            "addresses",
+            "STRUCT(street_raw VARCHAR, city_raw VARCHAR, state_raw VARCHAR, zip_raw VARCHAR, "
+            "is_current BOOLEAN)[]",
+            "Its addresses up to then.",
+        ),
+    ),
+    partitioning=BY_BMF_YEAR,
+    inputs=(
+        facts(OBS, where=lambda source: source.tag == BMF),
+        facts(REGISTRATION),
+        facts(LATEST_RETURN),
+        HORIZON,
+    ),
+    query=HERE / "reference.sql",
+    settings=_month,
+    local=("ein",),
+    is_published=False,
+    is_enabled=has_grants,
+)
+
+
+def _write_index(task: Task) -> None:
+    from matchdb_assets.matching.indexing import write_own, write_shared
+
+    task.bind()
+    con = task.con
+    names, addresses = (
+        normalizer.names_sql("listed_name"),
+        normalizer.addresses_sql("listed_address"),
+    )
+    con.execute(script(HERE / "index_inputs.sql").format(names=names, addresses=addresses))
+    # A family is named beside a match, and does not decide it.
+    con.execute(f"CREATE TEMP VIEW match_cluster AS {no_rows(FAMILY.stored_columns)}")
+    files = write_shared(con, task.folder) | write_own(con, task.folder, DEFAULT_EDITION)
+    n_rows = {name: scalar(con, f"SELECT count(*) FROM index_{name}") for name in files}
+    for name, path in files.items():
+        task.keep(name, path, n_rows[name])
+
+
+GRANT_INDEX = Table(
+    name="grant_index",
+    group="grants",
+    grain="The files that the matcher searches for recipients.",
+    key=(),
+    columns=(),
+    partitioning=BY_BMF_YEAR,
+    inputs=(GRANT_REFERENCE,),
+    write=_write_index,
+    signatures=("name", "address"),
+    is_published=False,
+    is_enabled=has_grants,
+)

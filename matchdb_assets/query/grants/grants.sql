@@ -1,0 +1,27 @@
+-- One row per wanted EIN and grant that it made or received, the latest and largest first.
+WITH wanted AS (SELECT unnest(getvariable('eins')::VARCHAR[]) AS ein),
+
+listed AS MATERIALIZED (
+    FROM (
+        SELECT funder_ein AS ein, 'made' AS direction, *
+        FROM whole.grant_paid WHERE funder_ein IN (FROM wanted)
+        UNION ALL
+        SELECT recipient_ein, 'received', *
+        FROM whole.grant_paid WHERE recipient_ein IN (FROM wanted)
+    )
+    WHERE list_contains(getvariable('directions'), direction)
+        AND (len(getvariable('years')) = 0 OR list_contains(getvariable('years')::BIGINT[], tax_year))
+)
+
+SELECT
+    ein, direction, tax_year, funder_ein, funder_name, funder_city, funder_state,
+    recipient_ein, recipient_name, recipient_city, recipient_state, recipient_country,
+    amount, noncash_amount, purpose, recipient_kind, basis, tier, is_contradicted, suggested_ein,
+    form, object_id
+FROM listed
+LEFT JOIN (
+    SELECT ein AS funder_ein, name AS funder_name, city AS funder_city, state AS funder_state
+    FROM whole.profile WHERE ein IN (SELECT funder_ein FROM listed)
+) USING (funder_ein)
+ORDER BY
+    list_position(getvariable('eins'), ein), direction, tax_year DESC, amount DESC, object_id, line

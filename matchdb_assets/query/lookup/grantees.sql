@@ -1,0 +1,23 @@
+-- One row for each of the ten recipients that the EIN has paid most. With `as_of`, by that year.
+-- One without an EIN is known by its name and state, and all persons make one row.
+SELECT
+    funder_ein AS ein,
+    recipient_ein AS other_ein,
+    coalesce(
+        arg_max(recipient_name, (tax_year, recipient_name)),
+        if(bool_and(recipient_kind = 'person'), 'Persons, who are not named here', NULL)
+    ) AS name,
+    try_cast(sum(grant_paid.amount) AS BIGINT) AS amount,
+    count(*) AS n_grants,
+    min(tax_year) AS first_year,
+    max(tax_year) AS last_year
+FROM stored.grant_paid
+WHERE is_wanted(funder_ein) AND coalesce(tax_year::VARCHAR <= getvariable('as_of')::VARCHAR, true)
+GROUP BY funder_ein, recipient_ein, CASE
+    WHEN recipient_kind = 'person' THEN recipient_kind
+    WHEN recipient_ein IS NULL THEN concat(light_key(recipient_name), '|', recipient_state)
+END
+QUALIFY row_number() OVER (
+    PARTITION BY ein ORDER BY sum(grant_paid.amount) DESC, other_ein, name
+) <= 10
+ORDER BY list_position(getvariable('eins'), ein), amount DESC, other_ein, name

@@ -1,0 +1,7 @@
+-- One row per return that the EIN filed for itself. With `as_of`, those of the years up to then.
+SELECT ein, tax_year, form, period_end, revenue, expenses, assets
+FROM main.tax_return
+WHERE is_wanted(ein)
+    AND NOT is_group_return
+    AND coalesce(tax_year::VARCHAR <= getvariable('as_of')::VARCHAR, true)
+ORDER BY list_position(getvariable('eins'), ein), tax_year, period_end, object_id

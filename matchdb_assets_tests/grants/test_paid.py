@@ -1,0 +1,201 @@
+"""`grant_paid`, from a few returns to the commands that show it."""
+
+import json
+import shutil
+from dataclasses import replace
+
+import duckdb
+import pytest
+from click.testing import CliRunner
+from python_calamine import CalamineWorkbook
+
+from matchdb_assets import api, matching
+from matchdb_assets.cli import grants as grants_command
+from matchdb_assets.cli import lookup as lookup_command
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.grants.tables import GRANT_PAID
+from matchdb_assets.store.builder import Builder
+from matchdb_assets.workspace import Workspace
+from matchdb_assets_tests.builders import build_tables, computed, pin_bmf, release_directly, rows_of
+from matchdb_assets_tests.grants.returns import grant, pin_zip, tax_return
+from matchdb_assets_tests.sources.files import GRANTEE, filed, pin_rows
+
+NAMES = ["KENT RIVER LIBRARY", "DOVER CHESS CLUB", "HARBOR LIGHT THEATER", "LINDA MOSS FUND"]
+BMF = [{"EIN": f"01000000{n}", "NAME": name} for n, name in enumerate(NAMES, 1)]
+BMF += [{"EIN": f"0200000{n:02}", "NAME": f"GRANGE {n}", "STREET": "9 ELM ST"} for n in range(40)]
+HOME = {"street": "77 HIDDEN LN"}
+PRIVATE = ["OKONKWO", "ZYZZYVA", "QUILLFEATHER", "HIDDEN LN"]
+FOUNDATION = [
+    grant("Kent River Library", 1000),
+    grant(person="DOVER CHESS CLUB INC", amount=900, status="I"),
+    grant("HARBOR LIGHT THEATER", 800, city="SALEM", state="OR", zip="97301", street="5 OAK ST"),
+    grant("OXFAM", 700, country="UK", city="OXFORD"),
+    grant("SEE ATTACHED", 600),
+    grant("KENT RIVER LIBRARY", 500, name_2="FBO QX ZYZZYVA", purpose="TUITION OF NANCY OKONKWO"),
+    grant("NANCY OKONKWO", 400, purpose="RENT FOR OKONKWO", **HOME),
+    grant(person="QX ZYZZYVA", amount=300, status="I", **HOME),
+    grant("LINDA MOSS", 200),
+]
+SCHEDULE_I = [
+    grant("KENT RIVER LIBRARY", 50, ein="010000001"),
+    grant("DOVER CHESS CLUB", 40, ein="010000003"),
+    grant("DOVER CHESS CLUB", 30, ein="999999999"),
+    grant("CITY OF DOVER", 20, ein="510000009"),
+]
+
+
+@pytest.fixture(scope="module")
+def released(tmp_path_factory):
+    workspace = api.init(tmp_path_factory.mktemp("grants"))
+    pin_bmf(workspace, "2026-03", BMF)
+    returns = [
+        tax_return("900000001", "990PF", FOUNDATION, name="KENT FAMILY FOUNDATION"),
+        tax_return("900000002", "990", SCHEDULE_I),
+        tax_return("900000003", "990PF", FOUNDATION),
+        tax_return("900000003", "990PF", is_amended=True, filed="09-01"),
+    ]
+    pin_zip(workspace, returns)
+    again = {"OBJECTID": "OID-202200000000000002", "EIN2": "EIN-90-0000002"}
+    person = {"NAME_L1": "BARBARA QUILLFEATHER", "ADDR_L1": "77 HIDDEN LN", "AMT_CASH": "5"}
+    rows = [
+        filed(GRANTEE, EIN="010000001", NAME_L1="KENT RIVER LIBRARY", AMT_CASH="50") | again,
+        filed(GRANTEE, EIN="010000001", NAME_L1="KENT RIVER LIBRARY", AMT_CASH="7", AMT_NONCSH="3"),
+        filed(GRANTEE, **person),
+        filed(GRANTEE, **person, filer=""),
+    ]
+    pin_rows(workspace, "schedi", rows, part=2021)
+    release_directly(workspace)
+    return workspace
+
+
+def rows(workspace, query):
+    return [tuple(row.values()) for row in api.sql(query, data=workspace.root).to_pylist()]
+
+
+def run(command, workspace, *arguments):
+    result = CliRunner().invoke(command, [*map(str, arguments), "--data", str(workspace.root)])
+    assert result.exit_code == 0, result.exception
+    return " ".join(result.output.split())
+
+
+def test_each_line_is_classed_and_only_a_stated_ein_or_a_yes_is_kept(released):
+    query = """SELECT form, amount, recipient_kind, recipient_ein[-1], basis, is_contradicted
+               FROM grant_paid ORDER BY amount DESC"""
+    assert rows(released, query) == [
+        ("990PF", 1000, "organization", "1", "matched", False),
+        ("990PF", 900, "organization", "2", "matched", False),
+        ("990PF", 800, "organization", None, None, False),
+        ("990PF", 700, "foreign", None, None, False),
+        ("990PF", 600, "placeholder", None, None, False),
+        ("990PF", 500, "organization", "1", "matched", False),
+        ("990PF", 400, "person", None, None, False),
+        ("990PF", 300, "person", None, None, False),
+        ("990PF", 200, "person", None, None, False),
+        ("990", 50, "organization", "1", "stated", False),
+        ("990", 40, "organization", "3", "stated", True),
+        ("990", 30, "organization", "2", "matched", False),
+        ("990", 20, "organization", "9", "stated", False),
+        ("990", 7, "organization", "1", "stated", False),
+        ("990", 5, "person", None, None, False),
+    ]
+
+
+def test_an_inferred_ein_is_no_evidence_for_a_name(released):
+    query = "SELECT DISTINCT source FROM name WHERE ein = 'EIN-01-0000002'"
+    assert rows(released, query) == [("bmf",)]
+
+
+def test_no_table_of_the_full_database_names_a_person(released):
+    with duckdb.connect(api.database("full", data=released.root), read_only=True) as con:
+        tables = [name for (name,) in con.execute("SHOW TABLES").fetchall()]
+        text = "".join(str(con.execute(f'FROM "{name}"').fetchall()) for name in tables).upper()
+    assert {"grant_paid", "skipped", "obs"} <= set(tables)
+    assert "NO_FILER" in text
+    assert [word for word in PRIVATE if word in text] == []
+
+
+@pytest.mark.parametrize(
+    ("check", "change"),
+    [
+        ("every_dollar_kept", "amount + 1 AS amount"),
+        ("no_person_named", "'ANN' AS recipient_name"),
+        ("recipient_is_sure", "'MAYBE' AS tier"),
+    ],
+)
+def test_each_check_fails_on_a_broken_table(released, copy_of, check, change):
+    *macros, query = (path.read_text() for path in GRANT_PAID.query)
+    broken = f"{''.join(macros)} SELECT * REPLACE ({change}) FROM ({query})"
+    outcome = Builder(copy_of(released)).build(replace(GRANT_PAID, query=lambda _: broken), "1")
+    assert [result.name for result in outcome.blockers] == [check]
+
+
+def test_updates_match_only_what_is_new_and_equal_a_clean_build(released, copy_of, monkeypatch):
+    workspace, asked, match = copy_of(released), [], matching.Matcher.match
+
+    def counting(self, queries):
+        asked.extend(queries["name"].to_pylist())
+        return match(self, queries)
+
+    monkeypatch.setattr(matching.Matcher, "match", counting)
+    later = [{"EIN": "010000001", "NAME": "KENT BOOKS", "STREET": "2 NEW RD"}, *BMF[1:-1]]
+    pin_bmf(workspace, "2026-04", [*later, {"EIN": "010000005", "NAME": "SMYRNA FOOD BANK"}])
+    done = {table for table, _ in computed(build_tables(workspace, GRANT_PAID))}
+    assert ({t for t in done if t.startswith("grant")}, asked) == ({"grant_reference"}, [])
+
+    new = [FOUNDATION[0], grant("SMYRNA FOOD BANK")]
+    pin_zip(workspace, {9: tax_return("900000002", "990PF", new, year=2025)}, "later.zip")
+    build_tables(workspace, GRANT_PAID)
+    assert asked == ["SMYRNA FOOD BANK"]
+
+    # A new year's reference takes over the latest tax years, and no others.
+    pin_bmf(
+        workspace, "2027-01", [*later, BMF[-1], {"EIN": "010000005", "NAME": "SMYRNA FOOD BANK"}]
+    )
+    updated = build_tables(workspace, GRANT_PAID)
+    assert sorted(asked) == ["Kent River Library", "SMYRNA FOOD BANK", "SMYRNA FOOD BANK"]
+
+    shutil.rmtree(workspace.records)
+    clean = build_tables(workspace, GRANT_PAID)
+    assert {key: each.record.files for key, each in updated.items()} == {
+        key: each.record.files for key, each in clean.items()
+    }
+    query = "SELECT recipient_ein[-1] AS ein FROM grant_paid WHERE tax_year = 2025 ORDER BY line"
+    assert rows_of(workspace, GRANT_PAID, query) == [{"ein": "1"}, {"ein": "5"}]
+
+
+def test_the_command_lists_grants_by_year_or_writes_a_sheet(released, tmp_path):
+    text = run(grants_command.grants, released, "90-0000001", "--limit", 8)
+    assert "90-0000001 KENT FAMILY FOUNDATION made 9 grants, $5,400 2021: 9 grants" in text
+    assert "$1,000 01-0000001 Kent River Library DOVER, DE AID (EIN found by name)" in text
+    assert "$300 a person DE AID and 1 more" in text
+
+    listed = json.loads(run(grants_command.grants, released, "010000001", "--received", "--json"))
+    assert [row["amount"] for row in listed["grants"]] == [1000, 500, 50, 7]
+    assert "no such grant" in run(grants_command.grants, released, "010000001", "--year", 1999)
+    run(grants_command.grants, released, "Kent River Library", "-o", tmp_path / "out.xlsx")
+    header, *lines = (
+        CalamineWorkbook.from_path(tmp_path / "out.xlsx").get_sheet_by_index(0).to_python()
+    )
+    assert sum(line[header.index("amount")] for line in lines) == 1557
+    with pytest.raises(MatchdbError, match="nothing on EIN-55-0000001"):
+        api.grants("550000001", data=released.root)
+
+
+def test_lookup_shows_funders_grantees_and_returns(released):
+    text = run(lookup_command.lookup, released, "010000001", "900000001")
+    assert "Funders 90-0000001 KENT FAMILY FOUNDATION $1,500 2 grants 2021 90-0000002" in text
+    assert "Returns 2021 990PF revenue $500 expenses $400 assets $300" in text
+    assert "Persons, who are not named here $900 3 grants" in text
+    assert not len(api.lookup("010000001", as_of="2020", data=released.root)["funders"])
+
+
+def test_grants_are_fetched_only_on_request(released, copy_of, tmp_path):
+    api.upload(tmp_path / "remote", data=copy_of(released).root)
+    reader = Workspace(tmp_path / "reader")
+    api.fetch(tmp_path / "remote", data=reader.root)
+    assert api.lookup("900000001", data=reader.root).keys() & {"returns", "grantees"} == {"returns"}
+    api.database(data=reader.root)
+    with pytest.raises(MatchdbError, match=r"only on request.*--table grant_paid"):
+        api.grants("900000001", data=reader.root)
+    assert api.fetch(tables="grant_paid", data=reader.root).downloaded > 0
+    assert len(api.grants("900000001", data=reader.root)) == 9
