@@ -37,7 +37,7 @@ def run_starts(groups: Ints) -> Ints:
 
 def _run_lengths(starts: Ints, total: int) -> Ints:
     """np.diff would do, at ten times the cost for the few rows of a single query."""
-    return np.concatenate([starts[1:], [total]])[: len(starts)] - starts
+    return np.asarray(np.concatenate([starts[1:], [total]])[: len(starts)] - starts)
 
 
 def rank_in_run(groups: Ints) -> Ints:

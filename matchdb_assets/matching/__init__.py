@@ -1,4 +1,13 @@
-"""Matching lists of organizations to EINs."""
+"""Matching lists of organizations to EINs. `engine` takes a query through these steps:
+
+- read it: queries, readings, gazetteer, words, places;
+- shortlist EINs: probes, terms, shortlist, index;
+- compare: candidates, nearness, comparison, spelling, vocabulary, differences;
+- decide: evidence, features, model, rules, decision;
+- report: results, reasons, families.
+
+`tables` declares the index, and `indexing` builds it.
+"""
 
 from typing import TYPE_CHECKING
 

@@ -7,9 +7,10 @@ import numpy as np
 from matchdb_assets.core.arrays import Flags, Ints, over_run
 from matchdb_assets.matching import differences
 from matchdb_assets.matching.candidates import Candidates
-from matchdb_assets.matching.comparison import is_of
+from matchdb_assets.matching.comparison import is_of, row_sums
 from matchdb_assets.matching.layout import Body, Line, Variant
 from matchdb_assets.matching.nearness import Nearness
+from matchdb_assets.matching.places import STATE_NUMBERS, ZIP_BITS
 from matchdb_assets.matching.readings import Scope
 from matchdb_assets.matching.shortlist import Namesakes
 from matchdb_assets.matching.spelling import NEAR_MISS, SLIP
@@ -32,7 +33,7 @@ class Evidence:
         self.namesakes = Namesakes(*(counts[of.reading] for counts in namesakes))
         # Those counts ignore words such as SOCIETY, which the candidates may show to be telling.
         n_alike = self.namesakes.same + self.namesakes.longer
-        n_complete = self.count(~self.asked.is_missing.any(axis=1))
+        n_complete = self.count(self.asked.missing_kinds == 0)
         is_narrowed = self.asked.has(SLIGHT) & (n_complete < 4)
         self.n_alike = np.where(is_narrowed, np.minimum(n_alike, n_complete), n_alike)
         self.has_street = of.queries.has_street[of.query]
@@ -105,9 +106,10 @@ class Evidence:
 
     @cached_property
     def is_by_initials(self) -> Flags:
-        """No word of one name is in the other as it is written."""
-        sides = self.asked, self.known
-        return np.asarray(np.any([(side.credit < SLIP).all(axis=1) for side in sides], axis=0))
+        """Most of what agrees does so only as initials or abbreviations."""
+        asked = self.asked
+        loose = row_sums(asked.weight * asked.credit * (asked.credit < SLIP))
+        return np.asarray(2 * loose > asked.found)
 
     @cached_property
     def names_the_unit(self) -> Flags:
@@ -276,11 +278,14 @@ class Evidence:
 
     @cached_property
     def is_unmistakable(self) -> Flags:
-        """A large body with a distinctive name. The smaller it is, the rarer its words must be."""
-        found = self.asked.found
-        is_whole = self.is_same_name | (self.has_same_words & self.is_large)
+        """The very name of a large body, and a distinctive one. The smaller, the rarer."""
+        of, asked = self.of, self.asked
         # Anybody can give a private foundation any name.
         size = self.prominence * ~self.is_a(Body.PRIVATE_FOUNDATION)
-        is_rare = (found + 3 * size >= 24) & (found >= 8) & (self.prominence >= 2)
+        # National bodies sit in the capital, and one that left the lists may have left the state.
+        may_be_away = (of.address.place >> ZIP_BITS == STATE_NUMBERS["DC"]) | ~self.is_active
+        has_rare_word = asked.weight.max(axis=1, initial=0) >= 10.5
+        is_rare = asked.found + size + 6 * may_be_away + 4 * has_rare_word >= 23
         is_alone = (self.n_alike < MANY) | (self.is_the_head & self.is_central)
-        return np.asarray(is_whole & is_rare & is_alone & ~self.is_subordinate)
+        is_own = (self.prominence >= 2) & ~self.is_subordinate
+        return np.asarray(of.is_exact & is_rare & is_alone & is_own)

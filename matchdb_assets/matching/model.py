@@ -3,13 +3,11 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from matchdb_assets.core.arrays import Flags, Floats, Ints, over_run
-
-MODEL_FILE = Path(__file__).with_name("model.json")
+from matchdb_assets.matching.layout import MODEL_FILE
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,9 @@ class Names:
         texts = tidy(raw)
         words = [*map(words_of, normalizer.full_names(texts))]
         if counts is None:
-            counts = Counter(word for name in set(words) for word in {"", *name.split()})
+            uses = Counter(word for name in set(words) for word in {"", *name.split()})
+            # A word that only one name has may be a slip, as one that no record has may be.
+            counts = {word: n for word, n in uses.items() if n > 1}
         column = pa.array(words, pa.string())
         self.words = pc.split_pattern(pc.if_else(pc.equal(column, ""), None, column), " ")
         self._vocabulary = Vocabulary([column], counts)

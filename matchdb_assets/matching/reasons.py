@@ -11,6 +11,7 @@ from matchdb_assets.matching.evidence import Evidence
 from matchdb_assets.matching.layout import Line, Variant
 from matchdb_assets.matching.nearness import Nearness
 from matchdb_assets.matching.readings import Scope
+from matchdb_assets.matching.spelling import INITIALS
 from matchdb_assets.tables.vocabulary import LAYERS
 
 Texts = NDArray[np.object_]
@@ -22,7 +23,7 @@ OBJECTIONS = {
     "campus_companion": "It is named after the college, and is not the college.",
     "campus_club": "Its second line names the college, and it is not the college.",
     "unlike_name": "The names have too little in common.",
-    "initials_only": "Only initials or abbreviations agree.",
+    "initials_only": "Little but initials or abbreviations agrees.",
     "hosted": "The second line may only name its host.",
     "companion": "One of the two may be a foundation, auxiliary or the like of the other.",
     "lone_number": "Only one of the two names has that number.",
@@ -35,6 +36,7 @@ OBJECTIONS = {
     "other_chapter": "Its second line has a further word, so it may be another chapter.",
     "other_place": "The name given has a place that the one on record lacks.",
     "part_only": "The rest of the name may mean another body.",
+    "named_after": "It may be a body that is named after the one meant.",
     "no_college": "The IRS does not class it as a school, so it may only be named after one.",
     "government": "The name looks like a government body.",
     "business": "The name looks like a business.",
@@ -74,8 +76,10 @@ _UNLISTED = np.array(["", *(UNLISTED.get(layer, "") for layer in LAYERS)], objec
 def findings(seen: Evidence, rows: Ints) -> Texts:
     """How the name and the place of each of these candidates compare with its query's."""
     of = seen.of
+    is_abbreviated = seen.is_by_initials | (of.asked.credit == INITIALS).any(axis=1)
     agreement = {
         "Same as ": of.is_exact,
+        "Agrees by initials or abbreviations with ": is_abbreviated & seen.has_all_words,
         "Fits ": seen.names_the_unit,
         "Same, up to where it is cut off, as ": of.is_cut_off,
         "Same, but for a number or a word such as CENTER, as ": seen.has_same_words

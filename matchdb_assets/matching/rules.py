@@ -37,9 +37,14 @@ def doubts_about_name(seen: Evidence) -> dict[str, Flags]:
     goes_on = is_of(asked.kinds_at(of.asked_anywhere.is_tail & ~is_implied), Kind.PLAIN | Kind.UNIT)
     is_explained = seen.names_the_unit | seen.has_all_words | (is_renamed & (of.likeness > 0.2))
     is_famous = seen.is_large & seen.is_active & ~seen.is_subordinate & ~seen.is_far
+    is_famous &= seen.is_spelled_out
     is_loose = ~seen.is_same_name & (of.likeness < 0.95)
     # A town may have a second club of the same order, which adds a word to the town's name.
     is_by_town = ~asked.has(Kind.NUMBER) & ~of.is_exact & ~seen.is_street
+    # A church's or a school's name with more words is that of its day care, or of its parents.
+    is_named_after = asked.has(Kind.CONGREGATION) & ~seen.is_a(Body.CONGREGATION)
+    is_named_after |= seen.is_institution & ~seen.is_a(Body.SCHOOL) & ~seen.is_large
+    is_named_after &= is_of(known.kinds_at(known.is_tail), Kind.PLAIN) & ~seen.names_the_unit
     is_verbatim = seen.is_same_name & (of.scope == Scope.WHOLE)
     return {
         "unlike_name": (of.likeness < 0.5) & ~is_explained,
@@ -50,6 +55,7 @@ def doubts_about_name(seen: Evidence) -> dict[str, Flags]:
         "other_chapter": seen.names_the_unit & of.second_line_adds & is_by_town,
         "other_place": of.adds_another_place & ~is_renamed,
         "part_only": (of.scope == Scope.PART) & ~seen.is_local & ~seen.is_large,
+        "named_after": is_named_after,
         "no_college": seen.is_college_asked & ~seen.may_be_college & ~is_verbatim,
         "government": seen.says("is_government") & is_loose,
         "business": seen.says("is_business") & is_loose & ~is_renamed,

@@ -52,6 +52,8 @@ def align(words: Vocabulary, asked: Ints, known: Ints) -> tuple[Floats, Floats]:
         )
         span, credit = _spans(words, one[cell], many, of_many, pair[cell], at_many[cell])
         cell, span, credit = cell[span > 0], span[span > 0], credit[span > 0]
+        # People shorten a name to two letters, but seldom spell out what the IRS has as two.
+        credit[(credit < 1) & (words.length[one[cell]] == 2) & (many is asked)] = NEAR_MISS
         covered = np.repeat(np.arange(len(cell)), span)
         columns = at_many[cell][covered] + rank_in_run(covered)
         np.maximum.at(of_one, (pair[cell], at_one[cell]), credit)

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -72,3 +74,10 @@ def test_an_index_of_another_format_is_refused_by_name(index_files, tmp_path, ve
 def test_a_release_without_an_index_says_what_to_do():
     with pytest.raises(MatchdbError, match="matchdb release"):
         open_index({})
+
+
+def test_threads_share_a_matcher_before_and_after_it_loads(matcher, index_files):
+    expected, shared = matcher.match(QUERIES).to_pylist(), open_index(index_files)
+    with ThreadPoolExecutor(8) as pool:
+        found = pool.map(lambda row: shared.match(QUERIES[row : row + 1]), range(len(QUERIES)))
+    assert pa.concat_tables(found).to_pylist() == expected

@@ -59,7 +59,11 @@ PHASE1_BENCHMARK = Table(
     group="gates",
     grain="One row per benchmark query, with its verdict against the baseline.",
     key=("query_id",),
-    columns=(*QUERY_COLUMNS, *VERDICT_COLUMNS),
+    columns=(
+        *QUERY_COLUMNS,
+        *VERDICT_COLUMNS,
+        Column("matcher", "VARCHAR", "A hash that tells one matcher from another."),
+    ),
     partitioning=WHOLE,
     inputs=(PHASE1_BASELINE, facts(LABEL)),
     query=benchmark.freeze,

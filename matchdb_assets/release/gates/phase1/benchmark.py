@@ -4,13 +4,14 @@ from pathlib import Path
 
 from matchdb_assets import normalizer
 from matchdb_assets.core.engine import Connection, records, scalar, script, set_variables
+from matchdb_assets.core.fingerprint import fingerprint
+from matchdb_assets.matching.layout import FORMAT, MODEL_FILE
 from matchdb_assets.matching.tables import choose_for_index
 from matchdb_assets.references.spec import WIDEST_EDITION
 from matchdb_assets.release.adoption import installed
 from matchdb_assets.release.gates.current import bind_released, current_release
 from matchdb_assets.release.gates.matching_queries import LABELLED, narrow, try_queries
 from matchdb_assets.release.gates.phase1.baseline import NO_BMF, SPEC, keep_bmf_files
-from matchdb_assets.release.manifest import installed_versions
 from matchdb_assets.store.checks import offending_rows
 from matchdb_assets.store.table import Finding, no_rows
 from matchdb_assets.store.task import Task
@@ -32,7 +33,12 @@ def freeze(task: Task) -> str:
     names = normalizer.names_sql("written_name")
     con.execute(script(HERE / "index_inputs.sql").format(names=names))
     try_queries(task, con, {"verdicts": WIDEST_EDITION})
-    return "FROM verdicts"
+    return f"SELECT *, '{_matcher()}' AS matcher FROM verdicts"
+
+
+def _matcher() -> str:
+    """A change to the matcher brings a new index format, or a refit of its model."""
+    return fingerprint(FORMAT, MODEL_FILE.read_text(encoding="utf-8"))[:16]
 
 
 def _choose_rivals(con: Connection) -> None:
@@ -47,7 +53,8 @@ def verdicts_are_equal(task: Task) -> Finding:
     if not scalar(con, "SELECT count(*) FROM phase1_benchmark"):
         return NO_BMF
     con.execute(
-        "CREATE TEMP VIEW queries AS SELECT * EXCLUDE (ein, tier, score) FROM phase1_benchmark"
+        "CREATE TEMP VIEW queries AS "
+        "SELECT * EXCLUDE (ein, tier, score, matcher) FROM phase1_benchmark"
     )
     _choose_rivals(con)
     narrow(con, "rival")
@@ -69,12 +76,13 @@ def counts_are_kept(task: Task) -> Finding:
     release = current_release(task.workspace)
     if not release or release.signatures == installed():
         return Finding(True, "Does not apply: the normalizer is not new.")
-    if release.versions != installed_versions():
-        return Finding(True, f"Not compared: another matchdb's matcher judged {release.build}.")
     task.bind()
     con = task.con
     if not bind_released(task, release):
         return Finding(True, f"Not compared: the benchmark of {release.build} is not here.")
+    said = records(con, "FROM released LIMIT 1")
+    if said and said[0].get("matcher") != _matcher():
+        return Finding(True, f"Not compared: another matcher judged {release.build}.")
     # A new pin may have come with the new normalizer, and drawn a few other organizations.
     old = _counts(con, "released SEMI JOIN phase1_benchmark USING (query_id)")
     new = _counts(con, "phase1_benchmark SEMI JOIN released USING (query_id)")
