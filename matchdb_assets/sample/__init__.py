@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.sample import efile, irs, nccs
+from matchdb_assets.sample import efile, irs, nccs, returns
 from matchdb_assets.sample.efile import write_csv
 from matchdb_assets.sample.nation import Nation, open_nation
 from matchdb_assets.sample.state import State, state_path
@@ -38,7 +38,7 @@ _WRITERS: dict[str, Callable[[Nation], str]] = {
     "f1023ez": irs.write_approvals,
     **{source: partial(nccs.write, source) for source in nccs.FILES},
 }
-SOURCES = (*_WRITERS, *efile.TABLES)
+SOURCES = (*_WRITERS, *efile.TABLES, "irs_xml")
 
 
 def generate(
@@ -69,6 +69,8 @@ def generate(
     with open_nation(folder, state) as nation:
         versions = {source: write(nation) for source, write in _WRITERS.items() if source in wanted}
         versions |= efile.write_version(nation)
+        if "irs_xml" in wanted:
+            versions["irs_xml"] = returns.write_zip(nation)
         write_truth(nation)
     state.save(folder)
     return versions

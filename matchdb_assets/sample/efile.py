@@ -96,7 +96,7 @@ def write_version(nation: Nation) -> dict[str, str]:
             if int(kept.stem[-4:]) not in OPEN_YEARS:
                 (aside / kept.name).hardlink_to(kept)
 
-    nation.run("efile/filers")
+    nation.run_once("efile/filers")
     # Small nations take all years at once, which saves planning; large ones save memory.
     step = max(1, int(1 / state.scale))
     for start in range(0, len(years), step):

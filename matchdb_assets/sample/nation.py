@@ -6,7 +6,7 @@ import tempfile
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from zipfile import ZipFile
@@ -29,9 +29,15 @@ class Nation:
     folder: Path
     state: State
     scratch: Path
+    _has_run: set[str] = field(default_factory=set)
 
     def run(self, name: str) -> None:
         self.con.execute(script(name))
+
+    def run_once(self, name: str) -> None:
+        if name not in self._has_run:
+            self._has_run.add(name)
+            self.run(name)
 
     @contextmanager
     def publishing(self, address: str, date: datetime) -> Iterator[Path]:
