@@ -3,6 +3,7 @@
 import json
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import duckdb
 import pytest
@@ -187,6 +188,15 @@ def test_lookup_shows_funders_grantees_and_returns(released):
     assert "Returns 2021 990PF revenue $500 expenses $400 assets $300" in text
     assert "Persons, who are not named here $900 3 grants" in text
     assert not len(api.lookup("010000001", as_of="2020", data=released.root)["funders"])
+
+
+def test_the_manuals_network_runs(released, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs/grants.md").read_text()
+    code = page.partition("```python")[2].partition("```")[0].replace("53-0196605", "01-0000001")
+    monkeypatch.setenv("MATCHDB_DATA", str(released.root))
+    exec(code, results := {})
+    assert results["pairs"]["shared_grantees"][0].as_py() == 2
+    assert results["also_funded"]["name"][0].as_py() == "DOVER CHESS CLUB"
 
 
 def test_grants_are_fetched_only_on_request(released, copy_of, tmp_path):
