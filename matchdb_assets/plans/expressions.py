@@ -3,14 +3,14 @@
 import json
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
 import duckdb
 
-from matchdb_assets.core.engine import literal
+from matchdb_assets.core.engine import identifier, literal
 from matchdb_assets.plans.errors import PlanError
 
 Node = dict[str, Any]
@@ -24,6 +24,25 @@ SYNTAX = {"unnest", "unlist", "coalesce", "ifnull", "if", "date", "count_star"}
 def enclosed(sql: str) -> str:
     """An expression that is safe to embed: a trailing comment ends before the bracket does."""
     return f"({sql}\n)"
+
+
+def unless_blank(column: str) -> str:
+    """SQL for a column of any type, which is null where it is text with nothing to see."""
+    text = f"{column}::VARCHAR"
+    return (
+        f"CASE WHEN typeof({column}) <> 'VARCHAR' OR {text} BETWEEN '!' AND '~' THEN {column} "
+        rf"WHEN NOT regexp_full_match({text}, '[\pZ\pC]*') THEN {column} END"
+    )
+
+
+def with_quotes(sql: str, columns: Iterable[str]) -> str:
+    """Quote each of these columns where it stands bare, as in `lower(crm_Account Name)`."""
+    awkward = [name for name in columns if not name.isidentifier() and name in sql]
+    if not awkward:
+        return sql
+    names = "|".join(map(re.escape, sorted(awkward, key=len, reverse=True)))
+    pattern = rf"""(?<!\w)({names})(?:(?<!\w)|(?!\w))|'[^']*'|"[^"]*\""""
+    return re.sub(pattern, lambda found: identifier(found[1]) if found[1] else found[0], sql)
 
 
 @lru_cache(maxsize=1024)
@@ -65,6 +84,14 @@ def unqualified_columns(sql: str) -> set[str]:
 
     lambdas = (node for node in _walk(parse(sql)) if node.get("class") == "LAMBDA")
     return names(parse(sql)).difference(*(names(node["lhs"]) for node in lambdas))
+
+
+def has_default(sql: str) -> bool:
+    """Whether the expression says what a missing value stands for, as `coalesce(unit, '')` does."""
+    return any(
+        node.get("type") == "OPERATOR_COALESCE" and node["children"][-1].get("class") == "CONSTANT"
+        for node in _walk(parse(sql))
+    )
 
 
 def alternatives(sql: str) -> list[str]:

@@ -4,14 +4,14 @@ import copy
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Generic, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar
 
 import duckdb
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from matchdb_assets.core.fingerprint import code_fingerprint
 from matchdb_assets.plans.errors import PlanError
-from matchdb_assets.plans.expressions import is_repeatable
+from matchdb_assets.plans.expressions import is_repeatable, with_quotes
 
 T = TypeVar("T")
 M = TypeVar("M", bound="Method")
@@ -55,6 +55,13 @@ class Method(BaseModel):
         """The SQL in the settings. If any of it is volatile, the step refreshes."""
         return []
 
+    def quoting(self, columns: list[str]) -> Self:
+        """The method, with quotes put around those of these columns that its SQL has bare."""
+        quoted = {sql: with_quotes(sql, columns) for sql in self.expressions()}
+        if all(sql == new for sql, new in quoted.items()):
+            return self
+        return self.model_validate(_replaced(dict(self), quoted))
+
     def signature(self) -> object:
         """Whatever else the output depends on, such as a library's version, as a JSON value."""
         return None
@@ -71,6 +78,17 @@ class Method(BaseModel):
         # The order of settings can decide the order of columns, which sorted keys would hide.
         settings = self.model_dump_json(exclude=self.resource_fields())
         return [engine_identity(), cls.__module__, cls.__name__, code, settings, signature]
+
+
+def _replaced(value: Any, texts: Mapping[str, str]) -> Any:
+    match value:
+        case str():
+            return texts.get(value, value)
+        case dict() | BaseModel():
+            return {key: _replaced(each, texts) for key, each in dict(value).items()}
+        case list():
+            return [_replaced(each, texts) for each in value]
+    return value
 
 
 def engine_identity() -> list[str]:

@@ -10,7 +10,9 @@ from matchdb_assets.plans.expressions import (
     Condition,
     alternatives,
     enclosed,
+    has_default,
     split_sides,
+    unless_blank,
     unqualified_columns,
 )
 from matchdb_assets.plans.methods import Method, register
@@ -61,7 +63,7 @@ class Linker(Method):
 
 
 class NaiveDeduper(Deduper):
-    """Rows that are equal on all of `unique_fields`. A null equals nothing."""
+    """Rows that are equal on all of `unique_fields`. A null or blank text equals nothing."""
 
     unique_fields: list[str] = Field(min_length=1)
 
@@ -71,7 +73,9 @@ class NaiveDeduper(Deduper):
 
 def equal_fields(records: str, columns: list[str]) -> str:
     keys = [f"k{number}" for number in range(len(columns))]
-    keyed = ", ".join(f"{column} AS {key}" for column, key in zip(columns, keys, strict=True))
+    keyed = ", ".join(
+        f"{unless_blank(column)} AS {key}" for column, key in zip(columns, keys, strict=True)
+    )
     return template("equal_fields", records=records, keys=", ".join(keys), keyed=keyed)
 
 
@@ -193,8 +197,14 @@ def _branches(sql: str) -> list[Condition]:
 
 
 def _keyed(records: str, side: str, *conditions: Condition) -> str:
-    keys = (f"{sql} AS {name}" for each in conditions for name, sql in each.keys[side].items())
-    return f"(SELECT id, {', '.join(keys)} FROM {records} {side})"
+    """The conditions' keys. Blank text is null, unless the condition itself made it of a null."""
+    keys = {name: sql for each in conditions for name, sql in each.keys[side].items()}
+    made = ", ".join(f"{sql} AS {name}" for name, sql in keys.items())
+    kept = ", ".join(
+        name if "''" in sql and has_default(sql) else f"{unless_blank(name)} AS {name}"
+        for name, sql in keys.items()
+    )
+    return f"(SELECT id, {kept} FROM (SELECT id, {made} FROM {records} {side}))"
 
 
 def _spanning(left: str, right: str, conditions: list[Condition]) -> str:

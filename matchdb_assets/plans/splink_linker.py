@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from matchdb_assets.plans.errors import PlanError
+from matchdb_assets.plans.expressions import unless_blank
 from matchdb_assets.plans.models import Linker, add_model_class
 from matchdb_assets.plans.run import Run
 
@@ -74,14 +75,15 @@ class SplinkLinker(Linker):
                 f"Splink needs the same columns on both sides, and only one has {sorted(odd)}. "
                 "Use clean() to give them one name, and select() to drop the rest."
             )
-        order = ", ".join(run.columns(left, columns))
+        order = ", ".join(quoted := run.columns(left, columns))
+        values = ", ".join(f"{unless_blank(column)} AS {column}" for column in quoted)
         # Splink leaves its tables behind, so it gets a database that is then thrown away.
         run.con.execute("ATTACH ':memory:' AS splink; USE splink")
         try:
             for name, records in (("side_l", left), ("side_r", right)):
                 run.con.execute(
                     f"CREATE TABLE {name} AS SELECT row_number() OVER (ORDER BY {order}) "
-                    f"AS plan_row, {order} FROM {records} ORDER BY plan_row"
+                    f"AS plan_row, {order} FROM (SELECT {values} FROM {records}) ORDER BY plan_row"
                 )
             engine = splink.DuckDBAPI(run.con)
             sides = [engine.register(n, dataset_display_name=n) for n in ("side_l", "side_r")]

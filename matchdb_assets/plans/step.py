@@ -67,6 +67,14 @@ class Step(ABC):
     def spec(self) -> dict[str, Any]:
         """The step's class and settings, as a document holds them."""
 
+    def _reading(self, inputs: list[Artifact]) -> Self:
+        """A twin that shares this step's memory, and whose SQL fits the inputs' column names."""
+        sources = (each for artifact in inputs for each in artifact.sources.items())
+        columns = [f"{name}_{field}" for name, source in sources for field in source.fields]
+        twin = copy.copy(self)
+        vars(twin).update(_method=self._method.quoting(columns))
+        return twin
+
     def _identity(self, run: Run) -> object | None:
         """The step's own part of its fingerprint, or None if it must refresh."""
         return self._method.identity()
@@ -143,7 +151,8 @@ def collect_steps(
 
     def collect_step(step: Step, run: Run) -> State:
         inputs = [artifacts[parent] for parent in step.parents]
-        identity = step._identity(run)
+        working = step._reading(inputs)
+        identity = working._identity(run)
         if identity is None or refreshed.intersection(step.parents):
             refreshed.add(step)
         upstream = [artifact.fingerprint for artifact in inputs]
@@ -153,7 +162,7 @@ def collect_steps(
         progress.note(f"Fingerprint {name}", logging.DEBUG)
         artifact, state = store.artifact(name), State.CACHED
         if artifact is None:
-            artifact, rows = step._plan(run, name, inputs)
+            artifact, rows = working._plan(run, name, inputs)
             store.add(artifact, rows)
             state = State.REFRESHED if step in refreshed else State.RAN
         artifacts[step] = artifact

@@ -162,3 +162,52 @@ def test_fuzzy_dedupe_misses_no_pair(source, threshold):
     model = source("x", t=texts).dedupe("FuzzyDeduper", {"field": "x_t", "threshold": threshold})
     assert expected
     assert scores(model) == pytest.approx(expected)
+
+
+BLANKS = ["", "", " ", " ", "\t\u00a0", "\t\u00a0", None, None, " é", " é"]
+
+
+def test_blank_text_equals_nothing(source, groups):
+    x, y = source("x", site=BLANKS, n=range(10)), source("y", site=BLANKS, m=range(10))
+    assert groups(x.dedupe("NaiveDeduper", {"unique_fields": ["x_site"]}).resolve()) == ["x10 x9"]
+    for same in (
+        "l.x_site = r.y_site",
+        "trim(l.x_site) = trim(r.y_site)",
+        "contains(l.x_site, r.y_site)",
+    ):
+        weighted = {"weighted_comparisons": [{"comparison": same, "weight": 1}], "threshold": 1}
+        for model in (
+            x.link(y, "DeterministicLinker", {"comparisons": same}),
+            x.link(y, "WeightedDeterministicLinker", weighted),
+        ):
+            assert groups(model.resolve()) == ["x10 x9 y10 y9"]
+
+
+def test_a_condition_may_say_that_missing_values_agree(source, groups):
+    x, y = source("x", street=["Elm"], unit=[""]), source("y", road=["Elm"], unit=[None])
+    same = "l.x_street = r.y_road AND coalesce(l.x_unit, '') = coalesce(r.y_unit, '')"
+    assert groups(x.link(y, "DeterministicLinker", {"comparisons": same}).resolve()) == ["x1 y1"]
+
+
+@pytest.mark.parametrize(
+    "header", ["Account Name", "Name (legal)", "Org's name", "E-mail", "Acct #"]
+)
+def test_a_column_with_an_awkward_name_needs_no_quotes(source, groups, header):
+    x = source("x", **{header: ["Elks", "ELKS"], f"{header} 2": ["p", "q"]})
+    y = source("y", **{header: ["elks", "moose"]})
+    name, second = x.f([header, f"{header} 2"])
+    cleaned = x.clean({"a": name, "b": f"lower({name}) || {second}", "c": f'"{name}"'})
+    assert cleaned.select("a", "b", "c", name).data().drop_columns("id").to_pylist()[1] == {
+        "a": "ELKS",
+        "b": "elksq",
+        "c": "ELKS",
+        name: "ELKS",
+    }
+    same = {"comparison": f"lower(l.{name}) = r.{y.f(header)}", "weight": 1}
+    linked = x.link(
+        y, "WeightedDeterministicLinker", {"weighted_comparisons": [same], "threshold": 1}
+    )
+    assert groups(linked.resolve()) == ["x1 x2 y1"]
+    assert linked.resolve().group({"n": f"min({name})"}).data()["n"].drop_null().to_pylist() == [
+        "ELKS"
+    ]
