@@ -6,6 +6,7 @@ here import what is slow to load, such as Dagster, only inside the functions tha
 
 from matchdb_assets.api.adopting import adopt_normalizer, drop_old_keys, normalizer_diff, rekey
 from matchdb_assets.api.building import ReleaseError, accept, release, stale, status
+from matchdb_assets.api.deduping import dedupe, dedupe_script
 from matchdb_assets.api.diffing import changed_organizations, changes, diff
 from matchdb_assets.api.families import cluster
 from matchdb_assets.api.fetching import bundle, database, fetch, log, prune
@@ -42,6 +43,8 @@ __all__ = [
     "cluster",
     "compile_reference",
     "database",
+    "dedupe",
+    "dedupe_script",
     "diff",
     "drop_old_keys",
     "fetch",

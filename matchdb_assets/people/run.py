@@ -11,6 +11,7 @@ import pyarrow.feather
 
 from matchdb_assets.core.engine import Connection, read_parquet
 from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.core.stacking import fitted, shared_schema
 from matchdb_assets.people.batches import Batches, default_workers, engine
 from matchdb_assets.people.columns import read_lines
 from matchdb_assets.people.parts import ADDED, link_parts
@@ -103,7 +104,7 @@ def _require_people(report: Report) -> None:
 def _joined(con: Connection, pieces: list[Path], parts: list[Path]) -> pa.RecordBatchReader:
     """The input's pieces, each beside its rows of the parts."""
     ordered = f"SELECT * EXCLUDE (row) FROM {read_parquet(parts)} ORDER BY row"
-    own = _shared_schema([pa.ipc.open_file(piece).schema for piece in pieces])
+    own = shared_schema(pa.ipc.open_file(piece).schema for piece in pieces)
     added = pa.schema((name, pa.int32() if "_N_" in name else pa.string()) for name in ADDED)
     schema = pa.schema([*own, *added])
 
@@ -113,21 +114,10 @@ def _joined(con: Connection, pieces: list[Path], parts: list[Path]) -> pa.Record
         for piece in map(pyarrow.feather.read_table, pieces):
             while len(ready) < len(piece):
                 ready = pa.concat_tables([ready, pa.table(next(found)).cast(added)])
-            columns = [
-                piece[name] if name in piece.column_names else pa.nulls(len(piece))
-                for name in own.names
-            ]
-            table = pa.table(columns + ready[: len(piece)].columns, names=schema.names)
+            table = pa.table(
+                fitted(piece, own).columns + ready[: len(piece)].columns, schema=schema
+            )
             ready = ready[len(piece) :]
-            yield from table.cast(schema).combine_chunks().to_batches()
+            yield from table.combine_chunks().to_batches()
 
     return pa.RecordBatchReader.from_batches(schema, batches())
-
-
-def _shared_schema(schemas: list[pa.Schema]) -> pa.Schema:
-    """Every column of any input. One whose type differs between inputs becomes text."""
-    fields: dict[str, pa.Field] = {}
-    for field in (field for schema in schemas for field in schema):
-        if fields.setdefault(field.name, field).type != field.type:
-            fields[field.name] = pa.field(field.name, pa.string())
-    return pa.schema(fields.values())

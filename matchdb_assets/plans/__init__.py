@@ -5,7 +5,7 @@ from matchdb_assets.plans.documents import PlanDocument, dump, load
 from matchdb_assets.plans.eins import EinLinker, EinModel, StatedEinLinker
 from matchdb_assets.plans.entities import Entities
 from matchdb_assets.plans.errors import NotFoundError, PlanError, StepError
-from matchdb_assets.plans.fuzzy import FuzzyDeduper
+from matchdb_assets.plans.fuzzy import FuzzyDeduper, OrganizationDeduper
 from matchdb_assets.plans.locations import (
     DataFrame,
     ListFile,
@@ -30,7 +30,13 @@ from matchdb_assets.plans.resolvers import (
     add_resolver_class,
 )
 from matchdb_assets.plans.run import Run
-from matchdb_assets.plans.sources import Source, read_database, read_dataframe, read_file
+from matchdb_assets.plans.sources import (
+    Source,
+    read_database,
+    read_dataframe,
+    read_file,
+    read_organizations,
+)
 from matchdb_assets.plans.splink_linker import SplinkLinker
 from matchdb_assets.plans.step import Step
 from matchdb_assets.plans.step import collect_steps as collect_steps
@@ -68,6 +74,7 @@ __all__ = [
     "Normalize",
     "NotFoundError",
     "OneEinPerEntity",
+    "OrganizationDeduper",
     "PlanDocument",
     "PlanError",
     "RecordStep",
@@ -96,5 +103,6 @@ __all__ = [
     "read_database",
     "read_dataframe",
     "read_file",
+    "read_organizations",
     "set_default_store",
 ]

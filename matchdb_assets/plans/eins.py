@@ -3,12 +3,16 @@
 from pathlib import Path
 from typing import Any, Literal
 
+import pyarrow as pa
 from pydantic import Field, PrivateAttr
 
 from matchdb_assets import matching, normalizer
 from matchdb_assets.core import text
+from matchdb_assets.core.engine import identifier
+from matchdb_assets.plans.locations import FIELDS
 from matchdb_assets.plans.models import Deduper, add_model_class
-from matchdb_assets.plans.run import Run
+from matchdb_assets.plans.passing import NAME, dissenters
+from matchdb_assets.plans.run import Run, template
 from matchdb_assets.plans.sizes import counted
 from matchdb_assets.references.spec import DEFAULT_EDITION, edition
 from matchdb_assets.store.code.reach import code_of, members
@@ -75,27 +79,37 @@ class EinLinker(EinModel):
         matcher = code_of(members(matching.Matcher)).digest
         return [self._release.build, matcher, str(normalizer.signatures())]
 
-    def query(self, run: Run, records: str) -> str:
-        from matchdb_assets.matching.engine import FIELDS, Matcher
-
+    def answers(self, queries: pa.Table) -> pa.Table:
         files = self._release.files("match_index", self.reference)
-        matcher = Matcher(files, self._release.build, str(normalizer.signatures()))
+        matcher = matching.Matcher(files, self._release.build, str(normalizer.signatures()))
+        return matcher.match(queries).select(["ein", "score", "tier", "matched_name", "reason"])
+
+    def query(self, run: Run, records: str) -> str:
         given = {field: column for field in FIELDS if (column := getattr(self, field))}
         columns = zip(run.columns(records, given.values()), given, strict=True)
         fields = ", ".join(f"{column}::VARCHAR AS {field}" for column, field in columns)
         # A resolver's rows from other sources have no name in this column.
         queries = run.arrow(f"FROM (SELECT DISTINCT id, {fields} FROM {records}) WHERE name <> ''")
-        answers = matcher.match(queries).select(["ein", "score", "tier", "matched_name", "reason"])
-        matched = run.frame(answers.append_column("left_id", queries["id"]))
+        answers = self.answers(queries).append_column("left_id", queries["id"])
+        matched = run.frame(answers.append_column(NAME, queries["name"]))
         counts = dict(
             run.con.execute(f"SELECT tier, count(*) FROM {matched} GROUP BY 1").fetchall()
         )
         tally = ", ".join(f"{counts.get(name, 0):,} {name}" for name in ("YES", "MAYBE", "NO"))
-        run.note(f"Matched {counted(len(queries), 'row')} to build {matcher.build}: {tally}")
-        return (
-            f"SELECT left_id, {AS_NODE}, score, ein, tier, matched_name, reason FROM {matched} "
-            f"WHERE tier IN {self.tiers} AND ein IS NOT NULL QUALIFY row_number() OVER "
-            "(PARTITION BY left_id, ein ORDER BY tier DESC, score DESC, matched_name, reason) = 1"
+        run.note(f"Matched {counted(len(queries), 'row')}: {tally}")
+        is_placed = f"tier IN {self.tiers} AND ein IS NOT NULL"
+        # One id may stand for rows that an earlier resolver joined, and one of them may object.
+        rows = run.view(
+            f"SELECT left_id AS entity, left_id AS id, {identifier(NAME)} AS name, tier, "
+            f"ein AS guess, if({is_placed}, ein, NULL) AS own FROM {matched}"
+        )
+        return template(
+            "ein_answers",
+            matched=matched,
+            is_placed=is_placed,
+            disputed=run.frame(dissenters(run, rows)),
+            as_node=AS_NODE,
+            hidden=identifier(NAME),
         )
 
 

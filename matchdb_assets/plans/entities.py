@@ -74,12 +74,19 @@ class EntityReader(ABC):
         return store.query(f"SELECT root, leaf, key, source FROM ({rows}) ORDER BY {ROW}")
 
     def eins(self, sources: list[str] | None = None) -> pa.Table:
-        """`entities()`, with each entity's `ein`. It is null if no model gave one."""
+        """`entities()`, with each row's `ein`. It is null if it has none, or one is in doubt."""
         store, artifact = self.stored()
+        given, key = f"SELECT node AS leaf, ein FROM {artifact.table}", "leaf"
+        # An output has no such column if no model gave EINs, or if 0.2.0 stored it.
+        if "ein" not in store.query(f"FROM {artifact.table} LIMIT 0").column_names:
+            given, key = (
+                f"SELECT root, node AS ein FROM {artifact.table} WHERE node < {ID_BIT}",
+                "root",
+            )
         return store.query(
-            f"SELECT root, leaf, key, source, ein FROM ({long_form(artifact, sources)}) "
-            f"LEFT JOIN (SELECT root, lpad(node::VARCHAR, 9, '0') AS ein FROM {artifact.table} "
-            f"WHERE node < {ID_BIT}) USING (root) ORDER BY {ROW}, ein"
+            "SELECT root, leaf, key, source, lpad(ein::VARCHAR, 9, '0') AS ein "
+            f"FROM ({long_form(artifact, sources)}) LEFT JOIN ({given}) USING ({key}) "
+            f"ORDER BY {ROW}, ein"
         )
 
     def get_lookup(self, sources: list[str] | None = None, max_rows: int = 50_000_000) -> pa.Table:

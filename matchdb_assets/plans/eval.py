@@ -112,7 +112,9 @@ def get_samples(
     if any(artifact.sources.items() - sources.items() for artifact in artifacts):
         raise PlanError("These resolvers read different rows under one source name.")
     with store.lock, Run(store.conn) as run:
-        upstream = run.view(" UNION ALL ".join(f"FROM {a.table}" for a in artifacts))
+        upstream = run.view(
+            " UNION ALL ".join(f"SELECT node, root FROM {a.table}" for a in artifacts)
+        )
         merged = run.table(members(run, "SELECT 0 AS left_id, 0 AS right_id", upstream))
         rows = run.view(
             " UNION ALL BY NAME ".join(

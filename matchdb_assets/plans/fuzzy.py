@@ -1,19 +1,29 @@
-"""Deduplication by similar text."""
+"""Deduplication by similar names. Both models compare them as the matcher does."""
 
+from collections.abc import Callable
+from functools import cache, partial
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
 from pydantic import Field
 
+from matchdb_assets import normalizer
 from matchdb_assets.plans.errors import PlanError
-from matchdb_assets.plans.models import TOLERANCE, Deduper, add_model_class, equal_fields
-from matchdb_assets.plans.run import Run, template
+from matchdb_assets.plans.expressions import unless_blank
+from matchdb_assets.plans.models import TOLERANCE, Deduper, add_model_class
+from matchdb_assets.plans.run import Run
 from matchdb_assets.plans.sizes import counted
+from matchdb_assets.store.code.reach import code_of
+
+if TYPE_CHECKING:
+    from matchdb_assets.plans.alike.pairs import Pairs
 
 
 class FuzzyDeduper(Deduper):
     """Rows whose `field` is alike, among those that are equal on `block_on`.
 
-    The score is the Jaccard similarity of the texts' trigrams, which forgives slips and changes of
-    word order. No pair at or over the threshold is missed. Unless `numbers_must_agree` is off,
-    "Post 12" is never "Post 13".
+    The score is the share of each text's words, by weight, that the other has: the smaller of the
+    two. Names that the matcher tells apart, such as "Post 12" and "Post 13", are never alike.
     """
 
     field: str
@@ -22,42 +32,118 @@ class FuzzyDeduper(Deduper):
     numbers_must_agree: bool = True
     max_comparisons: int = Field(default=500_000_000, ge=1)
 
+    def signature(self) -> object:
+        from matchdb_assets.plans.alike.texts import alike_texts
+
+        return _signature(alike_texts)
+
     def query(self, run: Run, records: str) -> str:
+        from matchdb_assets.plans.alike.texts import alike_texts
+
         field, *blocks = run.columns(records, [self.field, *self.block_on])
-        threshold = f"{self.threshold - TOLERANCE!r}::DOUBLE"
-        texts = run.table(
-            template(
-                "fuzzy_texts",
-                records=records,
-                field=field,
-                blocks=f"row({', '.join(['0', *blocks])})",
-                blocks_are_known=" AND ".join(["true", *(f"{b} IS NOT NULL" for b in blocks)]),
-                numbers_must_agree=self.numbers_must_agree,
-            )
+        text = f"upper({field}::VARCHAR)"
+        if not self.numbers_must_agree:
+            text = rf"regexp_replace({text}, '\d+', ' ', 'g')"
+        is_known = " AND ".join(["true", *(f"{unless_blank(b)} IS NOT NULL" for b in blocks)])
+        order = f"ORDER BY {', '.join(blocks)}" if blocks else ""
+        rows = run.table(
+            f"SELECT id, {text} AS name, if({is_known}, dense_rank() OVER ({order}), 0) AS block "
+            rf"FROM {records} WHERE regexp_matches({text}, '[\pL\pN]')"
         )
-        trigrams = run.table(template("fuzzy_trigrams", texts=texts))
-        rarest = run.table(
-            "SELECT text_id, block, size, trigrams[place] AS trigram, "
-            "size - place + 1 AS remaining "
-            f"FROM (SELECT *, unnest(range(1, size + 2 - ceil(size * {threshold})::INT)) AS place "
-            f"FROM {trigrams})"
-        )
-        comparisons = run.scalar(
-            "SELECT coalesce(sum(n * (n - 1) // 2), 0) "
-            f"FROM (SELECT count(*) AS n FROM {rarest} GROUP BY block, trigram)"
-        )
+        threshold, allow = self.threshold - TOLERANCE, partial(self._allow, run)
+        return _edges(run, rows, partial(alike_texts, threshold=threshold, allow=allow))
+
+    def _allow(self, run: Run, comparisons: int) -> None:
         if comparisons > self.max_comparisons:
             raise PlanError(
                 f"it would make {comparisons:,} comparisons, and max_comparisons is "
-                f"{self.max_comparisons:,}. Add a block_on column, such as the state, or raise "
-                "the threshold."
+                f"{self.max_comparisons:,}. Add a block_on column, such as the state, or raise it."
             )
         run.note(f"Making {counted(comparisons, 'comparison')}")
-        alike = template("fuzzy_pairs", rarest=rarest, trigrams=trigrams, threshold=threshold)
-        return (
-            "SELECT left_id, right_id, max(score::DOUBLE) AS score "
-            f"FROM (({equal_fields(texts, ['block', 'text'])}) UNION ALL ({alike})) GROUP BY ALL"
+
+
+class OrganizationDeduper(Deduper):
+    """Rows that are one organization. The nearer two addresses are, the less the names must agree.
+
+    The settings name the columns to read.
+    """
+
+    name: str
+    dba: str | None = None
+    street: str | None = None
+    city: str | None = None
+    state: str | None = None
+    zip: str | None = None
+
+    def signature(self) -> object:
+        from matchdb_assets.plans.alike.organizations import same_organizations
+
+        return _signature(same_organizations)
+
+    def query(self, run: Run, records: str) -> str:
+        from matchdb_assets.plans.alike.organizations import same_organizations
+
+        def cell(column: str | None) -> str:
+            return (
+                unless_blank(f"{run.columns(records, [column])[0]}::VARCHAR")
+                if column
+                else "NULL::VARCHAR"
+            )
+
+        normalizer.install(run.con)
+        texts = {"name": self.name, "dba": self.dba, "city": self.city}
+        address = {
+            "street": self.street,
+            "unit": None,
+            "state": self.state,
+            "zip": self.zip,
+            "zip_plus4": None,
+        }
+        cells = [f"upper({cell(column)}) AS {name}" for name, column in texts.items()]
+        cells += [f"{cell(column)} AS {name}_raw" for name, column in address.items()]
+        raw = run.table(f"SELECT id, {', '.join(cells)} FROM {records}")
+        rows = run.table(
+            "SELECT id, name, dba, state_abb AS state, city, zip5 AS zip, street_key AS street "
+            f"FROM ({normalizer.addresses_sql(raw)}) WHERE NOT starts_with(name, 'ANONYMOUS')"
         )
+        return _edges(run, rows, same_organizations, of_organizations=True)
+
+
+@cache
+def _code(find_pairs: Callable[..., "Pairs"]) -> str:
+    return code_of(find_pairs).digest
+
+
+def _signature(find_pairs: Callable[..., "Pairs"]) -> object:
+    return [_code(find_pairs), str(normalizer.signatures())]
+
+
+def _edges(
+    run: Run, rows: str, find_pairs: Callable[[pa.Table], "Pairs"], of_organizations: bool = False
+) -> str:
+    """Equal rows are compared as one record. `rows` has an `id`, a `name` and more."""
+    distinct = run.table(
+        f"SELECT * EXCLUDE (id), min(id) AS id, list(id) AS ids FROM {rows} GROUP BY ALL"
+    )
+    records = run.arrow(f"SELECT * EXCLUDE (ids) FROM {distinct} ORDER BY ALL")
+    repeated = f"(SELECT name, id, ids FROM {distinct} WHERE len(ids) > 1)"
+    if of_organizations:
+        # Two rows of "See attached" are not one. The normalizer reads no other script than ours.
+        repeated = (
+            f"({normalizer.names_sql(repeated, 'name')}) WHERE NOT name_placeholder OR name > '~'"
+        )
+    edges = f"SELECT id AS a, unnest(ids) AS b, 1.0::DOUBLE AS score FROM {repeated}"
+    if len(records):
+        left, right, score = find_pairs(records)
+        alike = pa.table(
+            {"a": records["id"].take(left), "b": records["id"].take(right), "score": score}
+        )
+        edges += f" UNION ALL FROM {run.frame(alike)}"
+    return (
+        "SELECT least(a, b) AS left_id, greatest(a, b) AS right_id, max(score) AS score "
+        f"FROM ({edges}) WHERE a <> b GROUP BY ALL"
+    )
 
 
 add_model_class(FuzzyDeduper)
+add_model_class(OrganizationDeduper)

@@ -4,15 +4,21 @@ import sys
 from abc import abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 import pyarrow as pa
+from pydantic import Field
 
-from matchdb_assets.lists import read_list
+from matchdb_assets.lists import ListReader, header_key, read_list
 from matchdb_assets.plans.errors import PlanError
 from matchdb_assets.plans.frames import BATCH_ROWS, spool, to_arrow
 from matchdb_assets.plans.methods import FromResources, Method, register
+
+if TYPE_CHECKING:
+    from matchdb_assets.matching.listing import Listing
+
+FIELDS = ("name", "dba", "street", "unit", "city", "state", "zip", "ein")
 
 
 class Location(Method):
@@ -89,9 +95,55 @@ class ListFile(Location):
         return table.append_column(self.row_key, pa.arange(1, len(table) + 1))
 
 
+class OrganizationLists(Location):
+    """Lists of organizations, one after another. Columns are found as the matcher finds them."""
+
+    paths: list[Path] = Field(min_length=1)
+    columns: dict[str, list[str]] = Field(default_factory=dict)
+    sheet: str | None = None
+    encoding: str | None = None
+
+    def listings(self) -> list["Listing"]:
+        from matchdb_assets.matching.listing import read_listing
+
+        chosen = [self._columns_of(path) for path in self.paths]
+        used = {header for columns in chosen for header in columns.values()}
+        if unused := set(self._headers()) - used:
+            raise PlanError(f"No file has a column {min(unused)!r}. Check its spelling.")
+        return [
+            read_listing(path, columns, sheet=self.sheet, encoding=self.encoding)
+            for path, columns in zip(self.paths, chosen, strict=True)
+        ]
+
+    def _headers(self) -> list[str]:
+        return [header for headers in self.columns.values() for header in headers]
+
+    def _columns_of(self, path: Path) -> dict[str, str]:
+        """The given headers that this file has. An empty one leaves a field out."""
+        if not self.columns:
+            return {}
+        reader = ListReader(path, sheet=self.sheet, encoding=self.encoding, expect=self._headers())
+        known = {"", *map(header_key, next(reader.chunks()).column_names)}
+        pairs = ((field, header) for field, headers in self.columns.items() for header in headers)
+        return {field: header for field, header in pairs if header_key(header) in known}
+
+    def read(self) -> pa.Table:
+        return stacked_fields(self.listings())
+
+
+def stacked_fields(listings: list["Listing"]) -> pa.Table:
+    """Each `row`, counted from 1 across the lists, with every one of `FIELDS` as text."""
+    rows = pa.concat_tables([each.queries for each in listings], promote_options="default")
+    blank = pa.nulls(len(rows), pa.string())
+    fields = {name: rows[name] if name in rows.column_names else blank for name in FIELDS}
+    # As a field too, it keeps two rows that say nothing from being one record.
+    numbers = pa.arange(1, len(rows) + 1)
+    return pa.table({"row": numbers, **fields, "position": numbers})
+
+
 def add_location_class(location_class: type[Location]) -> None:
     register("location", location_class, Location)
 
 
-for _class in (DataFrame, RelationalDB, ListFile):
+for _class in (DataFrame, RelationalDB, ListFile, OrganizationLists):
     add_location_class(_class)

@@ -42,6 +42,10 @@ class Components(ResolverMethod):
     thresholds: dict[int, Score] = {}  # noqa: RUF012 (pydantic copies it)
 
     def query(self, run: Run, edges: list[str], upstream: str) -> str:
+        return self.offered(edges)
+
+    def offered(self, edges: list[str]) -> str:
+        """A SELECT of the edges that reach their models' thresholds."""
         return " UNION ALL ".join(
             f"SELECT left_id, right_id, score FROM {name} "
             f"WHERE score >= {self.thresholds.get(position, 0) - TOLERANCE!r}"
@@ -57,7 +61,7 @@ class OneEinPerEntity(Components):
     """
 
     def query(self, run: Run, edges: list[str], upstream: str) -> str:
-        offered = run.view(super().query(run, edges, upstream))
+        offered = run.view(self.offered(edges))
         ranked = run.table(
             template("ranked_edges", edges=offered, upstream=upstream, id_bit=ID_BIT)
         )

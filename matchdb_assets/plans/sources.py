@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, overload
 
 import pyarrow as pa
@@ -13,7 +13,13 @@ from matchdb_assets.core.fingerprint import fingerprint
 from matchdb_assets.plans.artifacts import ID_BIT, ROW, Artifact, StoredSource, table_of
 from matchdb_assets.plans.errors import PlanError
 from matchdb_assets.plans.frames import FrameType, bytes_digest, from_arrow, spool, to_arrow
-from matchdb_assets.plans.locations import DataFrame, ListFile, Location, RelationalDB
+from matchdb_assets.plans.locations import (
+    DataFrame,
+    ListFile,
+    Location,
+    OrganizationLists,
+    RelationalDB,
+)
 from matchdb_assets.plans.methods import configure, engine_identity
 from matchdb_assets.plans.run import Run, template
 from matchdb_assets.plans.sizes import counted
@@ -211,3 +217,21 @@ def read_file(
     row_key = "row" if key_field is None else None
     settings = {"path": path, "sheet": sheet, "encoding": encoding, "row_key": row_key}
     return Source(ListFile, name, settings, {}, key_field or "row")
+
+
+def read_organizations(
+    name: str,
+    paths: Sequence[str | os.PathLike[str]],
+    columns: Mapping[str, str | Sequence[str]] | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+) -> Source:
+    """The rows of several lists, as name, dba, street, unit, city, state, zip and ein.
+
+    `columns` gives a field's header where it is not found unasked, or several where files differ.
+    """
+    headers = {
+        field: [h] if isinstance(h, str) else list(h) for field, h in (columns or {}).items()
+    }
+    settings = {"paths": list(paths), "columns": headers, "sheet": sheet, "encoding": encoding}
+    return Source(OrganizationLists, name, settings, {}, "row")

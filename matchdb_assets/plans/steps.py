@@ -8,13 +8,14 @@ import pyarrow as pa
 
 from matchdb_assets.core.engine import identifier
 from matchdb_assets.plans.artifacts import ROW, Artifact, table_of
-from matchdb_assets.plans.eins import EinModel
+from matchdb_assets.plans.eins import EinLinker, EinModel
 from matchdb_assets.plans.entities import EntityReader, read_records, stacked_records
 from matchdb_assets.plans.errors import PlanError
 from matchdb_assets.plans.frames import FrameType
 from matchdb_assets.plans.methods import configure
 from matchdb_assets.plans.models import Deduper, Linker
-from matchdb_assets.plans.resolvers import ResolverMethod, members
+from matchdb_assets.plans.passing import NAME, with_eins
+from matchdb_assets.plans.resolvers import Components, ResolverMethod, members
 from matchdb_assets.plans.run import Run
 from matchdb_assets.plans.step import Step
 from matchdb_assets.plans.transformers import Clean, ColumnAdder, Group, Select, Transformer
@@ -221,7 +222,13 @@ class Model(Step):
             "SELECT left_id::UBIGINT AS left_id, right_id::UBIGINT AS right_id, "
             f"score::DOUBLE AS score, * EXCLUDE (left_id, right_id, score) FROM {edges}"
         )
-        return _combined(name, self.kind, inputs), rows
+        artifact = _combined(name, self.kind, inputs)
+        if isinstance(self._method, EinLinker):
+            shown = (
+                f"SELECT * EXCLUDE ({identifier(NAME)}) {artifact.query} WHERE right_id IS NOT NULL"
+            )
+            artifact = replace(artifact, query=shown)
+        return artifact, rows
 
 
 class Resolver(RecordStep, EntityReader):
@@ -274,7 +281,7 @@ class Resolver(RecordStep, EntityReader):
         combined = _combined(name, self.kind, inputs)
         query = stacked_records(combined.sources, combined.table)
         none = "SELECT 0::UBIGINT AS node, 0::UBIGINT AS root WHERE false"
-        groupings = [f"FROM {table_of(grouping)}" for grouping in combined.groupings]
+        groupings = [f"SELECT node, root FROM {table_of(each)}" for each in combined.groupings]
         upstream = run.view(" UNION ALL ".join(groupings) or none)
         edges = [run.view(artifact.query) for artifact in inputs]
         pairs = self._method.query(run, edges, upstream)
@@ -287,7 +294,12 @@ class Resolver(RecordStep, EntityReader):
             pairs = f"FROM {pairs}"
         needs = [source.fingerprint for source in combined.sources.values()]
         artifact = replace(combined, query=query, needs=needs, groupings=[name])
-        return artifact, members(run, pairs, upstream)
+        rows = members(run, pairs, upstream)
+        if any(isinstance(step._method, EinModel) for step in self.lineage()):
+            method = self._method
+            offered = method.offered(edges) if isinstance(method, Components) else pairs
+            rows = with_eins(run, rows, inputs, run.view(offered), upstream, combined.groupings)
+        return artifact, rows
 
 
 def _require(kind: type, *inputs: object) -> None:

@@ -1,8 +1,11 @@
 import random
+from typing import ClassVar
 
+import pyarrow as pa
 import pytest
 
 from matchdb_assets import plans
+from matchdb_assets.core.components import component_labels
 from matchdb_assets_tests.builders import pin_bmf, release_directly
 
 ELKS, MOOSE = "04-2103580", "13-1624100"
@@ -46,7 +49,11 @@ def test_no_entity_gets_two_eins(source, groups):
 
 
 def test_the_weakest_edge_between_two_eins_is_the_one_cut(source, groups):
-    names = ["riverside youth theatre", "riverside youth theatres", "the riverside youth theatres"]
+    names = [
+        "riverside youth theatre works",
+        "riverside youth theatres",
+        "the riverside youth theatres",
+    ]
     x = source("x", ein=[ELKS, None, MOOSE], name=names)
     fuzzy = x.dedupe(plans.FuzzyDeduper, {"field": "x_name", "threshold": 0.5})
     assert groups(stated(x).resolve(fuzzy, resolver_class="OneEinPerEntity")) == ["x2 x3"]
@@ -71,14 +78,64 @@ def test_in_random_graphs_each_record_keeps_its_ein_and_no_other(source, seed):
     own = [dice.choice([None, None, f"13-162{dice.randrange(4100, 4120)}"]) for _ in range(150)]
     links = {field: [dice.randrange(120) for _ in own] for field in "pq"}
     x = source("x", ein=own, n=range(150), **links)
-    resolver = stated(x).resolve(same(x, "x_p"), same(x, "x_q"), resolver_class="OneEinPerEntity")
+    models = same(x, "x_p"), same(x, "x_q")
+    resolver = stated(x).resolve(*models, resolver_class="OneEinPerEntity")
     found = eins(resolver)
     assert len(found) == 150
     assert all(ein is None or ein[-4:] == given for ein, given in zip(own, found, strict=True))
-    for values in links.values():  # Only a second EIN keeps linked records apart.
-        for value in values:
-            given = {ein for ein, other in zip(found, values, strict=True) if other == value}
-            assert given == {None} or None not in given
+    # A row without an EIN takes one only if all that it reaches through such rows state that one.
+    edges = [edge for model in models for edge in model.edges().to_pylist()]
+    row_of = {leaf: row for row, leaf in enumerate(x.leaves()["leaf"].to_pylist())}
+    pairs = [(row_of[edge["left_id"]], row_of[edge["right_id"]]) for edge in edges]
+    free = [pair for pair in pairs if not (own[pair[0]] or own[pair[1]])]
+    group = component_labels(150, *zip(*free, strict=True))
+    passed = [row for row in range(150) if found[row] and not own[row]]
+    assert passed
+    for row in passed:
+        reached = {
+            own[b] for pair in pairs for a, b in (pair, pair[::-1]) if group[a] == group[row]
+        }
+        assert {ein[-4:] for ein in reached if ein} == {found[row]}
+
+
+@pytest.mark.parametrize("resolver_class", ["Components", "OneEinPerEntity"])
+def test_a_row_between_two_eins_takes_neither(source, resolver_class):
+    x = source("x", ein=[ELKS, None, MOOSE], p=[1, 1, 2], q=[1, 2, 2])
+    resolver = stated(x).resolve(same(x, "x_p"), same(x, "x_q"), resolver_class=resolver_class)
+    assert eins(resolver) == ["3580", None, "4100"]
+    assert eins(same(resolver, "x_ein").resolve()) == ["3580", None, "4100"]
+
+
+class KnownNames(plans.EinLinker):
+    """The linker, with a few answers in place of a release."""
+
+    version: ClassVar[int] = 1
+
+    def signature(self):
+        return None
+
+    def answers(self, queries):
+        known = {"Winooski School District PTO": ("YES", ELKS), "Marlow Grange": ("MAYBE", MOOSE)}
+        tier, ein = zip(
+            *(known.get(name, ("NO", None)) for name in queries["name"].to_pylist()), strict=True
+        )
+        texts = {"matched_name": queries["name"], "reason": tier}
+        return pa.table({"ein": ein, "score": [0.9] * len(tier), "tier": tier} | texts)
+
+
+def test_an_ein_does_not_pass_to_a_relative_or_to_one_who_may_have_another(source):
+    names = [
+        "Winooski School District PTO",
+        "Winooski School District",
+        "Marlow Grange",
+        "Spartan Parents",
+    ]
+    x = source("x", name=names, zip=["05404"] * 4)
+    model = x.link_eins(KnownNames, {"name": "x_name"})
+    assert eins(model.resolve(same(x, "x_zip"))) == ["3580", None, None, "3580"]
+    assert model.edges()["ein"].to_pylist() == [ELKS]
+    joined_first = same(x, "x_zip").resolve().link_eins(KnownNames, {"name": "x_name"})
+    assert eins(joined_first.resolve()) == [None] * 4
 
 
 @pytest.mark.slow

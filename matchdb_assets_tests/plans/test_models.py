@@ -1,6 +1,3 @@
-import itertools
-import random
-
 import pytest
 
 from matchdb_assets import plans
@@ -131,37 +128,6 @@ def test_a_record_seen_both_alone_and_in_an_entity_is_listed_once(deduped, a, b,
     on_entities = deduped.resolve().link(b, plans.DeterministicLinker, {"comparisons": CITY})
     on_records = a.dedupe(plans.NaiveDeduper, {"unique_fields": ["a_city"]})
     assert groups(on_entities.resolve(on_records)) == ["a1 a2 a3 b1", "a4 b3"]
-
-
-def test_fuzzy_dedupe_forgives_slips_and_order_but_not_numbers_or_blocks(source, groups):
-    names = [
-        "Riverside Community Theatre",
-        "Riverside Comunity Théatre!",
-        "Theatre, Riverside Community",
-    ]
-    names += ["American Legion Post 12", "American Legion Post 13", names[0], "", "--", None]
-    x = source("x", name=names, state=[*"AAAAAB", "A", "A", "A"])
-    settings = {"field": "x_name", "block_on": ["x_state"]}
-    assert groups(x.dedupe(plans.FuzzyDeduper, settings).resolve()) == ["x1 x2 x3"]
-    loose = x.dedupe(plans.FuzzyDeduper, {"field": "x_name", "numbers_must_agree": False})
-    assert groups(loose.resolve()) == ["x1 x2 x3 x6", "x4 x5"]
-    with pytest.raises(plans.StepError, match="Add a block_on column"):
-        x.dedupe(plans.FuzzyDeduper, settings | {"max_comparisons": 1}).collect()
-
-
-@pytest.mark.parametrize("threshold", [0.2, 0.5, 0.75, 1])
-def test_fuzzy_dedupe_misses_no_pair(source, threshold):
-    dice = random.Random(0)
-    texts = sorted({"".join(dice.choices("ab", k=dice.randint(1, 14))) for _ in range(150)})
-    grams = [{f" {text} "[i : i + 3] for i in range(len(text))} for text in texts]
-    expected = {
-        " ".join(sorted([f"x{i + 1}", f"x{j + 1}"])): score
-        for (i, p), (j, q) in itertools.combinations(enumerate(grams), 2)
-        if (score := len(p & q) / len(p | q)) >= threshold
-    }
-    model = source("x", t=texts).dedupe("FuzzyDeduper", {"field": "x_t", "threshold": threshold})
-    assert expected
-    assert scores(model) == pytest.approx(expected)
 
 
 BLANKS = ["", "", " ", " ", "\t\u00a0", "\t\u00a0", None, None, " é", " é"]

@@ -1,0 +1,130 @@
+"""Accuracy and speed of `matchdb dedupe` and of `FuzzyDeduper`, with no release to consult.
+
+python -m benchmarks.dedupe accuracy
+python -m benchmarks.dedupe scaling [ROWS...]
+python -m benchmarks.dedupe fuzzy [NAMES...]
+"""
+
+import logging
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+import duckdb
+import numpy as np
+import pyarrow as pa
+
+from benchmarks.matching_labels import BENCHMARKS, DATA
+from benchmarks.timing import command
+from matchdb_assets import api, plans
+from matchdb_assets.lists import write_list
+
+FIELDS = ["name", "street", "city", "state", "zip"]
+# Each EIN's row in the latest month that lists it.
+BMF = f"""
+    SELECT EIN AS true_ein, NAME AS name, STREET AS street, CITY AS city, STATE AS state, ZIP AS zip
+    FROM read_csv('{DATA}/bmf/*/*.csv.gz', all_varchar = true, filename = true)
+    QUALIFY row_number() OVER (PARTITION BY EIN ORDER BY filename DESC) = 1
+"""
+QUERIES = " UNION ALL ".join(
+    f"""SELECT true_ein, {", ".join(FIELDS)}
+    FROM read_csv('{DATA / name}/queries.csv', all_varchar = true)
+    JOIN read_csv('{DATA / name}/answers.csv', all_varchar = true) USING (id)
+    WHERE true_ein IS NOT NULL"""
+    for name in BENCHMARKS
+)
+# Two and a half rows for each organization: as listed, with a slip, and with less of an address.
+RESPELLED = """
+    WITH chosen AS (
+        SELECT *, hash(true_ein) AS dice FROM bmf ORDER BY dice LIMIT ceil({rows} / 2.5)::INT
+    ),
+    placed AS (SELECT *, (2 + (dice >> 8) % length(name))::INT AS place FROM chosen)
+    SELECT name, street, city, state, zip FROM chosen
+    UNION ALL SELECT name[:place - 1] || name[place + 1:], street, city, state, zip[:5] FROM placed
+    UNION ALL SELECT 'The ' || lower(name), NULL, city, state, NULL FROM chosen WHERE dice % 2 = 0
+"""
+
+
+def engine() -> duckdb.DuckDBPyConnection:
+    return duckdb.connect().execute(f"CREATE TABLE bmf AS {BMF}")
+
+
+def scores(truth: np.ndarray, found: np.ndarray) -> tuple[float, float, float]:
+    """Precision, recall and F1 over pairs of rows."""
+
+    def pairs(groups: Iterable[object]) -> int:
+        return sum(n * (n - 1) // 2 for n in Counter(groups).values())
+
+    right, claimed, true = pairs(zip(truth, found, strict=True)), pairs(found), pairs(truth)
+    return right / max(claimed, 1), right / true, 2 * right / (claimed + true)
+
+
+@click.group()
+def main() -> None:
+    logging.basicConfig(level=logging.WARNING)
+
+
+@main.command()
+def accuracy() -> None:
+    """The queries that have a true EIN are one file, and those EINs' BMF rows another."""
+    from benchmarks.dedupe_splink import clusterings
+
+    con = engine().execute(f"CREATE TABLE queries AS {QUERIES}")
+    lists = [
+        con.sql(f"FROM {rows} ORDER BY ALL").to_arrow_table()
+        for rows in ("queries", "bmf SEMI JOIN queries USING (true_ein)")
+    ]
+    with tempfile.TemporaryDirectory() as folder:
+        files = [Path(folder, name) for name in ("queries.csv", "bmf.csv")]
+        for rows, file in zip(lists, files, strict=True):
+            write_list(rows.select(FIELDS), file)
+        ours = api.dedupe(*files, use_release=False, store=":memory:").rows["entity_id"].to_numpy()
+    rows = pa.concat_tables(lists)
+    truth = rows["true_ein"].cast(pa.int64()).to_numpy()
+    found = {"matchdb": ours} | {f"Splink at {t}": each for t, each in clusterings(rows).items()}
+    print(f"{len(lists[0]):,} queries, {len(lists[1]):,} BMF rows: precision, recall and F1")
+    for name, entity in found.items():
+        # The thresholds were chosen on the even EINs.
+        both = scores(truth, entity), scores(truth[truth % 2 == 1], entity[truth % 2 == 1])
+        print(
+            "{:<16} all {:.3f} {:.3f} {:.3f}  odd EINs {:.3f} {:.3f} {:.3f}".format(
+                name, *both[0], *both[1]
+            )
+        )
+
+
+@main.command()
+@click.argument("sizes", nargs=-1, type=int)
+def scaling(sizes: tuple[int, ...]) -> None:
+    """The command on real organizations with synthetic duplicates, cold and again."""
+    con = engine()
+    for size in sizes or (100_000, 1_000_000):
+        with tempfile.TemporaryDirectory() as name:
+            folder = Path(name)
+            rows = con.sql(RESPELLED.format(rows=size)).to_arrow_table()
+            write_list(rows, folder / "rows.csv")
+            files = ("-o", folder / "out.csv", "--store", folder / "store.duckdb", "--json")
+            cold, again = (command(folder, "dedupe", folder / "rows.csv", *files) for _ in range(2))
+            print(
+                f"{len(rows):,} rows, {cold.printed['entities']:,} entities: {cold}; again {again}"
+            )
+
+
+@main.command()
+@click.argument("sizes", nargs=-1, type=int)
+def fuzzy(sizes: tuple[int, ...]) -> None:
+    """`FuzzyDeduper` without `block_on`, on real names. The first size also pays for imports."""
+    con = engine()
+    for size in sizes or (1_000, 10_000, 30_000, 100_000, 300_000):
+        query = f"SELECT true_ein AS id, name FROM bmf ORDER BY hash(true_ein) LIMIT {size}"
+        names = plans.read_dataframe("bmf", con.sql(query).to_arrow_table())
+        started = time.process_time()
+        names.dedupe(plans.FuzzyDeduper, {"field": "bmf_name"}).collect(plans.DuckDBStore())
+        print(f"{size:>9,} names {time.process_time() - started:6.1f} CPU s")
+
+
+if __name__ == "__main__":
+    main()

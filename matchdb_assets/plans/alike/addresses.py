@@ -1,0 +1,57 @@
+"""How near two records' addresses are."""
+
+from enum import IntEnum
+
+import numpy as np
+import pyarrow as pa
+from rapidfuzz.distance import Indel
+from rapidfuzz.process import cpdist
+
+from matchdb_assets.core.arrays import Flags, Ints
+from matchdb_assets.matching.places import town_of
+from matchdb_assets.matching.terms import doors_of
+from matchdb_assets.plans.alike.names import keys_of
+
+
+class Nearness(IntEnum):
+    OTHER_STATE = 0
+    OTHER_TOWN = 1
+    UNKNOWN = 2
+    TOWN = 3
+    BUILDING = 4
+
+
+class Addresses:
+    """From the normalizer's keys of `street`, `state` and `zip`, and the `city` as written."""
+
+    def __init__(self, records: pa.Table) -> None:
+        street, city, state, zip5 = (
+            records[name].fill_null("").combine_chunks()
+            for name in ("street", "city", "state", "zip")
+        )
+        cities = city.dictionary_encode()
+        self.town_names = pa.array(map(town_of, cities.dictionary.to_pylist()), pa.string()).take(
+            cities.indices
+        )
+        self.town, self.state, self.zip = map(keys_of, (self.town_names, state, zip5))
+        self.street = street.to_numpy(zero_copy_only=False)
+        self.door = keys_of(pa.array(doors_of(street), pa.string()))
+
+    def nearness(self, a: Ints, b: Ints) -> Ints:
+        def both(key: np.ndarray) -> Flags:
+            return np.asarray((key[a] > 0) & (key[b] > 0))
+
+        def same(key: np.ndarray) -> Flags:
+            return np.asarray((key[a] > 0) & (key[a] == key[b]))
+
+        in_two_states = both(self.state) & ~same(self.state)
+        in_town = same(self.zip) | (same(self.town) & ~in_two_states)
+        in_two_towns = both(self.town) | both(self.zip)
+        at_door = same(self.door) & in_town
+        streets = self.street[a[at_door]], self.street[b[at_door]]
+        at_door[at_door] = cpdist(*streets, scorer=Indel.normalized_similarity) >= 0.7
+        return np.select(
+            [at_door, in_town, in_two_states, in_two_towns],
+            [Nearness.BUILDING, Nearness.TOWN, Nearness.OTHER_STATE, Nearness.OTHER_TOWN],
+            Nearness.UNKNOWN,
+        )
