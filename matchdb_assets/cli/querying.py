@@ -3,7 +3,6 @@
 import csv
 import sys
 from collections.abc import Callable
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -94,7 +93,7 @@ def chosen_spec(label: str | None, choices: dict[str, Any]) -> "Spec":
     from matchdb_assets.references.spec import edition
 
     changes = {name: value for name, value in choices.items() if value or value == 0}
-    return replace(edition(label or "active-legal"), **changes, label=None if changes else label)
+    return edition(label or "active-legal", **changes)
 
 
 @matchdb.command("compile")

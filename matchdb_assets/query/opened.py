@@ -1,5 +1,6 @@
 """A release that is opened once and asked many times."""
 
+import logging
 import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 
     from matchdb_assets.matching import Matcher
     from matchdb_assets.query.search import Hit, Searcher
+
+logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 # Runs a query and gives its rows: `as_arrow`, or `records` for a list of dicts.
@@ -79,6 +82,8 @@ class OpenRelease:
     ) -> dict[str, Any]:
         """All that is on record for some EINs, by section: entity, standing, names, addresses..."""
         wanted = lookup.parse_eins(eins)
+        if lack := self.release.why_lacking(["standing"]):
+            logger.warning(f"Warning: no standing can be shown. {lack}")
         with self.session(wanted) as session:
             queries = lookup.sections(session, wanted, as_of, people)
             return {name: fetch(session.con, query) for name, query in queries}

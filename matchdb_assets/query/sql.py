@@ -4,7 +4,6 @@ import glob
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import pairwise
 
 import duckdb
 
@@ -18,6 +17,8 @@ Parameters = Sequence[object] | Mapping[str, object] | None
 
 _LISTING = {"show", "information_schema", "duckdb_views"}
 _LOGS = (".wal", ".wal.checkpoint", ".wal.recovery")
+# COPY may also stand after EXPLAIN or PREPARE, or inside WITH. As a column's name it is harmless.
+_WRITING = re.compile(r"\bCOPY (\(|FROM DATABASE|\w+( \. \w+)* (\(.*\) )?TO )|\bEXPORT DATABASE\b")
 _EIN_MACRO = "CREATE TEMP MACRO ein(spelling) AS to_ein(spelling::VARCHAR)"
 
 
@@ -76,15 +77,14 @@ def files_named(sql: str, parameters: Parameters = None) -> list[str]:
 
 def _refuse_writing(sql: str) -> None:
     """The engine would let a statement write to a file that it may read."""
-    words = [token.upper() for token in sql_tokens(sql)]
-    starts = {
-        word for before, word in pairwise([";", *words]) if before in (";", "(", "ANALYZE", "AS")
-    }
-    is_copying = "COPY" in starts and ("TO" in words or "DATABASE" in words)
-    if is_copying or ("EXPORT", "DATABASE") in pairwise(words):
-        raise MatchdbError("A query writes no file. To save its result, give -o FILE.")
-    for statement in " ".join(words).split(" ; "):
-        if re.match(r"(EXPLAIN ANALYZE )?ATTACH ", statement) and not re.search(
-            r"[(,] READ_ONLY (TRUE )?[,)]|':MEMORY:'", statement
-        ):
+    for statement in " ".join(map(_as_word, sql_tokens(sql))).split(" ; "):
+        if _WRITING.search(statement):
+            raise MatchdbError("A query writes no file. To save its result, give -o FILE.")
+        is_attaching = re.search(r"\bATTACH (\w+ )*QUOTED", statement)
+        if is_attaching and not re.search(r"[(,] READ_ONLY (TRUE )?[,)]", statement):
             raise MatchdbError("A query writes no file. Attach a database with (READ_ONLY).")
+
+
+def _as_word(token: str) -> str:
+    """Quoted text can hold any word, so it stands as one."""
+    return "QUOTED" if token[-1] in "'\"$" else token.upper()

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from typing import Any
 
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.sources import all_sources
@@ -89,6 +90,7 @@ EDITION_BITS = {label: 1 << n for n, label in enumerate(EDITIONS)}
 BY_EDITION = Partitioning("edition", tuple(EDITIONS))
 
 
-def edition(label: str) -> Spec:
+def edition(label: str, **changes: Any) -> Spec:
+    """A published spec. With `changes` to its fields it is one's own, and has no label."""
     _require("the reference", [label], EDITIONS)
-    return EDITIONS[label]
+    return replace(EDITIONS[label], **changes, label=None if changes else label)

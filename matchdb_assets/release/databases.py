@@ -114,6 +114,7 @@ def _contents(release: Release, kind: str) -> dict[str, TableSchema]:
         for name, table in release.schema.queryable.items()
         if release.schema.is_published(name) or (kind == "full" and table.is_published)
         if name not in ON_REQUEST or release.was_built_here or _is_fetched(release, name)
+        if not release.why_lacking(release.schema.stored_tables_of(name))
     }
 
 

@@ -17,7 +17,7 @@ from matchdb_assets.release.manifest import Manifest
 from matchdb_assets.store.builder import Builder
 from matchdb_assets.store.records import is_record, read_record
 from matchdb_assets.workspace import Workspace
-from matchdb_assets.workspace.folder import IN_USE, SCRATCH, is_held
+from matchdb_assets.workspace.folder import IN_USE, is_held
 
 # Even in its own folders, matchdb deletes only what is named as it names things.
 SCRATCH_PATTERN = r"tmp\w{8}|spill-[0-9a-f]{32}|[0-9a-f]{32}\.parquet"
@@ -42,8 +42,8 @@ def prune(workspace: Workspace, keep: int, dry_run: bool = False) -> Pruned:
     needless = [
         *(path for manifest in found[keep:] for path in _beside(workspace, manifest.build)),
         *_in_store(workspace, found[:keep]),
-        *filter(_is_abandoned, workspace.root.glob(f"{SCRATCH}/*")),
-        *filter(_is_object, workspace.root.glob(f"{SCRATCH}/downloads/*")),
+        *filter(_is_abandoned, workspace.scratch.glob("*")),
+        *filter(_is_object, workspace.scratch.glob("downloads/*")),
     ]
     files = [file for path in needless for file in (path, *path.rglob("*")) if file.is_file()]
     n_bytes = sum(file.stat().st_size for file in files)

@@ -1,6 +1,7 @@
 """A release's files in a workspace."""
 
 import shlex
+from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from matchdb_assets.release.manifest import (
     read_local_files,
     read_manifest,
 )
-from matchdb_assets.release.migration import schema_of
+from matchdb_assets.release.migration import lacks, schema_of
 from matchdb_assets.store.objects import Objects
 from matchdb_assets.workspace import Workspace
 
@@ -50,6 +51,13 @@ class Release:
             )
         return found
 
+    def why_lacking(self, tables: Iterable[str]) -> str | None:
+        """What to tell a user who asks for stored tables of which one is newer than the release."""
+        cure = "matchdb normalizer adopt" if self.was_built_here else "matchdb rekey"
+        for table in (table for table in sorted(tables) if lacks(self.manifest, table)):
+            return f"{self.build} is older than the table {table}. Run `{cure}`."
+        return None
+
     def is_here(self, entry: Entry) -> bool:
         return self.objects.is_intact(entry.blob)
 
@@ -67,6 +75,8 @@ class Release:
 
     def files(self, table: str, partition: str) -> dict[str, Path]:
         """A partition's files by label, each found whole."""
+        if lack := self.why_lacking([table]):
+            raise NotHereError(lack)
         entries = self.entries(table, partition)
         if self.manifest.rekeyed_from and partition in self.manifest.references and not entries:
             raise NotHereError(

@@ -14,6 +14,7 @@ from matchdb_assets.release.adoption import installed
 from matchdb_assets.release.assembly import entries
 from matchdb_assets.release.catalog import all_tables, installed_schema
 from matchdb_assets.release.reading import Release
+from matchdb_assets.release.schema import Schema
 from matchdb_assets.store import graph
 from matchdb_assets.store.builder import Builder
 from matchdb_assets.store.inputs import own_inputs
@@ -71,12 +72,20 @@ def rekey(release: Release, download: Callable[[Sequence[Blob]], None]) -> Rekey
         for partition in builder.partitions(table):
             builder.compute(table, partition)
     # The checks stay behind, since they judged other files.
-    manifest = replace(old, signatures=new, schema=installed_schema(), checks=[])
+    manifest = replace(old, signatures=new, schema=_schema(release, tables), checks=[])
     manifest = replace(manifest, files=entries(builder, published=True), rekeyed_from=origin)
     manifest = manifests.identified(manifest, previous=old.build)
     manifests.write_manifest(workspace, manifest)
     manifests.point_at(workspace, manifest.build)
     return Rekeyed(manifest.build, origin, new, editions, sorted(t.name for t in rekeyed + added))
+
+
+def _schema(release: Release, made: list[Table]) -> Schema:
+    """The files that stay are still as their own release describes them."""
+    today = installed_schema().tables
+    return replace(
+        release.schema, tables=release.schema.tables | {t.name: today[t.name] for t in made}
+    )
 
 
 def _has_bundle(release: Release, label: str) -> bool:

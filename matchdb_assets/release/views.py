@@ -137,6 +137,8 @@ class Session:
     def expose(self, names: Iterable[str]) -> None:
         """Make the users' tables `names` ready to be queried."""
         for name in names:
+            if lack := self.release.why_lacking(self.release.schema.stored_tables_of(name)):
+                raise NotHereError(lack)
             if (table := self.release.schema.tables.get(name)) and table.normalized:
                 normalizer.install(self.con)
             self._views.make(self.con, self._database, "main", name)

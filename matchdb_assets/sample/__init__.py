@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.core.files import OWNER_MARK
 from matchdb_assets.sample import efile, irs, nccs, returns
 from matchdb_assets.sample.efile import write_csv
 from matchdb_assets.sample.nation import Nation, open_nation
@@ -65,6 +66,8 @@ def generate(
             f"{folder} already holds a generated upstream. Remove it, or choose another folder."
         )
 
+    if any(path.is_file() and path.name != OWNER_MARK for path in folder.rglob("*")):
+        raise MatchdbError(f"{folder} has files that this could replace. Choose an empty folder.")
     state = State(scale, seed, [source for source in SOURCES if source in wanted])
     with open_nation(folder, state) as nation:
         versions = {source: write(nation) for source, write in _WRITERS.items() if source in wanted}

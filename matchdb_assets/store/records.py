@@ -45,8 +45,6 @@ class Record:
     # The run that computed it, and what that cost. Neither is part of any fingerprint.
     run: str = ""
     cost: dict[str, float] = field(default_factory=dict)
-    # The orchestrator's instance that has heard of it, so that a new instance is told again.
-    reported_to: str = ""
     figures: dict[str, int | float] = field(default_factory=dict)
     checks: dict[str, CheckResult] = field(default_factory=dict)
 
@@ -82,7 +80,7 @@ def read_record(path: Path) -> Record | None:
 @lru_cache(maxsize=4096)
 def _parsed(content: bytes, path: Path) -> Record:
     """A release reads each record five times."""
-    return parse_stamped(content, FORMAT, path, Record, advice="")
+    return parse_stamped(content, FORMAT, path, Record, advice="", unknown="ignore")
 
 
 def write_record(path: Path, record: Record) -> None:

@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 
 Folder = str | os.PathLike[str] | None
 IN_USE = ".in-use"
-SCRATCH = ".scratch"
+SCRATCH = ".matchdb-scratch"
 LOG_START = b'{"format": "matchdb-log/'
 
 

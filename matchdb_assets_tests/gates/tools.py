@@ -79,7 +79,7 @@ def tamper(workspace, table, query, only=""):
                     con.execute(f"CREATE VIEW stored AS {rows}")
                     record.files[label] = builder.objects.write(con, ordered(table, query))
         record.replaced = None
-        builder._save(table, partition, record)
+        builder.stored.save(table, partition, record)
 
 
 def verdicts(workspace, table):

@@ -35,6 +35,9 @@ def test_a_file_that_it_names_is_read_and_is_never_its_output(bmf_sample, mine, 
         "WITH x AS (COPY (SELECT 1) TO 'mine.csv' (USE_TMP_FILE false)) FROM x",
         "EXPLAIN ANALYZE COPY (SELECT 1) TO 'mine.csv' (USE_TMP_FILE false)",
         "PREPARE p AS COPY (SELECT 1) TO 'mine.csv' (USE_TMP_FILE false); EXECUTE p",
+        "EXPLAIN (ANALYZE) COPY (SELECT 1) TO 'mine.csv' (USE_TMP_FILE false)",
+        "EXPLAIN ANALYSE COPY main.\"entity\" (ein) TO 'mine.csv' (USE_TMP_FILE false)",
+        "EXPLAIN (ANALYZE) ATTACH 'mine.duckdb' AS m; DROP TABLE m.gifts",
         "EXPORT DATABASE 'out'",
         "ATTACH 'mine.duckdb' AS m; DROP TABLE m.gifts",
         "ATTACH 'mine.duckdb' AS m (READ_ONLY); DROP TABLE m.gifts",
@@ -56,7 +59,8 @@ def test_no_statement_writes_a_file(bmf_sample, mine, monkeypatch, query):
 def test_a_script_may_keep_tables_in_memory_and_read_a_database(bmf_sample, mine):
     with duckdb.connect("mine.duckdb") as con:
         con.execute("CREATE TABLE gifts AS SELECT 5 AS copy")
-    script = "ATTACH 'mine.duckdb' AS m (READ_ONLY); CREATE TABLE t AS FROM m.gifts; FROM t"
+    script = "ATTACH 'mine.duckdb' AS m (READ_ONLY); CREATE TABLE t AS FROM m.gifts; "
+    script += "SELECT copy AS copy FROM t WHERE 'a' SIMILAR TO 'a'"
     assert api.sql(script, data=bmf_sample.root).to_pylist() == [{"copy": 5}]
 
 

@@ -28,7 +28,7 @@ def test_prune_spares_what_was_in_the_folder_and_what_was_put_in_ours(remote, tm
     )
     api.fetch(remote, data=tmp_path)
     mine += put(tmp_path, "records/tables/gifts/2026.json", "records/seals/x.txt", "objects/a.jpg")
-    mine += put(tmp_path, ".scratch/downloads/notes.txt", "releases/notes.txt")
+    mine += put(tmp_path, ".matchdb-scratch/downloads/notes.txt", "releases/notes.txt")
     [ours] = put(tmp_path, "objects/" + "a" * 64 + ".parquet")
     api.prune(data=tmp_path)
     assert all(path.read_text() == "Mine." for path in mine) and not ours.exists()

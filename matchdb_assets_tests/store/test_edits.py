@@ -14,6 +14,9 @@ import duckdb
 import pytest
 
 import matchdb_assets
+from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.release.catalog import all_tables
+from matchdb_assets.store.code.reach import code_of
 
 PACKAGE = Path(matchdb_assets.__file__).parent
 # Where the code of tables lives.
@@ -86,9 +89,38 @@ def test_comments_layout_and_wording_leave_nothing_stale(package, full_sample):
 def test_an_edit_makes_stale_only_the_tables_that_reach_it(package, full_sample):
     edit(package / "references/spec.py", "1 << n for", "8 >> n for")
     edit(package / "sources/registry/pub78.sql", "FROM kept", "FROM kept WHERE true")
+    edit(package / "people/ids.py", '"<4i"', '">4i"')
     stale = set(judged(package, full_sample)["stale"])
-    assert {"index_names", "match_index", "pub78_ledger"} <= stale
+    assert {"index_names", "match_index", "pub78_ledger", "officer"} <= stale
     assert not stale & {"irs_bmf_ledger", "name", "entity", "family", "reference_row"}
+
+
+class RowError(Exception):
+    pass
+
+
+def test_what_an_exception_carries_counts_unless_it_is_a_message():
+    def first():
+        raise RowError("too_large")
+
+    def second():
+        raise RowError("too_big")
+
+    def third():
+        raise MatchdbError("It is too large.")
+
+    def fourth():
+        raise MatchdbError("It is too big.")
+
+    digests = [code_of(function).digest for function in (first, second, third, fourth)]
+    assert digests[0] != digests[1]
+    assert digests[2] == digests[3]
+
+
+def test_no_table_reaches_a_value_whose_content_cannot_be_hashed():
+    tables = all_tables().values()
+    made = [[t.query, t.write, [check.test for check in t.checks]] for t in tables]
+    assert code_of(made).opaque <= {"RLock", "lock", "method_descriptor", "wrapper_descriptor"}
 
 
 def python_mutants(path):

@@ -9,7 +9,11 @@ import pyarrow.parquet as pq
 import pytest
 
 from matchdb_assets import api, plans
+from matchdb_assets.release.adoption import record_adoption
+from matchdb_assets.release.catalog import all_tables
+from matchdb_assets.release.migration import ADDED
 from matchdb_assets.release.reading import Release
+from matchdb_assets.store.table import always
 from matchdb_assets.tables.rollups import NAME
 from matchdb_assets.workspace import Workspace
 from matchdb_assets_tests.builders import pin_bmf, release_directly, rows_of
@@ -42,10 +46,21 @@ def test_a_workspace_is_read_and_built_on(stored):
     ]
 
 
-def test_every_table_of_a_workspace_is_queried(stored):
-    for name, declared in Release(Workspace(stored / "workspace")).schema.queryable.items():
-        found = api.sql(f'FROM "{name}"', data=stored / "workspace")
-        assert found.column_names == [column.name for column in declared.columns]
+def test_every_table_of_a_workspace_is_queried_and_a_newer_one_is_not_taken_for_empty(stored):
+    release = Release(Workspace(stored / "workspace"))
+    for name, declared in release.schema.queryable.items():
+        if release.schema.stored_tables_of(name).isdisjoint(ADDED):
+            found = api.sql(f'FROM "{name}"', data=stored / "workspace")
+            assert found.column_names == [column.name for column in declared.columns]
+        else:
+            with pytest.raises(api.MatchdbError, match="is older than the table"):
+                api.sql(f'FROM "{name}"', data=stored / "workspace")
+    assert api.database("full", data=stored / "workspace").exists()
+    had = {entry.table for entry in release.manifest.files}
+    # A table that is split has no file while it has no row.
+    today = [t for t in all_tables().values() if t.is_published and t.is_enabled is always]
+    new = {t.name for t in today if not t.split_by and not callable(t.partitioning.keys)} - had
+    assert new <= set(ADDED)
 
 
 def test_a_published_release_is_fetched(stored):
@@ -57,7 +72,13 @@ def test_a_published_release_is_matched_exported_and_compiled(stored):
     reader = stored / "reader"
     api.fetch(str(stored / "remote"), data=reader)
     asked = pa.table({"name": ["Old Mill Fund"], "zip": ["19901"], "street": ["1 Main St"]})
-    assert api.match(asked, data=reader)["tier"].to_pylist() == ["YES"]
+    for ask in (api.match, lambda _, data: api.search("mill", data=data)):
+        with pytest.raises(api.MatchdbError, match="matchdb rekey"):
+            ask(asked, data=reader)
+    api.rekey(reader)
+    [matched] = api.match(asked, data=reader).to_pylist()
+    assert (matched["tier"], matched["exempt_status"]) == ("YES", "exempt")
+    assert api.search("old mi", data=reader)["name"].to_pylist() == ["NEW MILL FUND"]
     api.bundle("unified-observed", stored / "bundle", data=reader)
     api.compile_reference("unified-observed", stored / "compiled", data=reader)
     bundled, compiled = (
@@ -96,6 +117,7 @@ def test_a_workspace_releases_again_and_its_readers_follow(stored):
     old = api.fetch(remote, data=reader).build
     rows = [{"EIN": "100000001", "NAME": "THIRD MILL FUND"}, {"EIN": "100000002", "NAME": "ELKS"}]
     pin_bmf(workspace, "2026-03", rows)
+    record_adoption(workspace)
     release_directly(workspace)
     api.upload(remote, data=workspace.root)
     api.fetch(remote, data=reader)

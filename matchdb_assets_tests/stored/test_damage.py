@@ -73,7 +73,7 @@ def test_a_damaged_acceptance(stored):
 
 @pytest.mark.parametrize(
     "change",
-    [dict.clear, lambda d: d.pop("files"), lambda d: d.update(mine=1), lambda d: d.update(cost=[])],
+    [dict.clear, lambda d: d.pop("files"), lambda d: d.update(cost=[])],
 )
 def test_a_damaged_record_is_none(stored, change):
     assert read_record(stored.records / "tables/name/0.json")

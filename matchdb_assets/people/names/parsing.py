@@ -50,8 +50,8 @@ class Name(NamedTuple):
     gender: str | None = None
 
 
-HONORIFIC_GENDER = dict.fromkeys(words("male_honorifics"), "M") | dict.fromkeys(
-    words("female_honorifics"), "F"
+HONORIFIC_GENDER = dict.fromkeys(sorted(words("male_honorifics")), "M") | dict.fromkeys(
+    sorted(words("female_honorifics")), "F"
 )
 AFFIXES = HONORIFICS | CREDENTIALS | frozenset(SUFFIXES)
 HONORIFIC_TITLES = HONORIFICS - CREDENTIALS - frozenset(SUFFIXES) - words("honorific_fillers")

@@ -4,12 +4,13 @@ Only checks may read it, and it is no part of their fingerprints: a table that r
 between an update and a clean build, and a release would make its own checks due again.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import cast
 
 from matchdb_assets.pins.index import applied_pins, enabled_sources
 from matchdb_assets.release.manifest import (
+    ListedPin,
     Manifest,
     builds,
     current_build,
@@ -27,10 +28,10 @@ def current_release(workspace: Workspace) -> Manifest | None:
     return read_manifest(workspace, build) if build else None
 
 
-def candidate_pins(workspace: Workspace) -> list[dict[str, Any]]:
-    """The pins being built from, with the fields that a manifest has for them."""
-    sources = enabled_sources(workspace)
-    return [vars(pin) for source in sources for pin in applied_pins(workspace, source)]
+def candidate_pins(workspace: Workspace) -> list[ListedPin]:
+    """The pins being built from, as a manifest lists them."""
+    pins = (pin for source in enabled_sources(workspace) for pin in applied_pins(workspace, source))
+    return [cast(ListedPin, vars(pin)) for pin in pins]
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ def withdrawal_since(workspace: Workspace, release: Manifest) -> Withdrawal | No
     return Withdrawal(gone, _lacking(pins, release.pins), earlier)
 
 
-def _lacking(pins: Iterable[Mapping[str, Any]], among: Iterable[Mapping[str, Any]]) -> set[Source]:
+def _lacking(pins: Iterable[ListedPin], among: Iterable[ListedPin]) -> set[Source]:
     """The sources of the `pins` that are not `among` the others, themselves or as revised."""
     had = _revisions(among)
     return {
@@ -67,7 +68,7 @@ def _lacking(pins: Iterable[Mapping[str, Any]], among: Iterable[Mapping[str, Any
     }
 
 
-def _revisions(pins: Iterable[Mapping[str, Any]]) -> dict[tuple[str, ...], int]:
+def _revisions(pins: Iterable[ListedPin]) -> dict[tuple[str, ...], int]:
     found: dict[tuple[str, ...], int] = {}
     for pin in pins:
         version, _, revision = pin["version"].partition("+")

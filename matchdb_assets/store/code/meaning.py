@@ -46,6 +46,8 @@ class Meaning:
     attributes: set[str] = field(default_factory=set)
     # By the local name: the module, and what is taken from it.
     imports: dict[str, tuple[str, str | None]] = field(default_factory=dict)
+    # What each `raise` hands to its exception, by the exception's name. Most of that is a message.
+    raised: dict[Mention, "Meaning"] = field(default_factory=dict)
     digest: str = ""
 
 
@@ -66,10 +68,14 @@ def _content_meaning(suffix: str, content: bytes) -> str:
 @cache
 def definition_meaning(file: str, qualified_name: str) -> Meaning:
     """A function, or a class without its methods. Lambdas of one scope are taken together."""
+    return _meaning_of(_definitions(file)[qualified_name])
+
+
+def _meaning_of(nodes: list[ast.AST]) -> Meaning:
     reader = _Reader()
-    for node in _definitions(file)[qualified_name]:
-        reader.read(node)
+    reader.read(nodes)
     reader.read_messages_in_use()
+    reader.meaning.raised = {name: _meaning_of(calls) for name, calls in reader.raised.items()}
     reader.meaning.digest = fingerprint(reader.meaning.tokens)
     return reader.meaning
 
@@ -90,6 +96,7 @@ def _definitions(file: str) -> dict[str, list[ast.AST]]:
 class _Reader:
     def __init__(self) -> None:
         self.meaning = Meaning()
+        self.raised: dict[Mention, list[ast.AST]] = defaultdict(list)
         # Text put in a variable counts only if more than an error or a log line uses it.
         self._messages: list[tuple[str, ast.expr]] = []
 
@@ -104,13 +111,18 @@ class _Reader:
                 for each in node:
                     self.read(each)
                 add("]")
-            case ast.Raise(ast.Call(callee)):
+            case ast.Assign([ast.Name("advice")]) | ast.keyword("advice"):
+                pass
+            case ast.Raise(ast.Call(callee) as call):
+                self.raised[Mention(_dotted(callee) or ("",))].append(call)
                 add(("raise", _dotted(callee)))
             case ast.Assert(test):
                 self.read(["assert", test])
             case ast.Assign([ast.Name(name)], ast.Constant(str()) | ast.JoinedStr() as text):
                 add(("=", name))
                 self._messages.append((name, text))
+            case ast.FunctionDef(_, arguments, body, decorators) if not self.meaning.tokens:
+                self.read([arguments, decorators, body])  # Its own name is its callers' concern.
             case ast.ClassDef(_, bases, keywords, body, decorators):
                 fields = [each for each in body if not isinstance(each, Function)]
                 self.read([bases, keywords, decorators])

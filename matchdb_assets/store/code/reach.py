@@ -15,12 +15,15 @@ from contextlib import suppress
 from enum import Enum
 from functools import cached_property, partial
 from pathlib import Path
-from types import FunctionType, MethodType, ModuleType
+from struct import Struct
+from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from matchdb_assets.core.discovery import declared_in
+from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.fingerprint import fingerprint
 from matchdb_assets.store.code.meaning import (
+    Meaning,
     Mention,
     definition_meaning,
     file_meaning,
@@ -29,6 +32,8 @@ from matchdb_assets.store.code.meaning import (
 
 # Fields that are written for people.
 PROSE = {"description", "grain", "meaning", "publisher"}
+# A larger collection is a list of words, which has no order and is not worth following.
+MANY_ENTRIES = 1000
 
 
 @dataclasses.dataclass(frozen=True)
@@ -36,6 +41,8 @@ class Code:
     digest: str
     # The modules that it imports only when it runs.
     late_imports: frozenset[str]
+    # The types of its values that count only by their type, such as a lock. A test lists them.
+    opaque: frozenset[str]
 
 
 def code_of(*values: object, leaving_out: Collection[object] = ()) -> Code:
@@ -46,6 +53,14 @@ def code_of(*values: object, leaving_out: Collection[object] = ()) -> Code:
 def members(cls: type) -> list[object]:
     """A class with all its methods, for one whose callers are not followed."""
     return [cls, *(member for name, member in vars(cls).items() if not name.startswith("__"))]
+
+
+def _spelled(entry: object) -> str:
+    if isinstance(entry, str):
+        return entry
+    if isinstance(entry, Set):
+        return repr(sorted(map(_spelled, entry)))
+    return repr([*map(_spelled, entry)] if isinstance(entry, tuple) else entry)
 
 
 def _is_ours(thing: Any) -> bool:
@@ -60,6 +75,7 @@ class _Walk:
         self._parts: list[object] = []
         self._attributes: set[str] = set()
         self._late_imports: set[str] = set()
+        self._opaque: set[str] = set()
         # Methods and fields that nothing has read yet: the owner's place, the name, the value.
         self._unread: list[tuple[int, str, object]] = []
 
@@ -68,7 +84,9 @@ class _Walk:
         while read := [member for member in self._unread if member[1] in self._attributes]:
             self._unread = [member for member in self._unread if member[1] not in self._attributes]
             self._parts += [(place, name, self._value(value)) for place, name, value in read]
-        return Code(fingerprint(self._parts), frozenset(self._late_imports))
+        return Code(
+            fingerprint(self._parts), frozenset(self._late_imports), frozenset(self._opaque)
+        )
 
     def _value(self, value: Any) -> object:
         match value:
@@ -80,6 +98,9 @@ class _Walk:
                 return value
             case Path():
                 return [file_meaning(file) for file in _data_files(value)]
+            case Set() | Mapping() if len(value) > MANY_ENTRIES:
+                entries = value.items() if isinstance(value, Mapping) else value
+                return fingerprint(sorted(map(_spelled, entries)))
             case Mapping():
                 return [[self._value(key), self._value(each)] for key, each in value.items()]
             case Set():
@@ -96,6 +117,10 @@ class _Walk:
                 return self._value([value.fget, value.fset])
             case cached_property():
                 return self._value(value.func)
+            case Struct():
+                return value.format
+            case BuiltinFunctionType():
+                return [value.__qualname__, self._value(value.__self__)]
             case ModuleType():
                 return value.__name__
             case _ if not isinstance(value, type) and hasattr(value, "__wrapped__"):
@@ -107,7 +132,9 @@ class _Walk:
             case _ if hasattr(value, "tolist"):
                 return repr(value.tolist())
         # A representation in angle brackets holds an address or a passing state.
-        return type(value).__name__ if (text := repr(value)).startswith("<") else text
+        if (text := repr(value)).startswith("<"):
+            self._opaque.add(text := type(value).__name__)
+        return text
 
     def _place(self, thing: Any) -> int:
         """Describe a function, class or instance of ours once. It is then known by its place."""
@@ -157,14 +184,27 @@ class _Walk:
         return self._value([type(thing), fields])
 
     def _definition(self, file: str, name: str, scope: Mapping[str, Any]) -> object:
-        meaning, imported = definition_meaning(file, name), {}
+        return self._meant(definition_meaning(file, name), scope)
+
+    def _meant(self, meaning: Meaning, scope: Mapping[str, Any]) -> object:
+        imported = {}
         self._attributes |= meaning.attributes
         for local, (module, member) in meaning.imports.items():
             self._late_imports.add(module)
             if module.startswith("matchdb_assets"):
                 imported[local] = _imported(module, member)
         named = (_named(mention, imported, scope) for mention in meaning.mentions)
-        return [meaning.digest, [self._value(value) for values in named for value in values]]
+        parts = [meaning.digest, *(self._value(value) for values in named for value in values)]
+        return parts + [
+            self._meant(arguments, scope)
+            for exception, arguments in meaning.raised.items()
+            if any(map(_carries_data, _named(exception, imported, scope)))
+        ]
+
+
+def _carries_data(raised: object) -> bool:
+    """An exception of ours that is not for a user to read may be caught, and become a row."""
+    return isinstance(raised, type) and _is_ours(raised) and not issubclass(raised, MatchdbError)
 
 
 def _imported(module: str, member: str | None) -> object:

@@ -46,7 +46,7 @@ MIN_ROWS_A_YEAR = 10
 
 
 def counted(files: Iterable[tuple[str, str, int]]) -> Counts:
-    """Rows by table and cut, from each file's table, label and rows."""
+    """Rows by table and split, from each file's table, label and rows."""
     counts = Counts()
     for table, label, n_rows in files:
         counts[table, label.partition("/")[0]] += n_rows
@@ -57,11 +57,11 @@ def from_files(task: Task) -> str:
     files = task.files_of("database") | task.files_of("logs")
     origins = {origin_of(path): blob for path, blob in files.items()}
     counts = counted((origin.table, origin.label, blob.rows) for origin, blob in origins.items())
-    rows = [f"({literal(table)}, {literal(cut)}, {n})" for (table, cut), n in counts.items()]
+    rows = [f"({literal(table)}, {literal(split)}, {n})" for (table, split), n in counts.items()]
     return f"FROM (VALUES {', '.join(rows)}) AS census (table_name, cut, n_rows)"
 
 
-def census(task: Task) -> Counts:
+def candidate_counts(task: Task) -> Counts:
     task.bind()
     return counted(task.con.execute("FROM census").fetchall())
 
@@ -74,7 +74,7 @@ def totals(counts: Counts) -> Counter[str]:
 
 
 def tables_are_filled(task: Task) -> Finding:
-    return finding(_unfilled(task, census(task)))
+    return finding(_unfilled(task, candidate_counts(task)))
 
 
 def _unfilled(task: Task, counts: Counts) -> Iterator[Fault]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from matchdb_assets.release.gates.counts.counting import (
     Counts,
-    census,
+    candidate_counts,
     counted,
     lists_organizations,
     totals,
@@ -61,14 +61,14 @@ def _explained(withdrawal: Withdrawal, counts: set[str]) -> set[str]:
 
 def _only_tag(count: str) -> str | None:
     """The tag whose pins alone move a count. Any source may move a table's total or a class."""
-    table, _, cut = count.partition(" ")
-    if table == "entity" or cut.startswith(f"{BMF.name}."):
-        return BMF.name if cut else None
-    return cut if cut and "." not in cut else None
+    table, _, split = count.partition(" ")
+    if table == "entity" or split.startswith(f"{BMF.name}."):
+        return BMF.name if split else None
+    return split if split and "." not in split else None
 
 
 def _drift_from(task: Task, release: Manifest) -> list[Fault]:
-    new = census(task)
+    new = candidate_counts(task)
     old = counted((entry.table, entry.label, entry.rows) for entry in release.files)
     old = Counts({key: n for key, n in old.items() if key[0] in _tables(task)})
     pins = candidate_pins(task.workspace)
@@ -110,18 +110,18 @@ def _current_bmf(counts: Counts) -> Counter[str]:
 def _lasting(counts: Counts) -> Counter[str]:
     """The ledger forgets nothing, so these fall only when rows are retracted."""
     found = Counter({"entity": totals(counts)["entity"]})
-    for (table, cut), n_rows in counts.items():
+    for (table, split), n_rows in counts.items():
         if table in ("name", "address"):
-            found[f"{table} {cut.partition('.')[0]}"] += n_rows
+            found[f"{table} {split.partition('.')[0]}"] += n_rows
     return found
 
 
 def _all(counts: Counts) -> Counter[str]:
     current = {
-        f"{table} {cut}": n_rows
-        for (table, cut), n_rows in counts.items()
+        f"{table} {split}": n_rows
+        for (table, split), n_rows in counts.items()
         if table in ("entity", "name", "address")
-        and cut.rpartition(".")[2] in ("bmf_active", "legal", "dba", "mailing")
+        and split.rpartition(".")[2] in ("bmf_active", "legal", "dba", "mailing")
     }
     return totals(counts) | _lasting(counts) | Counter(current)
 
