@@ -1,22 +1,41 @@
 """Opening a release of matchdb 0.2.0. This is the only place that knows how one differs.
 
-Its manifest, of the format `matchdb-release/2`, has no schema. The tables that it stored still have
-the same columns, so today's declarations describe them. A table that was added since is missing
-until `rekey` or a release builds it. The tests open an archive of 0.2.0: when a stored column
-changes, they fail, and the view that bridges the two belongs here.
+Its manifest, of the format `matchdb-release/2`, has no schema. So it is described by today's
+declarations, less the differences that are listed here. A table that was added since is missing
+until `rekey` or a release builds it. The tests open an archive of 0.2.0, and fail when a stored
+column changes and is not listed.
 """
+
+from dataclasses import replace
 
 from matchdb_assets.release.catalog import all_tables, installed_schema
 from matchdb_assets.release.manifest import Manifest
 from matchdb_assets.release.schema import Schema
-from matchdb_assets.store.table import Table
+from matchdb_assets.store.table import Column, Table
 
 # The published tables that any release has today, and that 0.2.0 had not.
 ADDED = ("entity_change", "finances", "profile", "search_index", "standing")
+ADDED_COLUMNS = {
+    "officer_line": "is_business_name fault line_key part",
+    "phase1_benchmark": "matcher",
+    "pin_census": "commonest",
+    "superseded_return": "is_repeat tag part",
+}
+# All of them were text.
+DROPPED_COLUMNS = {
+    "officer_line": "person_year_id salutation first_name middle_name last_name suffix gender kind"
+}
 
 
 def schema_of(manifest: Manifest) -> Schema:
-    return manifest.schema or installed_schema()
+    if manifest.schema:
+        return manifest.schema
+    tables = dict(installed_schema().tables)
+    for name, added in ADDED_COLUMNS.items():
+        kept = [column for column in tables[name].columns if column.name not in added.split()]
+        dropped = [Column(each, "VARCHAR", "") for each in DROPPED_COLUMNS.get(name, "").split()]
+        tables[name] = replace(tables[name], columns=(*kept, *dropped))
+    return replace(installed_schema(), tables=tables)
 
 
 def lacks(manifest: Manifest, table: str) -> bool:

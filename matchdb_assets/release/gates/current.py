@@ -68,8 +68,8 @@ def _lacking(pins: Iterable[ListedPin], among: Iterable[ListedPin]) -> set[Sourc
     }
 
 
-def _revisions(pins: Iterable[ListedPin]) -> dict[tuple[str, ...], int]:
-    found: dict[tuple[str, ...], int] = {}
+def _revisions(pins: Iterable[ListedPin]) -> dict[tuple[str | None, ...], int]:
+    found: dict[tuple[str | None, ...], int] = {}
     for pin in pins:
         version, _, revision = pin["version"].partition("+")
         key = pin["source"], version, pin["part"]
