@@ -1,7 +1,8 @@
 """How right and how complete `recipient_ein` is: `python -m benchmarks.grants WORKSPACE`.
 
 The workspace has zips of `irs_xml` and months of the BMF pinned. A copy of it gets the same zips
-without Schedule I's EINs, which are then the answers.
+without Schedule I's EINs, which are then the answers. Given a number in place of a workspace, it
+generates a sample of that scale, and measures the speed.
 """
 
 import re
@@ -9,21 +10,23 @@ import shutil
 import sys
 import tempfile
 import zipfile
+from collections import Counter
 from pathlib import Path
 
 from matchdb_assets import api
-from matchdb_assets.core.engine import records
+from matchdb_assets.core.engine import read_parquet, records
 from matchdb_assets.grants.reference import GRANT_REFERENCE
-from matchdb_assets.grants.tables import GRANT_MATCH, GRANT_PAID
+from matchdb_assets.grants.tables import GRANT_PAID
 from matchdb_assets.pins.index import read_index
+from matchdb_assets.sample.returns import TRUE_GRANTS
 from matchdb_assets.workspace import Workspace
 from matchdb_assets_tests.builders import build_tables, stored_views
 
 HELD = """
     CREATE TEMP TABLE held AS
     SELECT state_raw AS recipient_state
-    FROM (SELECT unnest(addresses, recursive := true) FROM grant_reference)
-    WHERE is_current GROUP BY ALL HAVING count(*) > 1000
+    FROM (SELECT ein, unnest(addresses, recursive := true) FROM grant_reference)
+    WHERE is_current GROUP BY ALL HAVING count(DISTINCT ein) > 1000
 """
 PRECISION = """
     SELECT
@@ -38,7 +41,7 @@ PRECISION = """
 """
 DIFFERING = """
     SELECT stated.recipient_name, stated.recipient_city, stated.stated_ein, hidden.recipient_ein,
-        a.names[1].name_raw AS stated_is, b.names[1].name_raw AS ours_is
+        min(a.names[1].name_raw) AS stated_is, min(b.names[1].name_raw) AS ours_is
     FROM grant_paid AS stated JOIN hidden USING (funder_ein, tax_year, line)
     LEFT JOIN grant_reference AS a ON a.ein = stated.stated_ein
     JOIN grant_reference AS b ON b.ein = hidden.recipient_ein
@@ -52,6 +55,15 @@ SHARES = """
         round(count_if(tier = 'MAYBE') / lines, 3) AS lines_maybe
     FROM grant_paid SEMI JOIN held USING (recipient_state)
     WHERE form = '990PF' GROUP BY ROLLUP (recipient_kind) ORDER BY lines DESC
+"""
+AGAINST_TRUTH = """
+    SELECT
+        count_if(true_kind = 'organization') AS organizations,
+        count(recipient_ein) AS given_an_ein,
+        count_if(recipient_ein = to_ein(true_ein)) AS rightly,
+        count_if(true_kind = 'person') AS persons,
+        count_if(true_kind = 'person' AND recipient_kind <> 'person') AS persons_named
+    FROM grant_paid JOIN truth USING (object_id, line) WHERE form = '990PF'
 """
 
 
@@ -68,11 +80,27 @@ def without_eins(original: Workspace, folder: Path) -> Workspace:
     return copy
 
 
-def main(workspace: Workspace) -> None:
-    for (table, partition), outcome in build_tables(workspace, GRANT_PAID).items():
-        if table == GRANT_MATCH.name:
-            n_queries = sum(blob.rows for blob in outcome.record.files.values())
-            print(f"{partition}: {n_queries:,} recipients, {outcome.record.cost}")
+def speed(scale: float, folder: str) -> None:
+    workspace = api.init(folder, sample=True, scale=scale, sources=["irs_bmf", "irs_xml"])
+    seconds, n_rows = Counter(), Counter()
+    for (table, _), outcome in build_tables(workspace, GRANT_PAID).items():
+        seconds[table] += outcome.record.cost["cpu_seconds"]
+        n_rows[table] += sum(blob.rows for blob in outcome.record.files.values())
+    for table in (table for table in seconds if table.startswith("grant_")):
+        print(f"{table}: {n_rows[table]:,} rows, {seconds[table]:.1f} CPU s")
+    spent = sum(seconds[f"grant_{step}"] for step in ("line", "query", "match", "paid"))
+    rate = n_rows["grant_paid"] / spent
+    print(
+        f"{rate:,.0f} lines per CPU s: 17.6 million in {17.6e6 / rate / 120:.0f} min on two cores"
+    )
+    truth = read_parquet([workspace.root / "upstream" / TRUE_GRANTS])
+    with stored_views(workspace, GRANT_PAID) as con:
+        con.execute(f"CREATE VIEW truth AS FROM {truth}")
+        print(*records(con, AGAINST_TRUTH))
+
+
+def accuracy(workspace: Workspace) -> None:
+    build_tables(workspace, GRANT_PAID)
     with tempfile.TemporaryDirectory() as folder:
         build_tables(copy := without_eins(workspace, Path(folder)), GRANT_PAID)
         with stored_views(copy, GRANT_PAID) as con:
@@ -85,4 +113,8 @@ def main(workspace: Workspace) -> None:
 
 
 if __name__ == "__main__":
-    main(Workspace.existing(sys.argv[1]))
+    if re.fullmatch(r"[\d.]+", sys.argv[1]):
+        with tempfile.TemporaryDirectory() as scratch:
+            speed(float(sys.argv[1]), scratch)
+    else:
+        accuracy(Workspace.existing(sys.argv[1]))

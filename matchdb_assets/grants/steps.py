@@ -15,8 +15,8 @@ from matchdb_assets.store.task import Task
 from matchdb_assets.tables.returns import COUNTED
 
 HERE = Path(__file__).parent
+BATCH_ROWS = 100_000
 # The matcher's results are wide, and only these columns are kept.
-BATCH_QUERIES = 100_000
 ANSWER = ["tier", "score", "ein", "ein_check", "matched_address"]
 RECIPIENT = pa.schema(
     {
@@ -29,18 +29,26 @@ RECIPIENT = pa.schema(
 def lines(task: Task) -> str:
     con = task.con
     con.execute(script([COUNTED, HERE / "counted_lines.sql"]))
-    names = con.execute("SELECT DISTINCT name_1, name_2 FROM counted_line").fetchall()
-    read = [(*each, *recipients.read_recipient(*each)) for each in names]
-    columns = list(zip(*read, strict=True)) or [()] * len(RECIPIENT)
-    con.register("recipient", pa.table(columns, schema=RECIPIENT))
-    _map(con, "street", recipients.BENEFICIARY.pattern, recipients.street_shown)
-    _map(con, "purpose", recipients.HELP, recipients.purpose_shown)
+    names = con.sql("SELECT DISTINCT name_1, name_2 FROM counted_line").to_arrow_table()
+    read = map(_recipients, names.to_batches(BATCH_ROWS))
+    con.register("recipient", pa.Table.from_batches(read, RECIPIENT))
+    _map(con, "street", recipients.street_shown, recipients.BENEFICIARY.pattern)
+    is_for_persons = "shape IN ('personal', 'placeholder') OR is_in_person_field AND shape = 'near'"
+    _map(con, "purpose", recipients.purpose_shown, recipients.HELP, is_for_persons)
     return script(HERE / "line.sql")
 
 
-def _map(con: Connection, column: str, pattern: str, shown: Callable[[str], str]) -> None:
-    """Create `<column>_shown`, for the texts that `pattern` finds."""
-    query = f"SELECT DISTINCT {column} FROM counted_line WHERE regexp_matches({column}, ?)"
+def _recipients(names: pa.RecordBatch) -> pa.RecordBatch:
+    read = map(recipients.read_recipient, *(column.to_pylist() for column in names.columns))
+    return pa.record_batch([*names.columns, *zip(*read, strict=True)], schema=RECIPIENT)
+
+
+def _map(
+    con: Connection, column: str, shown: Callable[[str], str], pattern: str, also: str = "false"
+) -> None:
+    """Create `<column>_shown`, for the texts that `pattern` finds, and where `also` holds."""
+    query = f"""SELECT DISTINCT {column} FROM counted_line JOIN recipient USING (name_1, name_2)
+                WHERE regexp_matches({column}, ?) OR {also}"""
     texts = [text for (text,) in con.execute(query, [pattern]).fetchall()]
     schema = pa.schema({"written": pa.string(), "shown": pa.string()})
     con.register(f"{column}_shown", pa.table([texts, [*map(shown, texts)]], schema=schema))
@@ -54,8 +62,8 @@ def matches(task: Task) -> str:
     files, threads = task.objects.paths(index), task.workspace.config.engine.threads
     matcher = matching.Matcher(files, "candidate", str(normalizer.signatures()), threads=threads)
     parts = []
-    for start in range(0, len(queries), BATCH_QUERIES):
-        batch = queries.slice(start, BATCH_QUERIES)
+    for start in range(0, len(queries), BATCH_ROWS):
+        batch = queries.slice(start, BATCH_ROWS)
         found = matcher.match(batch).select(ANSWER)
         parts.append(task.folder / f"matches-{start}.parquet")
         pq.write_table(found.append_column("query_id", batch["query_id"]), parts[-1])

@@ -35,7 +35,7 @@ FOUNDATION = [
     grant("KENT RIVER LIBRARY", 500, name_2="FBO QX ZYZZYVA", purpose="TUITION OF NANCY OKONKWO"),
     grant("NANCY OKONKWO", 400, purpose="RENT FOR OKONKWO", **HOME),
     grant(person="QX ZYZZYVA", amount=300, status="I", **HOME),
-    grant("LINDA MOSS", 200),
+    grant("LINDA MOSS", 200, purpose="FOR BARBARA QUILLFEATHER"),
 ]
 SCHEDULE_I = [
     grant("KENT RIVER LIBRARY", 50, ein="010000001"),

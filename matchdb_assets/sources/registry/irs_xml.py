@@ -11,12 +11,9 @@ from matchdb_assets.sources.registry import (
 )
 from matchdb_assets.sources.source import SHARED, Archive, Layout, Source, Unpacked
 from matchdb_assets.sources.tags import EFILE_990
+from matchdb_assets.sources.xml.paths import MEMBER_COLUMNS
 from matchdb_assets.sources.xml.upstream import YearsOfZips, part_of
 
-_COLUMNS = (
-    *("member", "fault", "found", "object_id", "filer_ein", "form", "tax_year", "time_stamp"),
-    *("period_begin", "period_end", "is_amended", "group_return", "revenue", "expenses", "assets"),
-)
 _DAMAGE = (
     *("empty_member", "cut_member", "ill_formed", "damaged_member", "too_large", "too_deep"),
     *("has_dtd", "not_a_return", "no_filer", "no_year"),
@@ -62,7 +59,9 @@ IRS_XML = Source(
         unpack=_unpack,
     ),
     # A row for each member of the zip.
-    layout=Layout({name: (name,) for name in (*_COLUMNS, "table_id")}, optional=("table_id",)),
+    layout=Layout(
+        {name: (name,) for name in (*MEMBER_COLUMNS, "table_id")}, optional=("table_id",)
+    ),
     skips={
         rule: f"fault = '{rule}'" for rule in (*_DAMAGE, "other_form", "not_xml", "repeated_return")
     },

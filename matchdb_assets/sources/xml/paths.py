@@ -9,6 +9,11 @@ from typing import Any, NamedTuple
 
 HERE = Path(__file__).parent
 FORM = "ReturnData/IRS990|IRS990EZ|IRS990PF"
+# Of the table with a row for each member of a zip: why it was not read, or its return's totals.
+MEMBER_COLUMNS = (
+    *("member", "fault", "found", "object_id", "filer_ein", "form", "tax_year", "time_stamp"),
+    *("period_begin", "period_end", "is_amended", "group_return", "revenue", "expenses", "assets"),
+)
 
 Paths = str | list[str]
 # By a child's tag: the number of the column that its text fills, the tags to follow within it, or

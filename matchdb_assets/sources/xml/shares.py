@@ -14,15 +14,11 @@ from typing import BinaryIO
 import pyarrow as pa
 
 from matchdb_assets.sources.xml.members import Member, SkipError, content_of
-from matchdb_assets.sources.xml.paths import plan
+from matchdb_assets.sources.xml.paths import MEMBER_COLUMNS, plan
 from matchdb_assets.sources.xml.returns import Reader, Return, Row
 
 # The table with a row for every member, read or not.
 MEMBERS = "MEMBERS"
-MEMBER_COLUMNS = (
-    *("member", "fault", "found", "object_id", "filer_ein", "form", "tax_year", "time_stamp"),
-    *("period_begin", "period_end", "is_amended", "group_return", "revenue", "expenses", "assets"),
-)
 KEYS = ("object_id", "filer_ein", "tax_year", "time_stamp", "is_amended")
 # Rows are written out once the returns that gave them come to this much.
 BATCH_BYTES = 2**24

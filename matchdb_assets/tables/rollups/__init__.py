@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from matchdb_assets.ledger.tables import facts
+from matchdb_assets.ledger.tables import facts, pinned_sources
 from matchdb_assets.sources.facts import EIN, GEOGRAPHY, OBS
-from matchdb_assets.sources.tags import EFILE_990
 from matchdb_assets.store.partitioning import BY_EIN, WHOLE
 from matchdb_assets.store.table import Column, Table, supplied
 from matchdb_assets.tables.entity import ENTITY, SPELLS
+from matchdb_assets.tables.returns import TAX_RETURN
 from matchdb_assets.tables.vintages import HORIZON, SPELL_ENDS
 from matchdb_assets.tables.vocabulary import (
     ADDRESS_CLASSES,
@@ -24,23 +24,39 @@ HERE = Path(__file__).parent
 SUPERSEDED_RETURN = Table(
     name="superseded_return",
     group="rollups",
-    grain="One row per EIN named on a return that was later replaced, or on a second copy of one.",
-    key=("ein", "tag", "source", "part", "record_key"),
+    grain="One row per EIN named on a return that its filer later replaced.",
+    key=("ein", "source", "record_key"),
     columns=(
         EIN,
-        Column("tag", "VARCHAR", "The tag of the rows that name it."),
         Column("source", "VARCHAR", "The source that holds the return."),
-        Column("part", "VARCHAR", "The year or the zip that holds it."),
-        Column("record_key", "VARCHAR", "The return."),
-        Column("is_repeat", "BOOLEAN", "Whether another file has the copy that counts."),
+        Column("record_key", "VARCHAR", "The replaced return."),
     ),
     partitioning=WHOLE,
-    inputs=(facts(OBS, where=lambda source: source.kind == "mentions" or source.tag == EFILE_990),),
+    inputs=(facts(OBS, where=lambda source: source.kind == "mentions"),),
     query=HERE / "superseded_return.sql",
     is_published=False,
 )
 
-_INPUTS = (facts(OBS), ENTITY, SUPERSEDED_RETURN, HORIZON)
+REPEATED_RETURN = Table(
+    name="repeated_return",
+    group="rollups",
+    grain="One row per EIN named on a copy of a return that another file holds too.",
+    key=("ein", "tag", "source", "part", "record_key"),
+    columns=(
+        EIN,
+        Column("tag", "VARCHAR", "The tag of the rows that name it."),
+        Column("source", "VARCHAR", "The source that holds the copy."),
+        Column("part", "VARCHAR", "The year or the zip that holds it."),
+        Column("record_key", "VARCHAR", "The return."),
+    ),
+    partitioning=WHOLE,
+    inputs=(facts(OBS, where=lambda source: len(pinned_sources(source)) > 1),),
+    query=HERE / "repeated_return.sql",
+    is_published=False,
+    is_enabled=TAX_RETURN.is_enabled,
+)
+
+_INPUTS = (facts(OBS), ENTITY, SUPERSEDED_RETURN, REPEATED_RETURN, HORIZON)
 _EVIDENCE = (
     N_OBS,
     supplied("n_support", "INTEGER", "The same as n_obs."),

@@ -10,11 +10,12 @@ SELECT
         AS until,
     if(kind IN ('series', 'mentions') AND since IS NULL AND until IS NULL, period, NULL) AS year,
     kind = 'mentions' AND superseded_return.ein IS NULL AS is_counted_mention
-FROM (SELECT * REPLACE (coalesce(part, '') AS part) FROM obs) AS obs
+FROM obs
 LEFT JOIN horizon USING (source)
-LEFT JOIN superseded_return USING (ein, tag, source, part, record_key)
+LEFT JOIN superseded_return USING (ein, source, record_key)
+ANTI JOIN repeated_return USING (ein, tag, source, part, record_key)
 SEMI JOIN entity USING (ein)
-WHERE (kind = 'snapshot' OR closed_in IS NULL) AND is_repeat IS NOT TRUE;
+WHERE kind = 'snapshot' OR closed_in IS NULL;
 
 -- A value is current if it stood when its source last spoke of the EIN. So an organization that
 -- has left the source keeps its last values.

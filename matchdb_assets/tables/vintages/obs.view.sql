@@ -5,6 +5,14 @@ WITH newest AS (
     GROUP BY source, part
 ),
 
+-- The IRS's zips repeat returns.
+repeated AS (
+    SELECT source, part, record_key
+    FROM ledger.filed_return
+    WHERE closed_in IS NULL
+    QUALIFY part <> min(part) OVER (PARTITION BY source, record_key)
+),
+
 identified AS (
     SELECT
         *,
@@ -15,6 +23,7 @@ identified AS (
         ) AS address_text_id,
         coalesce(stated_first, stated_last) IS NOT NULL AS has_bounds
     FROM ledger.obs
+    ANTI JOIN repeated USING (source, part, record_key)
 )
 
 SELECT
