@@ -87,7 +87,7 @@ def accuracy() -> None:
     found = {"matchdb": ours} | {f"Splink at {t}": each for t, each in clusterings(rows).items()}
     print(f"{len(lists[0]):,} queries, {len(lists[1]):,} BMF rows: precision, recall and F1")
     for name, entity in found.items():
-        # The thresholds were chosen on the even EINs.
+        # The rules were written on the even EINs.
         both = scores(truth, entity), scores(truth[truth % 2 == 1], entity[truth % 2 == 1])
         print(
             "{:<16} all {:.3f} {:.3f} {:.3f}  odd EINs {:.3f} {:.3f} {:.3f}".format(

@@ -40,8 +40,8 @@ GLUED_ENDING = _any_of(words("glued_endings"))
 GLUED = re.compile(rf" ([A-Z-]{{3,}}?)({GLUED_ENDING}+)\b")
 # Ann Roe CAC: capitals after a name in mixed case are a credential or a place of work.
 ACRONYM = re.compile(r"^((?:[A-Z][a-z]* )+[A-Z][A-Za-z'-]*[a-z]) ([A-Z]{2,5})$")
-# A dash with a space is a hyphen before one word, and starts a remark before several.
-DASHED_REMARK = re.compile(r"(?<=[A-Z]) ?- (?=\S+ \S)")
+# A dash with a space is a hyphen before a known surname, and otherwise starts a remark.
+DASH = re.compile(r"(?<=[A-Z]) ?- (?=\S)")
 MAIDEN_MARKERS = frozenset({"NEE", "BORN", "FORMERLY", "PREVIOUSLY", "MAIDEN", "FKA"})
 FORMER_SURNAME = re.compile(
     r"(?:\(|(?<=\w\w),? )(?:N[EÉ]E|FORMERLY|PREVIOUSLY|MAIDEN(?: NAME)?|F\W?K\W?A|(?<=[(, ])BORN)"
@@ -76,8 +76,10 @@ def tokens_of(text: str) -> list[str]:
     text = ZERO_FOR_O.sub("O", text.replace("'", "").replace("`", "").replace("&", " AND "))
     text = GLUED.sub(_unglued, GLUED_NUMBER.sub(" ", text))
     if "-" in text:
-        head = DASHED_REMARK.split(text)[0]
-        text = head if " " in head and OFFICES.isdisjoint(head.split()[-1:]) else text
+        head, *after = DASH.split(text, maxsplit=1)
+        is_hyphen = not after or after[0] in SURNAMES or after[0] in SUFFIXES
+        if not is_hyphen and " " in head and OFFICES.isdisjoint(head.split()[-1:]):
+            text = head if not is_given(head.split()[-1]) or " " in after[0] else text
         text = HYPHEN_BEFORE_REMARK.sub(" ", re.sub(" ?- ?(?=[A-Z]{2})", "-", text))
     text = THE_BEFORE_GENERATION.sub("", " ".join(TOKEN.findall(text)).replace(" ,", ","))
     return TOKEN.findall(SPACED_CREDENTIAL.sub(_closed_up, text))

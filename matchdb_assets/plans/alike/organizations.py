@@ -15,7 +15,7 @@ from matchdb_assets.plans.alike.names import Keys, RecordNames, keys_of
 from matchdb_assets.plans.alike.pairs import Pairs, neighbours, without_bridges
 
 # The likeness that two names need, by `Nearness`.
-NEEDED = np.array([0.95, 0.95, 0.9, 0.88, 0.8])
+NEEDED = np.array([0.95, 0.95, 0.93, 0.9, 0.85])
 # A name at more addresses than this in one town is shared by chapters.
 MOST_DOORS = 4
 # Bodies with these words have namesakes in many towns, even under a state's name.
