@@ -14,6 +14,8 @@ from matchdb_assets.matching.nearness import Nearness
 
 TIERS = ("NO", "MAYBE", "YES")
 NO, MAYBE, YES = range(3)
+# The doubts about a name that an EIN given with it settles.
+SLIGHT_DOUBTS = ("initials_only", "part_only", "goes_on", "other_place", "other_chapter")
 
 
 class Decided(NamedTuple):
@@ -41,9 +43,8 @@ def decide(seen: Evidence, model: Model) -> Decided:
     points = model.points(in_favour | against)
     score = chances(query, np.where(is_vetoed, -np.inf, points)).round(6)
     best = _leader(query, np.where(is_vetoed, points - 100, points))
-    doubts = (
-        about_name | about_which | {"twin": _has_twin(seen, best, is_vetoed | _any(about_name))}
-    )
+    has_twin = _has_twin(seen, best, is_vetoed | _any(about_name))
+    doubts = about_name | about_which | {"twin": has_twin}
     is_doubted = _any(doubts)
 
     # Relatives each take a little of a score, even where the name leaves only one of them.
@@ -53,12 +54,17 @@ def decide(seen: Evidence, model: Model) -> Decided:
     score = np.where(is_only_one, np.maximum(score, model.yes_from), score)
     is_sure = (score >= model.yes_from) & ~is_doubted
     # Namesakes split a score between them, and a person may still know which one is meant.
-    is_possible = (score >= model.maybe_from) | (over_run(np.add, query, score) >= 0.5)
+    is_possible = over_run(np.add, query, score) >= 0.5
+    # A name alone can show less, so less is worth a look.
+    is_possible |= score >= np.where(seen.has_place, model.maybe_from, model.maybe_from / 4)
     is_possible |= of.is_exact & ~is_vetoed & (seen.nearness > Nearness.ELSEWHERE) & ~seen.is_far
     tier = np.where(is_sure, YES, np.where(is_possible, MAYBE, NO))[best]
 
     fits_name = (of.likeness >= 0.8) | seen.names_the_unit | seen.opens_the_name | is_sure
-    fits_name &= ~is_vetoed & ~_any(about_name)
+    fits_name |= (np.arange(len(query)) == best) & (score >= 0.5)
+    fits_name &= ~is_vetoed & ~_any(
+        {n: flags for n, flags in about_name.items() if n not in SLIGHT_DOUBTS}
+    )
     is_outdone = (tier == YES) & (of.likeness < of.likeness[best])
     is_confirmed = is_given & fits_name & ~is_outdone
     tier = np.where((given > 0) & ~is_given[best], np.minimum(tier, MAYBE), tier)

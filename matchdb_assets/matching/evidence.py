@@ -147,7 +147,8 @@ class Evidence:
     def is_institution(self) -> Flags:
         """The query is a school, hospital, library or public body, and not a group of one."""
         is_one = self.asked.has(Kind.INSTITUTION) | self.says("is_public_body")
-        return np.asarray(is_one & ~self.asked.has(Kind.COMPANION | Kind.UNIT | Kind.GREEK))
+        is_fraternal = is_of(self.asked.kinds, Kind.GREEK).sum(axis=1) > 1
+        return np.asarray(is_one & ~self.asked.has(Kind.COMPANION | Kind.UNIT) & ~is_fraternal)
 
     @cached_property
     def is_college_asked(self) -> Flags:
@@ -159,7 +160,9 @@ class Evidence:
         """A school, or a body that is large or files no return, and that serves no other."""
         is_public = np.isnan(self.of.entity["size"]) & self.is_large
         is_other = (is_public | (self.prominence >= 7)) & ~self.is_a(Body.SUPPORTER)
-        return np.asarray((self.is_a(Body.SCHOOL) | is_other) & ~self.of.legal.has(Kind.GREEK))
+        return np.asarray(
+            (self.is_a(Body.SCHOOL) | is_other) & ~self.of.legal.has_unmatched(Kind.GREEK)
+        )
 
     @cached_property
     def is_hospital_asked(self) -> Flags:
@@ -176,7 +179,9 @@ class Evidence:
         """The EIN is a foundation, auxiliary or the like, and the query does not say so."""
         of = self.of
         by_legal_name = of.legal.has_unmatched(Kind.COMPANION) & ~(of.is_exact & self.is_large)
-        by_legal_name |= of.is_cut_off & self.known.has(Kind.COMPANION)
+        by_legal_name |= of.is_cut_off & is_of(
+            self.known.kinds_at(self.known.credit == 0), Kind.COMPANION
+        )
         by_legal_name &= self.is_institution
         by_name = self.known.has_unmatched(Kind.COMPANION)
         by_name |= self.names_the_unit & of.legal.has_unmatched(Kind.COMPANION)
@@ -206,6 +211,9 @@ class Evidence:
         """The query is only the EIN's second name line, where a club names its school."""
         of = self.of
         is_school = self.is_a(Body.SCHOOL) & ~of.legal.has(Kind.GREEK) & ~self.is_subordinate
+        is_school &= (
+            (of.legal_likeness > 0) | of.legal.has(Kind.INSTITUTION) | (self.prominence > 6)
+        )
         is_unrelated = np.where(
             self.asked.has(Kind.CAMPUS),
             (of.legal_likeness < 0.8) & ~is_school,

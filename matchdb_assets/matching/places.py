@@ -27,4 +27,6 @@ def place_words(town: str, state: int) -> str:
     code = STATES[state]
     shortened = [short for short, word in _TOWN_WORDS.items() if word in town.split()]
     words = [*words_of(town).split(), STATE_WORDS.get(code, ""), code, *map(singular, shortened)]
+    # The normalizer takes MT for MOUNT.
+    words += ["MOUNT"] * (code == "MT")
     return " ".join(dict.fromkeys(filter(None, words)))

@@ -47,7 +47,9 @@ _HOST_LAST = re.compile(
 _ELISION = re.compile(r"\b([A-Z])['\u2019](?=[A-Z]{2})")
 _FORM = re.compile(r",? (?:INC|LLC|LTD|CORP|INCORPORATED)\b\.?|, THE$")
 # E-filed returns write c/o as CO.
-_BREAK = re.compile(r" ?- | -|, | ?/ ?|: |(?<=\w{4}) CO (?=\w)| AT (?=.*(?:UNIVERSITY|COLLEGE))")
+_BREAK = re.compile(
+    r" ?- | -|, | ?/ ?|: |(?<=\w{4}) CO (?=\w)(?!OF )| AT (?=.*(?:UNIVERSITY|COLLEGE))"
+)
 # Most cells are one plain name, and one scan shows it.
 _STRUCTURED = re.compile(
     r"[,(/:.]|\b\w['\u2019]\w\w| -|- |\d{3}"
@@ -89,7 +91,10 @@ def _parts(name: str, bare: str, is_place: Callable[[str], bool]) -> Iterator[tu
             others = parts[:place] + parts[place + 1 :]
             is_name = place == 0 or (" " in part and not is_place(part))
             if is_name and not any(map(_tells, others)) and not all(map(is_place, others)):
-                yield part, Scope.HOST if _kinds(_roughly(part)) & _CAMPUS else Scope.PART
+                if not _kinds(_roughly(part)) & _CAMPUS:
+                    yield part, Scope.PART
+                elif place == 0 or _kinds(_roughly(" ".join(others))) & _DEPARTMENT:
+                    yield part, Scope.HOST
 
 
 def colleges(name_full: str, words: str, place_words: str) -> list[tuple[str, Scope]]:

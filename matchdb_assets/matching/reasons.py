@@ -1,21 +1,24 @@
 """A decision in words."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from matchdb_assets.core.arrays import Flags, Ints
-from matchdb_assets.matching.decision import Decided
+from matchdb_assets.matching.decision import MAYBE, NO, YES, Decided
 from matchdb_assets.matching.evidence import Evidence
 from matchdb_assets.matching.layout import Line, Variant
 from matchdb_assets.matching.nearness import Nearness
+from matchdb_assets.matching.queries import Row
 from matchdb_assets.matching.readings import Scope
 from matchdb_assets.matching.spelling import INITIALS
 from matchdb_assets.tables.vocabulary import LAYERS
 
 Texts = NDArray[np.object_]
 
+UNKNOWN = "unknown"
 OBJECTIONS = {
     "other_number": "It has another number.",
     "other_direction": "It has another compass word.",
@@ -32,7 +35,7 @@ OBJECTIONS = {
     "fund": "One of the two may be a fund of the other.",
     "greek_order": "The Greek letters differ, or come in another order.",
     "other_word": "Each name has a word that the other lacks.",
-    "goes_on": "The name given goes on, with words that the name on record lacks.",
+    "goes_on": "The name given has more words, which the name on record lacks.",
     "other_chapter": "Its second line has a further word, so it may be another chapter.",
     "other_place": "The name given has a place that the one on record lacks.",
     "part_only": "The rest of the name may mean another body.",
@@ -73,6 +76,77 @@ _SCOPES, _PLACES = (np.array([*each.values()], object) for each in (SCOPES, PLAC
 _UNLISTED = np.array(["", *(UNLISTED.get(layer, "") for layer in LAYERS)], object)
 
 
+class Leader(NamedTuple):
+    """A query's first candidate."""
+
+    findings: str = ""
+    objection: str = ""
+    is_near_miss: bool = False
+    is_one_of_many: bool = False
+    is_given: bool = False
+    is_confirmed: bool = False
+    is_picked: bool = False
+
+
+class Outcome(NamedTuple):
+    row: Row
+    tier: int
+    leader: Leader
+    has_name: bool
+    # Whether the row states an EIN, and that EIN's legal name if the reference has it.
+    has_ein: bool
+    owner: str | None
+    # The row's state, if the release lacks it.
+    lacking: str | None
+
+
+def reason(outcome: Outcome) -> str:
+    text = _decision(outcome)
+    if outcome.has_ein and (outcome.tier == NO or not outcome.leader.is_given):
+        whose = f"that of {outcome.owner}" if outcome.owner else "not in this reference"
+        text += f" The EIN given is {whose}."
+    if outcome.lacking and outcome.tier < YES and outcome.has_name:
+        place = "that place" if outcome.lacking == UNKNOWN else outcome.lacking
+        text += f" This release lacks the IRS's list for {place}."
+    return text
+
+
+def _decision(outcome: Outcome) -> str:
+    row, leader = outcome.row, outcome.leader
+    if row.verdict == "none":
+        return "A reviewer found no candidate right."
+    if leader.is_picked:
+        return "Chosen by a reviewer."
+    if not outcome.has_name and row.name:
+        return "The name is a placeholder, or has no words to match."
+    if not outcome.has_name:
+        return "The name is blank."
+    if outcome.tier == YES:
+        return leader.findings + " The EIN given agrees." * leader.is_confirmed
+    if outcome.tier == MAYBE:
+        is_contradicted = outcome.has_ein and not leader.is_given
+        otherwise = "" if is_contradicted else " That is too little to be sure."
+        return leader.findings + (leader.objection or otherwise)
+    if leader.is_one_of_many:
+        return "The name is too common to tell: several names on record have all its words."
+    if leader.is_near_miss:
+        nearest = leader.findings[0].lower() + leader.findings[1:] + leader.objection
+        return f"No candidate fits well enough. The runner-up is nearest: {nearest}"
+    return "No name like it was found."
+
+
+def ein_check(outcome: Outcome) -> str | None:
+    if not outcome.has_ein:
+        return "not an EIN" if outcome.row.ein else None
+    if not outcome.has_name:
+        return "no name to check"
+    if not outcome.owner:
+        return "not in the reference"
+    if outcome.leader.is_confirmed:
+        return "agrees"
+    return "unsure" if outcome.leader.is_given and outcome.tier > NO else "name differs"
+
+
 def findings(seen: Evidence, rows: Ints) -> Texts:
     """How the name and the place of each of these candidates compare with its query's."""
     of = seen.of
@@ -82,11 +156,8 @@ def findings(seen: Evidence, rows: Ints) -> Texts:
         "Agrees by initials or abbreviations with ": is_abbreviated & seen.has_all_words,
         "Fits ": seen.names_the_unit,
         "Same, up to where it is cut off, as ": of.is_cut_off,
-        "Same, but for a number or a word such as CENTER, as ": seen.has_same_words
-        & of.has_other_title,
-        "Same, but for the place, as ": seen.has_same_words
-        & (of.adds_its_place | of.omits_shared_place | of.omits_its_place),
-        "Same words, but for spelling, order or legal form, as ": seen.has_same_words,
+        "Same words, but for the place, as ": seen.is_same_name,
+        "Nearly the same words as ": seen.has_same_words,
         "The opening words of ": seen.opens_the_name,
         "Like ": of.likeness >= 0.5,
     }

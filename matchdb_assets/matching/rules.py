@@ -35,6 +35,10 @@ def doubts_about_name(seen: Evidence) -> dict[str, Flags]:
 
     is_implied = asked.kinds & _SAID_OF_BODY[of.entity["body"], None] > 0
     goes_on = is_of(asked.kinds_at(of.asked_anywhere.is_tail & ~is_implied), Kind.PLAIN | Kind.UNIT)
+    # A name before a college's is that of a group there.
+    goes_on |= (
+        seen.is_college_asked & of.asked_anywhere.has_unmatched(Kind.PLAIN) & known.has(Kind.CAMPUS)
+    )
     is_explained = seen.names_the_unit | seen.has_all_words | (is_renamed & (of.likeness > 0.2))
     is_famous = seen.is_large & seen.is_active & ~seen.is_subordinate & ~seen.is_far
     is_famous &= seen.is_spelled_out

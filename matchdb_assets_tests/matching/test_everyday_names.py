@@ -97,6 +97,12 @@ YES = [
     ("Holloway Fiddlers Guild", ELMFORD, "revoked", "revoked"),
     ("Pennywhistle Players", ELMFORD, "postcard", "e-Postcard"),
     ("Rotary Club of Elmford", ELMFORD, "club", ""),
+    (
+        "Pennywhistle Players Summer Stage",
+        at(OAK) | {"ein": EINS["postcard"]},
+        "postcard",
+        "agrees",
+    ),
     ("VFW Post 792", {"state": "VT"}, "post", ""),
     ("Potomac Oarsmen", {"street": "3 Ferry St, Washington"}, "ferry", "same address"),
 ]
