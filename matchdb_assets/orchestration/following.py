@@ -47,7 +47,7 @@ def following_sensor(
         if state != cursor.get("state"):
             reporter.everything(now)
         told = notify(context, home, now, cursor.get("told", []))
-        context.update_cursor(json.dumps({"state": state, "told": told}))
+        context.update_cursor(json.dumps({"status": now.summary, "state": state, "told": told}))
         if (inputs := _definition_inputs(workspace)) == loaded:
             return dg.SkipReason(now.summary)
         if (port := os.environ.get(PORT_VARIABLE)) and time.time() > inputs[1] + UPGRADE_SECONDS:

@@ -7,6 +7,7 @@ import dagster as dg
 
 VERSION_TAG = "dagster/data_version"
 Partition = str | None
+Latest = dict[Partition, dg.EventLogRecord | None]
 
 
 class History:
@@ -14,7 +15,7 @@ class History:
 
     def __init__(self, instance: dg.DagsterInstance) -> None:
         self._instance = instance
-        self._known: dict[tuple[dg.AssetKey, Partition], dg.EventLogRecord | None] = {}
+        self._known: dict[tuple[dg.AssetKey, bool], Latest] = {}
         # The partitions reported through this history, until their table is summed up.
         self.unclosed: set[tuple[dg.AssetKey, Partition]] = set()
         self.version_at = cache(self._version_at)
@@ -25,12 +26,13 @@ class History:
         """The last materializations, or observations, of the partitions that have any."""
         instance = self._instance
         fetch = instance.fetch_observations if observed else instance.fetch_materializations
-        while unknown := [each for each in partitions if (key, each) not in self._known]:
+        known = self._known.setdefault((key, observed), {})
+        while unknown := [each for each in partitions if each not in known]:
             records = fetch(_filter(key, unknown), limit=len(unknown)).records
             if len(records) < len(unknown):
-                self._known |= {(key, each): None for each in unknown}
-            self._known |= {(key, record.partition_key): record for record in reversed(records)}
-        return {each: record for each in partitions if (record := self._known[key, each])}
+                known |= dict.fromkeys(unknown)
+            known |= {record.partition_key: record for record in reversed(records)}
+        return {each: record for each in partitions if (record := known[each])}
 
     def last_check(self, key: dg.AssetKey, name: str) -> tuple[float, str | None]:
         """When a check last gave a result, and its description."""
@@ -40,7 +42,8 @@ class History:
         return 0, None
 
     def forget(self, key: dg.AssetKey, partition: Partition) -> None:
-        self._known.pop((key, partition), None)
+        for observed in (False, True):
+            self._known.get((key, observed), {}).pop(partition, None)
 
     def _version_at(self, key: dg.AssetKey, partition: Partition, event: int) -> str | None:
         wanted = _filter(key, [partition])._replace(before_storage_id=event + 1)

@@ -179,6 +179,10 @@ class Reporter:
         """A partition that Dagster has never seen shows as missing, and needs no mark."""
         key, slots = self._marker_key(name), {each: marker(name, each)[1] for each in reasons}
         marks = self._history.latest(key, slots.values(), observed=True)
+        # Else the marker would show as missing. A release need not wait for that.
+        if not self._step:
+            for slot in {*slots.values()} - self._history.latest(key, slots.values()).keys():
+                self._log(dg.AssetMaterialization(key, partition=slot))
         for partition, reason in reasons.items():
             if tags_of(marks.get(slots[partition])).get(VERSION_TAG) == reason:
                 continue

@@ -37,9 +37,9 @@ def watching_sensors(
     def watch_upstream(context: dg.SensorEvaluationContext) -> Decision:
         """Pins each enabled source that has moved, and asks for a release if one is due."""
         if not (updates := list(update(home.workspace))):
-            return dg.SkipReason("No source is enabled.")
+            return _skipped(context, "No source is enabled.")
         report_poll(context.instance, home, updates)
-        return _next_release(context.instance, home)
+        return _next_release(context, home)
 
     @dg.sensor(
         name=home.named("end_killed_runs"),
@@ -54,29 +54,37 @@ def watching_sensors(
         failed = list(takewhile(lambda run: run.status == dg.DagsterRunStatus.FAILURE, runs))
         attempts = [run.tags.get(ATTEMPT_TAG) for run in failed]
         if not (attempts and attempts[0]):
-            return dg.SkipReason("No release that a sensor began has failed.")
+            return _skipped(context, "No release that a sensor began has failed.")
         if attempts == [_attempt(home)] * N_QUICK_TRIES:
-            return dg.SkipReason("The release keeps failing. It is tried again at each poll.")
-        return _next_release(context.instance, home)
+            return _skipped(context, "The release keeps failing. It is tried again at each poll.")
+        return _next_release(context, home)
 
     return [watch_upstream, end_killed_runs]
 
 
-def _next_release(instance: dg.DagsterInstance, home: WorkspaceResource) -> Decision:
+def _next_release(context: dg.SensorEvaluationContext, home: WorkspaceResource) -> Decision:
     """It is decided from the disk, so no crash and no return to earlier pins loses a release."""
+    instance = context.instance
     down = [
         f"{name} is down, or its file was refused: {why}"
         for name, why in sources_down(instance, home).items()
     ]
     runs = last_runs(instance, home, RELEASE)
     if (runs and not runs[0].is_finished) or home.workspace.is_locked:
-        return dg.SkipReason(" ".join([*down, "Waiting for a run or a command to end."]))
+        return _skipped(context, " ".join([*down, "Waiting for a run or a command to end."]))
     reporter = Reporter(home, instance)
     now = overview(reporter.builder)
     if now.is_released or now.blocked:
-        return dg.SkipReason(" ".join([*down, now.summary]))
+        return _skipped(context, " ".join([*down, now.summary]))
     reporter.everything(now)
+    context.update_cursor(now.summary)
     return dg.RunRequest(tags={ATTEMPT_TAG: _attempt(home)})
+
+
+def _skipped(context: dg.SensorEvaluationContext, reason: str) -> dg.SkipReason:
+    """The UI lists each tick's cursor, but shows its reason only on a click."""
+    context.update_cursor(reason)
+    return dg.SkipReason(reason)
 
 
 def _attempt(home: WorkspaceResource) -> str:
