@@ -47,5 +47,5 @@ docs: setup ## Write the data dictionary from the table declarations
 workers: setup ## Run Redis, Postgres and two Celery workers on loopback, for $MATCHDB_DATA
 	$(BIN)/python -m tools.loopback
 
-test-slow: setup ## Run the Celery tests and the long kill -9 series; needs Redis and Postgres
+test-slow: setup ## Run the soak, browser, Celery, real S3 and kill -9 tests; see docs/platform.md
 	$(BIN)/pytest -q -m slow

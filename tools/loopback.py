@@ -47,9 +47,9 @@ def running(
 
 
 @contextmanager
-def servers() -> Iterator[dict[str, str]]:
+def servers(host: str = "127.0.0.1") -> Iterator[dict[str, str]]:
     """Yield a `[celery]` section. The servers' data is gone when they stop."""
-    redis_port, postgres_port = _free_port(), _free_port()
+    redis_port, postgres_port = free_port(), free_port()
     quiet: dict[str, Any] = {"stdout": subprocess.DEVNULL}
     # Postgres refuses to run as root.
     user: dict[str, Any] = {"user": "nobody"} if os.getuid() == 0 else {}
@@ -67,15 +67,18 @@ def servers() -> Iterator[dict[str, str]]:
             "-F",
             "--log_min_messages=fatal",
         ]
-        postgres += ["-h", "127.0.0.1", "-p", str(postgres_port)]
-        redis = [program("redis-server"), "--bind", "127.0.0.1", "--port", redis_port, "--save", ""]
+        postgres += ["-h", host, "-p", str(postgres_port)]
+        redis = [program("redis-server"), "--bind", host, "--port", redis_port, "--save", ""]
+        # Only those who can reach `host` can ask.
+        redis += ["--protected-mode", "no"] * (host != "127.0.0.1")
+        Path(folder, "pg_hba.conf").write_text("host all all all trust\n")
         started.enter_context(running(postgres, signal.SIGINT, cwd=folder, **user))
         started.enter_context(running(redis, cwd=folder, **quiet))
         for port in (redis_port, postgres_port):
-            _wait_for(port)
+            wait_for(host, port)
         yield {
-            "redis": f"redis://127.0.0.1:{redis_port}/0",
-            "postgres": f"postgresql://matchdb@127.0.0.1:{postgres_port}/postgres",
+            "redis": f"redis://{host}:{redis_port}/0",
+            "postgres": f"postgresql://matchdb@{host}:{postgres_port}/postgres",
         }
 
 
@@ -101,15 +104,15 @@ def worker_command(workspace: Workspace) -> list[object]:
     return [Path(sys.executable).with_name("matchdb"), "worker", "--data", workspace.root]
 
 
-def _free_port() -> int:
+def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return int(listener.getsockname()[1])
 
 
-def _wait_for(port: int) -> None:
+def wait_for(host: str, port: int) -> None:
     deadline = time.monotonic() + START_SECONDS
     while time.monotonic() < deadline:
-        with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+        with suppress(OSError), socket.create_connection((host, port)):
             return
         time.sleep(0.1)
     raise MatchdbError(f"Nothing came up on port {port} in {START_SECONDS} s. See the log above.")

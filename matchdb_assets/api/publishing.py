@@ -40,7 +40,7 @@ def rollback(build: str, remote: Address | None = None, *, data: Folder = None) 
 def fetch_back(
     remote: Address | None = None, *, build: str | None = None, data: Folder = None
 ) -> "FetchedBack":
-    """Fetch a published release afresh: check every checksum, and each tier against its bundle."""
+    """Fetch a published release afresh: check every checksum, and each edition's bundle."""
     from matchdb_assets.remote import publishing
 
     return publishing.check_published(Workspace(data), remote, build)

@@ -13,11 +13,11 @@ if TYPE_CHECKING:
 
 
 def _checked(result: "FetchedBack") -> str:
-    tiers = f"{len(result.tiers)} tiers compiled to their bundles"
-    skipped = "no tier was compiled, as other versions built it"
+    editions = f"{len(result.tiers)} editions compiled to their bundles"
+    skipped = "no edition was compiled, as other versions built it"
     return (
         f"Fetched {result.build} back: {files_text(result.files, result.bytes)} have "
-        f"their checksums; {tiers if result.tiers else skipped}."
+        f"their checksums; {editions if result.tiers else skipped}."
     )
 
 

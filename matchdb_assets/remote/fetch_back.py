@@ -26,8 +26,8 @@ class FetchedBack:
     # What was downloaded and found to have its checksum.
     files: int
     bytes: int
-    # The tiers that, compiled from their tranches, equal their bundles. Other versions than the
-    # release's own may compile other bytes, so with those there are none.
+    # The editions that, compiled from their tranches, equal their bundles: none if other versions
+    # built the release, as they may compile other bytes. `--json` gives them under this name.
     tiers: list[str]
 
 

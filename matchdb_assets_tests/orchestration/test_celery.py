@@ -1,19 +1,24 @@
-"""A release on real Celery workers, Redis and Postgres."""
+"""A release on real Celery workers, Redis and Postgres, each worker on a host of its own."""
 
 import os
+import re
 import signal
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from pathlib import Path
 
-import dagster as dg
+import psutil
 import pytest
 
 from matchdb_assets import api
-from matchdb_assets.orchestration.instance import dagster_home
+from matchdb_assets.orchestration.launching import open_instance
 from matchdb_assets.orchestration.workers import Workers
 from matchdb_assets.release.manifest import current_build
 from matchdb_assets_tests.builders import matchdb
+from matchdb_assets_tests.orchestration import hosts
 from matchdb_assets_tests.remote.servers import free_port
 from tools import loopback
 
@@ -41,7 +46,9 @@ def frozen_midway(workspace, control, release):
         active = control.inspect(timeout=1, limit=2).active() or {}
         tasks = [task for tasks in active.values() for task in tasks]
         return {
-            task["id"]: task["worker_pid"] for task in tasks if "'build_" in str(task["kwargs"])
+            task["id"]: task["worker_pid"]
+            for task in tasks
+            if re.search(r"'build_\w+\[", str(task["kwargs"]))
         }
 
     while not release.done():
@@ -54,23 +61,34 @@ def frozen_midway(workspace, control, release):
     pytest.fail(f"The release ended first: {release.result().stderr}")
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("killed", [None, "worker", "its child"])
-def test_two_workers_give_the_build_of_one_process(bmf_sample, tmp_path, killed):
+@pytest.fixture
+def cluster(tmp_path):
+    """A workspace whose servers are at the hub of a network, and a way to start its two workers."""
     workspace = api.init(tmp_path / "data", sample=True, sources=["irs_bmf"])
     with ExitStack() as stack:
-        section = stack.enter_context(loopback.servers()) | {"silence_seconds": 4}
+        names = stack.enter_context(hosts.network(2))
+        section = stack.enter_context(loopback.servers(hosts.HUB_ADDRESS)) | {"silence_seconds": 4}
         stack.enter_context(loopback.configured(workspace, section))
-        if not killed:
-            refused = matchdb("release", "--data", workspace.root, check=False)
-            assert "No worker answers" in refused.stderr
-        for _ in range(2):
-            stack.enter_context(loopback.running(loopback.worker_command(workspace)))
-        control = wait_for_workers(workspace, 2)
-        instance = stack.enter_context(dg.DagsterInstance.from_config(str(dagster_home(workspace))))
-        pool = stack.enter_context(ThreadPoolExecutor())
-        release = pool.submit(matchdb, "release", "--data", workspace.root)
 
+        def start_workers():
+            for name in names:
+                command = ["ip", "netns", "exec", name, *loopback.worker_command(workspace)]
+                stack.enter_context(loopback.running(command))
+            return wait_for_workers(workspace, 2)
+
+        yield workspace, start_workers
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("killed", [None, "worker", "its child"])
+def test_two_workers_give_the_build_of_one_process(bmf_sample, cluster, killed):
+    workspace, start_workers = cluster
+    if not killed:
+        refused = matchdb("release", "--data", workspace.root, check=False)
+        assert "No worker answers" in refused.stderr
+    control = start_workers()
+    with open_instance(workspace) as instance, ThreadPoolExecutor() as pool:
+        release = pool.submit(matchdb, "release", "--data", workspace.root)
         if killed:
             child = frozen_midway(workspace, control, release)
             assert workspace.is_locked
@@ -79,6 +97,18 @@ def test_two_workers_give_the_build_of_one_process(bmf_sample, tmp_path, killed)
         assert ("Sending the step again" in release.result().stderr) == bool(killed)
         assert len({worker for _, worker in steps_by_worker(instance)}) == 2
     assert current_build(workspace)[-8:] == current_build(bmf_sample)[-8:]
+
+
+@pytest.mark.slow
+def test_a_canceled_release_stops_its_workers_before_it_ends(cluster):
+    workspace, start_workers = cluster
+    control = start_workers()
+    command = [Path(sys.executable).with_name("matchdb"), "release", "--data", workspace.root]
+    with subprocess.Popen(command) as process, ThreadPoolExecutor() as pool:
+        child = frozen_midway(workspace, control, pool.submit(process.wait))
+        process.send_signal(signal.SIGINT)
+    assert process.returncode == 1
+    assert not psutil.pid_exists(child) or psutil.Process(child).status() == "zombie"
 
 
 def test_a_redis_that_does_not_answer_is_named(bmf_sample, copy_of):
