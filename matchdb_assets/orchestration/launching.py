@@ -9,8 +9,11 @@ from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.progress import size_text
 from matchdb_assets.orchestration.instance import celery_workers, dagster_home
 from matchdb_assets.orchestration.job import release_job
-from matchdb_assets.orchestration.runs import QUIET, why_failed
+from matchdb_assets.orchestration.runs import why_failed
 from matchdb_assets.workspace import Workspace
+
+# Failures are reported once, by the caller.
+QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
 def run_release(workspace: Workspace) -> tuple[str, list[str]]:

@@ -4,6 +4,7 @@ It compares the store with the instance's events and sends the difference, so it
 killed run, a command, a wiped asset or a new instance has left untold.
 """
 
+import threading
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
@@ -15,7 +16,6 @@ from matchdb_assets.orchestration import reports
 from matchdb_assets.orchestration.history import VERSION_TAG, Partition, tags_of
 from matchdb_assets.orchestration.reports import UP_TO_DATE, Checked, Report
 from matchdb_assets.orchestration.resources import WorkspaceResource
-from matchdb_assets.orchestration.runs import QUIET
 from matchdb_assets.orchestration.staleness import (
     CURRENT_RELEASE,
     FIRST_EVENT,
@@ -30,6 +30,8 @@ from matchdb_assets.store import graph
 from matchdb_assets.store.builder import Builder
 from matchdb_assets.store.table import Table
 
+# Sensors run side by side in one process, and would each send the same difference.
+AMONG_SENSORS = threading.Lock()
 INPUT_TAG = "dagster/input_data_version/"
 POINTER_TAG = "dagster/input_event_pointer/"
 
@@ -47,6 +49,8 @@ class Reporter:
         self._home, self._instance, self._step = home, instance, step
         self._history = home.history(instance)
         self._checks: list[dg.AssetCheckEvaluation] = []
+        # Dagster stores a partition's check only once without a run. These assets have more.
+        self.left_for_a_run: set[dg.AssetKey] = set()
 
     def checks(self) -> Iterator[dg.AssetCheckEvaluation]:
         while self._checks:
@@ -64,8 +68,6 @@ class Reporter:
         down = sources_down(self._instance, self._home)
         for report in reports.of_workspace(self.builder, now, down):
             self.send(report)
-        if not self._step:
-            self._send_checks_without_a_step()
 
     def dynamic_partitions(self) -> None:
         for partitioning in {table.partitioning for table in all_tables().values()}:
@@ -198,23 +200,13 @@ class Reporter:
         self._history.forget(event.asset_key, event.partition)
 
     def _check(self, key: dg.AssetKey, checked: Checked, partition: Partition) -> None:
-        self._checks.append(dg.AssetCheckEvaluation(key, partition=partition, **_fields(checked)))
-
-    def _send_checks_without_a_step(self) -> None:
-        """Dagster stores a partition's check only once without a run, so those get a small one."""
-        if not any(check.partition for check in self._checks):
-            for check in self.checks():
-                self._instance.report_runless_asset_event(check)
-            return
-
-        @dg.op(out=dg.Out(dg.Nothing))
-        def report_checks() -> Iterator[dg.AssetCheckEvaluation]:
-            yield from self.checks()
-
-        job = dg.GraphDefinition(
-            self._home.named("report_stored_checks"), node_defs=[report_checks]
-        )
-        job.to_job(tags=self._home.run_tags).execute_in_process(QUIET, self._instance)
+        event = dg.AssetCheckEvaluation(key, partition=partition, **_fields(checked))
+        if self._step:
+            self._checks.append(event)
+        elif partition:
+            self.left_for_a_run.add(key)
+        elif key not in self.left_for_a_run:
+            self._instance.report_runless_asset_event(event)
 
 
 def _fields(checked: Checked) -> dict[str, Any]:

@@ -8,8 +8,6 @@ from matchdb_assets.orchestration.resources import WorkspaceResource
 
 # DuckDB's message says all about these; the Python stack is the same for every table.
 SQL_MISTAKES = ("ParserException", "BinderException", "CatalogException")
-# Failures are reported once, by the caller.
-QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 UNFINISHED = [dg.DagsterRunStatus(name) for name in ("STARTING", "STARTED", "CANCELING")]
 
 

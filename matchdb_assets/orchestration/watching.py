@@ -7,7 +7,7 @@ import dagster as dg
 
 from matchdb_assets.core.fingerprint import fingerprint
 from matchdb_assets.orchestration.job import RELEASE
-from matchdb_assets.orchestration.reporter import Reporter
+from matchdb_assets.orchestration.reporter import AMONG_SENSORS, Reporter
 from matchdb_assets.orchestration.resources import WorkspaceResource
 from matchdb_assets.orchestration.runs import last_runs, unfinished_runs
 from matchdb_assets.orchestration.upstream import report_poll, sources_down
@@ -76,7 +76,8 @@ def _next_release(context: dg.SensorEvaluationContext, home: WorkspaceResource) 
     now = overview(reporter.builder)
     if now.is_released or now.blocked:
         return _skipped(context, " ".join([*down, now.summary]))
-    reporter.everything(now)
+    with AMONG_SENSORS:
+        reporter.everything(now)
     context.update_cursor(now.summary)
     return dg.RunRequest(tags={ATTEMPT_TAG: _attempt(home)})
 

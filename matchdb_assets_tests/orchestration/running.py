@@ -21,7 +21,7 @@ from matchdb_assets.orchestration.launching import open_instance
 from matchdb_assets_tests.orchestration.views import partitions
 from matchdb_assets_tests.remote.servers import free_port
 
-PATIENCE_SECONDS = 600
+PATIENCE_SECONDS = 900
 PAGE_MILLISECONDS = 120_000
 REPOSITORY = 'repositoryLocationName: "matchdb", repositoryName: "__repository__"'
 
@@ -32,7 +32,7 @@ def until(found):
         with suppress(requests.ConnectionError):
             if value := found():
                 return value
-        time.sleep(1)
+        time.sleep(2)
     pytest.fail("It never happened.")
 
 

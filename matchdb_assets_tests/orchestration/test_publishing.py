@@ -36,7 +36,8 @@ def test_after_a_rollback_the_published_release_is_behind(released, builds, tmp_
     assert isinstance(released.tick("publish_automatically"), dg.SkipReason)
 
     api.rollback(new, data=released.workspace.root)
-    assert "released and published" in released.tick("follow_store").skip_message
+    released.tick("follow_store")
+    assert "released and published" in released.latest("status").metadata["summary"].value
     assert released.status("published_release") == "FRESH"
 
 

@@ -21,7 +21,9 @@ from matchdb_assets_tests.orchestration.views import Deployment, configure, dry_
 
 def test_the_marks_follow_a_pin_a_build_a_wipe_and_a_lost_file(released):
     workspace, instance = released.workspace, released.instance
+    released.follow()
     assert "Up to date" in released.tick("follow_store").skip_message
+    assert released.check("name", "key").passed
     assert released.check("review", "may_be_published").passed
 
     sample.next_month(workspace.root / "upstream")
@@ -41,7 +43,7 @@ def test_the_marks_follow_a_pin_a_build_a_wipe_and_a_lost_file(released):
     builder = Builder(workspace)
     [blob, *_] = builder.record(all_tables()["report"], "active-legal").files.values()
     builder.objects.path(blob).unlink()
-    released.tick("follow_store")
+    released.follow()
     assert instance.get_dynamic_partitions("irs_bmf") == ["2026-10"]
     assert released.marked() == dry_run(workspace) >= {("report", "active-legal")}
     assert released.check("reference", "up_to_date").passed

@@ -7,7 +7,7 @@ from dagster._core.loader import LoadingContextForTest
 
 from matchdb_assets import api
 from matchdb_assets.orchestration.definitions import matchdb_definitions
-from matchdb_assets.orchestration.runs import QUIET
+from matchdb_assets.orchestration.launching import QUIET
 from matchdb_assets.orchestration.staleness import shown_tables
 
 
@@ -38,6 +38,11 @@ class Deployment:
         decision = sensor(context)
         self.cursors[name] = context.cursor
         return decision
+
+    def follow(self):
+        """A tick of `follow_store`, with the run that it may ask for."""
+        if isinstance(self.tick("follow_store"), dg.RunRequest):
+            assert self.run("report_checks").success
 
     def run(self, job, config=None, **options):
         return self.definitions.resolve_job_def(job).execute_in_process(

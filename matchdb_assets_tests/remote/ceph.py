@@ -63,9 +63,7 @@ def gateway(folder, key, secret):
         run("ceph osd create")
         run("ceph-osd --mkfs -i 0")
         started.enter_context(running(command("ceph-osd -f -i 0"), signal.SIGKILL))
-        run(
-            f"radosgw-admin user create --uid m --display-name m {keys}"
-        )
+        run(f"radosgw-admin user create --uid m --display-name m {keys}")
         started.enter_context(running(command("radosgw -f"), signal.SIGKILL))
         wait_for("127.0.0.1", port)
         yield f"http://127.0.0.1:{port}"
