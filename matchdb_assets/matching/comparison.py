@@ -22,7 +22,7 @@ IRS_WIDTHS = [60, 70]
 SHORTEST_CUT = 20
 NOT_SPELLING = (
     r"^(THE *)*((PRESIDENT AND \w+|TRUSTEES|BOARD OF TRUSTEES) OF (THE )?)?"
-    r"|\bINC(ORPORATED)?\W*$|[^A-Z0-9]+"
+    r"|INC(ORPORATED)?\W*$|[^A-Z0-9]+"
 )
 COLUMNS = np.arange(MOST_WORDS)
 

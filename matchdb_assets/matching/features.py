@@ -36,6 +36,8 @@ def _of_names(seen: Evidence) -> tuple[Features, Features]:
         "same_spelling": is_as_written,
         "same_name": seen.is_same_name,
         "same_words": seen.has_same_words,
+        "same_but_for_a_slip": seen.has_same_words & (of.letters_likeness >= 0.9) & ~is_as_written,
+        "same_rare_words": seen.has_same_words * np.minimum(asked.found, 30) / 30,
         "opens_the_name": seen.opens_the_name,
         "names_the_unit": seen.names_the_unit,
         "pins_the_unit": seen.names_the_unit & seen.is_pinned,

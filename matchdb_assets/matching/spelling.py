@@ -65,16 +65,12 @@ def _cells_worth_comparing(words: Vocabulary, asked: Ints, known: Ints) -> tuple
     """The pair and both positions of words that begin or end alike, or that have synonyms."""
     pair, i = np.nonzero(asked)
     word = asked[pair, i]
-    first = words.first_eight.astype(np.uint8)
-    endings: dict[str, int] = {}
-    ending = np.array(
-        [
-            endings.setdefault("~" if text in _HAS_SYNONYM else text[-3:], len(endings))
-            for text in words.text.tolist()
-        ]
-    ).astype(np.int16)
+    first, ending = words.first_eight.astype(np.uint8), words.ending
+    has_synonym = np.fromiter(map(_HAS_SYNONYM.__contains__, words.text), bool)
     alike = first[known][pair] == first[word][:, None]
     alike |= ending[known][pair] == ending[word][:, None]
+    some = np.flatnonzero(has_synonym[word])
+    alike[some] |= has_synonym[known[pair[some]]]
     cell, j = np.nonzero(alike)
     return pair[cell], i[cell], j
 
@@ -94,6 +90,8 @@ def _likeness(words: Vocabulary, asked: Ints, known: Ints) -> Floats:
     uses = words.n_uses[asked], words.n_uses[known]
     # One common word is not a slip for another.
     may_differ = ~(words.is_common[asked] & words.is_common[known])
+    # Nor is a long word's misspelling a word of its own, though many have made it.
+    may_differ |= (size >= 8) & (10 * RARER * np.minimum(*uses) < np.maximum(*uses)) & (np.minimum(*uses) > 0)
     is_strange = (uses[0] == 0) | (RARER * np.minimum(*uses) < np.maximum(*uses))
     is_close = (edits <= 1 + (size >= 7) + (size >= 11)) & (longer >= 4) & may_differ
     is_skeleton = (in_order == size) & (prefix > 0) & (size > 1) & (size <= 0.75 * longer)

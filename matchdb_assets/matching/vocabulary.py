@@ -60,6 +60,7 @@ class Vocabulary:
         # One row of word numbers for each name.
         self.grids = np.split(grid[1:, :MOST_WORDS], np.cumsum([*map(len, columns)])[:-1])
 
+        self._words = encoded.dictionary
         self.text = encoded.dictionary.to_numpy(zero_copy_only=False)
         words = self.text.tolist()
         self.bytes = self.text.astype("S32")
@@ -85,6 +86,12 @@ class Vocabulary:
         weight[0] = 0
         # Sixteenths add up exactly, so no sum depends on how numpy happens to order it.
         self.weight = (np.round(weight * 16) / 16).astype(np.float32)
+
+    @cached_property
+    def ending(self) -> Ints:
+        """A number for each word's last three letters."""
+        endings = pc.utf8_slice_codeunits(self._words, -3).dictionary_encode()
+        return np.asarray(endings.indices.to_numpy().astype(np.int16))
 
     def has(self, kind: Kind) -> np.ndarray:
         return np.asarray(self.kinds & kind.value > 0)
