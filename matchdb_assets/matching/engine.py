@@ -26,7 +26,7 @@ from matchdb_assets.matching.shortlist import EIN_BITS, shortlist
 from matchdb_assets.matching.vocabulary import Lexicon
 
 FIELDS = ("name", "dba", "street", "unit", "city", "state", "zip", "ein")
-CHUNK_QUERIES = 2_000
+CHUNK_QUERIES = 4_000
 MOST_THREADS = 4
 _BLANK = Row(*[""] * len(Row._fields))
 
@@ -90,7 +90,7 @@ class Matcher:
         rows, numbers = distinct_rows(queries)
         return numbers, self._weigh(rows, lambda evidence: evidence)
 
-    def _weigh(self, rows: list[Row], use: Callable[[Evidence], T]) -> list[T]:
+    def _weigh(self, rows: list[tuple[str, ...]], use: Callable[[Evidence], T]) -> list[T]:
         if len(rows) <= CHUNK_QUERIES:
             return [use(self._evidence(rows))]
         self._index.load()
@@ -100,7 +100,7 @@ class Matcher:
         with ThreadPoolExecutor(self._threads) as pool:
             return list(pool.map(lambda chunk: use(self._evidence(chunk)), chunks))
 
-    def _evidence(self, rows: Sequence[Row]) -> Evidence:
+    def _evidence(self, rows: Sequence[tuple[str, ...]]) -> Evidence:
         queries = read_queries(rows, self._gazetteer)
         probes = probes_of(queries, self._lexicon)
         found, namesakes = shortlist(self._index, self._gazetteer, queries, probes)

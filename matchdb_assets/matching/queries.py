@@ -121,7 +121,7 @@ def tidy(cells: pa.Array | pa.ChunkedArray) -> list[str]:
     return texts
 
 
-def distinct_rows(table: pa.Table) -> tuple[list[Row], Ints]:
+def distinct_rows(table: pa.Table) -> tuple[list[tuple[str, ...]], Ints]:
     """The rows that differ, near ones together; and which of them each row of the table is."""
     if "name" not in table.column_names:
         raise MatchdbError(f"Queries need a column 'name'; these have {table.column_names}.")
@@ -129,10 +129,11 @@ def distinct_rows(table: pa.Table) -> tuple[list[Row], Ints]:
     columns = [tidy(table[name]) if name in table.column_names else blank for name in Row._fields]
     rows = list(zip(*columns, strict=True))
     numbers = {row: number for number, row in enumerate(sorted(set(rows)))}
-    return list(map(Row._make, numbers)), np.array([numbers[row] for row in rows], np.int64)
+    return list(numbers), np.array([numbers[row] for row in rows], np.int64)
 
 
-def read_queries(rows: Sequence[Row], gazetteer: Gazetteer) -> Queries:
+def read_queries(texts: Sequence[tuple[str, ...]], gazetteer: Gazetteer) -> Queries:
+    rows = [*map(Row._make, texts)]
     cells = [Cells(row.street, row.city, row.state, row.zip) for row in rows]
     cells = [each if each.zip else gazetteer.split(each) for each in cells]
     addresses = normalizer.address_keys(

@@ -83,7 +83,10 @@ def shortlist(
     ends = np.searchsorted(keys, base + (last[wide, 1:] + 1 << PROMINENCE_BITS))
     counts[wide, 1:] = ends - starts[wide, 1:]
 
-    level, taken, is_sample = _ranges(mark, counts, has_street)
+    # Where the very name is on record near the query, long ranges add only far weaker EINs.
+    is_at_hand = (mark == Mark.NAME) & (probes.counted_for[probe] >= 0) & (counts[:, NEAR] > 0)
+    is_at_hand = np.bincount(query, is_at_hand)[query] > 0
+    level, taken, is_sample = _ranges(mark, counts, has_street, is_at_hand & (mark == Mark.WORD))
     hit, row = spread(starts[np.arange(len(probe)), level], taken)
     key = keys[row]
     place, nearness = key >> PROMINENCE_BITS & LAST_PLACE, np.zeros(len(hit), np.int8)
@@ -100,7 +103,9 @@ def shortlist(
     return _best(found, points[hit], bonus), namesakes
 
 
-def _ranges(mark: Ints, counts: Ints, has_street: Flags) -> tuple[Ints, Ints, Flags]:
+def _ranges(
+    mark: Ints, counts: Ints, has_street: Flags, is_spare: Flags
+) -> tuple[Ints, Ints, Flags]:
     """For each probe: the range to read, how much of it, and whether that is only a sample."""
     widest = np.where((mark == Mark.DOOR) | (mark == Mark.HOSPITAL), HERE, NATION)
     short = np.where(has_street, SHORT_RANGE // 2, SHORT_RANGE)
@@ -114,6 +119,7 @@ def _ranges(mark: Ints, counts: Ints, has_street: Flags) -> tuple[Ints, Ints, Fl
     count = counts[each, level]
     is_sample = (count > LONGEST_RANGE) & ~is_by_size
     taken = np.where(is_sample, SAMPLE * (mark != Mark.WORD), count)
+    taken = np.where(is_spare & (count > short), 0, taken)
     most = np.where(is_by_size, np.where(has_street, FEW_LARGE, MANY_LARGE), LONGEST_RANGE)
     return level, np.minimum(taken, most), is_sample
 

@@ -91,7 +91,9 @@ def _likeness(words: Vocabulary, asked: Ints, known: Ints) -> Floats:
     # One common word is not a slip for another.
     may_differ = ~(words.is_common[asked] & words.is_common[known])
     # Nor is a long word's misspelling a word of its own, though many have made it.
-    may_differ |= (size >= 8) & (10 * RARER * np.minimum(*uses) < np.maximum(*uses)) & (np.minimum(*uses) > 0)
+    may_differ |= (
+        (size >= 8) & (10 * RARER * np.minimum(*uses) < np.maximum(*uses)) & (np.minimum(*uses) > 0)
+    )
     is_strange = (uses[0] == 0) | (RARER * np.minimum(*uses) < np.maximum(*uses))
     is_close = (edits <= 1 + (size >= 7) + (size >= 11)) & (longer >= 4) & may_differ
     is_skeleton = (in_order == size) & (prefix > 0) & (size > 1) & (size <= 0.75 * longer)

@@ -121,14 +121,15 @@ class Lexicon:
 
     def __init__(self, table: pa.Table) -> None:
         self._column = table["word"]
-        self._words: list[str] = self._column.to_numpy().tolist()
+        # Tuples, which the garbage collector soon stops walking.
+        self._words: tuple[str, ...] = tuple(self._column.to_numpy())
         self.counts = dict(zip(self._words, table["n_eins"].to_numpy().tolist(), strict=True))
 
     @cached_property
-    def backwards(self) -> list[str]:
+    def backwards(self) -> tuple[str, ...]:
         """The words in the order of their endings."""
         order = pc.sort_indices(pc.utf8_reverse(self._column)).to_numpy()
-        return list(np.array(self._words, object)[order])
+        return tuple(np.array(self._words, object)[order])
 
     def respellings(self, name: str, rare_up_to: int) -> Iterator[str]:
         """The name with a strange word repaired or split, or with two words glued."""

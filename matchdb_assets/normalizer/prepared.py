@@ -2,6 +2,7 @@
 running it, so connections are kept with their statements prepared."""
 
 import os
+import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -19,19 +20,19 @@ _LINES = """(
     SELECT unnest(lines) AS line, generate_subscripts(lines, 1) AS place
     FROM (SELECT string_split($1::VARCHAR, chr(30)) AS lines)
 )"""
-_NO_CONTROLS = str.maketrans(dict.fromkeys((FIELD, ROW, "\0"), " "))
+_CONTROL = re.compile(f"[{FIELD}{ROW}\0]")
 
 
 def full_names(names: Sequence[str]) -> list[str]:
     """The name_full of each name. That of a placeholder is empty."""
-    return [name for _, name in _run("names", [name.translate(_NO_CONTROLS) for name in names])]
+    return [name for _, name in _run("names", [_CONTROL.sub(" ", name) for name in names])]
 
 
 def address_keys(
     addresses: Sequence[tuple[str, str, str, str]],
 ) -> list[tuple[str, str | None, str | None]]:
     """The street_key, state_abb and zip5 of each street, unit, state and ZIP code."""
-    lines = [FIELD.join(cell.translate(_NO_CONTROLS) for cell in cells) for cells in addresses]
+    lines = [FIELD.join([_CONTROL.sub(" ", cell) for cell in cells]) for cells in addresses]
     if not any(map(any, addresses)):
         return [("", None, None)] * len(lines)
     return [row[1:] for row in _run("addresses", lines)]
