@@ -1,14 +1,14 @@
 """An organization's card: the few facts that tell it from its namesakes."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, fields
 
 import pyarrow as pa
 
-from matchdb_assets.core.engine import records, script
+from matchdb_assets.query.facts import Facts
 from matchdb_assets.query.opened import OpenRelease
-from matchdb_assets.release.reading import NotHereError
+
+_COLUMNS = {"address": "current_address", "zip": "zip5"}
 
 
 @dataclass(frozen=True)
@@ -33,11 +33,9 @@ class Card:
 
 
 def cards(opened: OpenRelease, eins: Collection[str]) -> dict[str, Card]:
-    """By EIN. A workspace that has fetched only what matching reads has none."""
-    with opened.session(eins) as session:
-        session.con.register("wanted", pa.table({"ein": pa.array(list(eins), pa.string())}))
-        try:
-            query = session.prepare(script(Path(__file__).with_suffix(".sql")))
-        except NotHereError:
-            return {}
-        return {row["ein"]: Card(**row) for row in records(session.con, query)}
+    names = [field.name for field in fields(Card)]
+    columns = [_COLUMNS.get(name, name) for name in names]
+    found = Facts(opened).of(pa.array(list(eins), pa.string()), columns)
+    return {
+        row["ein"]: Card(**row) for row in found.rename_columns(names).to_pylist() if row["ein"]
+    }

@@ -10,15 +10,21 @@ from matchdb_assets.matching.review.cases import SHOWN, Review, cases_of
 from matchdb_assets.query.cards import cards
 from matchdb_assets.query.finishing import finish
 from matchdb_assets.query.opened import OpenRelease
+from matchdb_assets.release.reading import NotHereError
 
 
 def review_of(opened: OpenRelease, matched: Matched, reference: str, title: str) -> Review:
     cases = cases_of(matched.listing.queries, _before_verdicts(opened, matched, reference))
     eins = {candidate["ein"] for case in cases for candidate in case.candidates}
     eins |= {verdict.ein for verdict in matched.verdicts.all if verdict.ein.startswith("EIN-")}
+    try:
+        organizations = cards(opened, eins)
+    except NotHereError:
+        # Only what matching reads was fetched. The candidates have their names and addresses.
+        organizations = {}
     n_rows = len(matched.results)
     n_left_out = n_rows - sum(len(case.rows) for case in cases)
-    return Review(title, reference, opened.build, n_rows, n_left_out, cases, cards(opened, eins))
+    return Review(title, reference, opened.build, n_rows, n_left_out, cases, organizations)
 
 
 def _before_verdicts(opened: OpenRelease, matched: Matched, reference: str) -> pa.Table:

@@ -1,7 +1,6 @@
 """Putting the server together, and running it."""
 
 import socket
-import tomllib
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -67,8 +66,6 @@ def create_app(workspace: Workspace, reference: str, access: Access) -> FastAPI:
     for path in PAGES:
         app.add_route(path, lambda _: FileResponse(STATIC / "index.html"), include_in_schema=False)
 
-    ntee = tomllib.loads((standing.HERE / "ntee.toml").read_text("utf-8"))
-
     @app.get("/api/about", include_in_schema=False)
     async def about(served: Current) -> dict[str, object]:
         """What every page of the app needs."""
@@ -78,7 +75,7 @@ def create_app(workspace: Workspace, reference: str, access: Access) -> FastAPI:
             "upload_bytes": limits.UPLOAD_BYTES,
             "list_rows": limits.LIST_ROWS,
             "statuses": standing.EXEMPT_STATUSES,
-            "words": WORDS | {"ntee": {code: ntee[code] for code in ntee if len(code) == 1}},
+            "words": WORDS | {"ntee": standing.ntee_labels()},
         }
 
     return app

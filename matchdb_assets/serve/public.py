@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag
 from pydantic_core import to_json
 
 from matchdb_assets.core.engine import records
+from matchdb_assets.query import lookup
 from matchdb_assets.query.cards import Card, cards
-from matchdb_assets.query.lookup import in_words, parse_eins
 from matchdb_assets.query.search import Hit
 from matchdb_assets.serve import limits
 from matchdb_assets.serve.releases import Current, Served
@@ -17,6 +17,7 @@ from matchdb_assets.serve.releases import Current, Served
 router = APIRouter()
 
 Text = Annotated[str | None, Field(max_length=limits.FIELD_CHARACTERS)]
+SECTIONS = ("card", *lookup.SECTIONS, *lookup.IF_HERE, "people")
 EXAMPLE = {"name": "Vermont Foodbank", "city": "Barre", "state": "VT"}
 
 
@@ -130,16 +131,25 @@ def search(
 def organization(
     ein: Annotated[str, Path(description="In any spelling.", examples=["22-3021942"])],
     served: Current,
+    sections: Annotated[str, _filter("Only these, such as `standing,names`. It is faster.")] = "",
 ) -> Response:
     """All that is on record for one EIN: standing, names, addresses, relatives and officers."""
-    opened, [wanted] = served.opened, parse_eins([ein])
-    has_people = bool(opened.release.entries("officer"))
-    found = opened.lookup([wanted], people=has_people, fetch=records)
-    if not found["entity"]:
+    opened, [wanted] = served.opened, lookup.parse_eins([ein])
+    chosen = {*sections.replace(",", " ").split()}
+    if unknown := chosen - {*SECTIONS}:
+        raise HTTPException(400, f"{min(unknown)!r} is none of: {', '.join(SECTIONS)}.")
+    found: dict[str, Any] = {"build": served.build, "card": cards(opened, [wanted]).get(wanted)}
+    if chosen != {"card"}:
+        with opened.session([wanted]) as session:
+            has_people = bool(opened.release.entries("officer"))
+            for name, query in lookup.sections(session, [wanted], people=has_people):
+                if name in chosen or not chosen:
+                    found[name] = records(session.con, query)
+    if not found["card"] and not found.get("entity"):
         raise HTTPException(404, f"{served.build} has nothing on {wanted.removeprefix('EIN-')}.")
-    card = cards(opened, [wanted]).get(wanted)
-    words = in_words(found["standing"][0]) if found["standing"] else {}
-    return answer({"build": served.build, "card": card, "in_words": words, **found}, served)
+    if "standing" in found:
+        found["in_words"] = lookup.in_words(found["standing"][0]) if found["standing"] else {}
+    return answer(found, served)
 
 
 @router.get("/healthz", summary="Health")

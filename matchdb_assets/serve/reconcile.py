@@ -13,7 +13,6 @@ from starlette.concurrency import run_in_threadpool
 
 from matchdb_assets.core.text import to_ein
 from matchdb_assets.matching.records import is_ein
-from matchdb_assets.matching.review.cases import candidates_of
 from matchdb_assets.query.cards import Card, cards
 from matchdb_assets.query.search import Hit
 from matchdb_assets.serve import limits
@@ -170,7 +169,7 @@ async def _reconciled(batch: Mapping[str, Asked], served: Served) -> dict[str, o
 def _candidates(result: Result) -> Iterator[dict[str, object]]:
     """Clients sort by score and heed only the first one's `match`, so the scores must descend."""
     ceiling = 100.0
-    for place, candidate in enumerate(candidates_of(result) if result["tier"] != "NO" else []):
+    for place, candidate in enumerate(result["candidates"] if result["tier"] != "NO" else []):
         score = min(round(100 * candidate["score"], 1), ceiling)
         ceiling = max(round(score - 0.1, 1), 0)
         name = candidate["legal_name"] or candidate["name"]

@@ -2,8 +2,10 @@
 
 import asyncio
 import logging
+import threading
 import weakref
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Annotated, Any
 
@@ -14,6 +16,7 @@ from starlette.concurrency import run_in_threadpool
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.matching.engine import FIELDS
 from matchdb_assets.matching.listing import Listing
+from matchdb_assets.matching.review.cases import candidates_of
 from matchdb_assets.query.finishing import finish
 from matchdb_assets.query.opened import OpenRelease
 from matchdb_assets.release.manifest import current_build
@@ -34,11 +37,12 @@ class Served:
 
     def __init__(self, workspace: Workspace, reference: str) -> None:
         self.opened = OpenRelease(workspace.root)
-        self.build = self.opened.build
         weakref.finalize(self, self.opened.close)
+        self.build = self.opened.build
         self._match = partial(_match, self.opened, reference)
         self._small_requests = Gatherer(self._match)
         self.opened.matcher(reference).load()
+        threading.Thread(target=self._warm_up).start()
 
     async def match(self, queries: Sequence[Query]) -> list[Result]:
         if not queries:
@@ -47,11 +51,19 @@ class Served:
             return await run_in_threadpool(self._match, queries)
         return await self._small_requests.ask(queries)
 
+    def _warm_up(self) -> None:
+        """This takes seconds for the whole nation. Meanwhile, requests read the files."""
+        # What the workspace lacks is reported to the request that needs it.
+        with suppress(MatchdbError):
+            self.opened.search("warm")
+
 
 def _match(opened: OpenRelease, reference: str, queries: Sequence[Query]) -> list[Result]:
     rows = pa.Table.from_pylist(queries, pa.schema(dict.fromkeys(FIELDS, pa.string())))
     listing = Listing(rows, {field: field for field in FIELDS})
-    return list(finish(opened, listing, reference=reference).matched.results.to_pylist())
+    finished = finish(opened, listing, reference=reference)
+    results = finished.matched.results.to_pylist()
+    return [result | {"candidates": candidates_of(result)} for result in results]
 
 
 class Gatherer:

@@ -6,9 +6,12 @@ import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import pyarrow as pa
 import pytest
 
 from matchdb_assets import api
+from matchdb_assets.query import facts
+from matchdb_assets.query.finishing.facts import USUAL
 from matchdb_assets.serve import limits
 from matchdb_assets.serve.guard import Access
 from matchdb_assets.serve.releases import Gatherer
@@ -33,7 +36,23 @@ def test_a_match_equals_the_commands_and_has_candidates(server, data):
 
     one = server.answer("POST", "/api/match", json={"id": "007", "ein": 10000101})
     assert (one["id"], one["legal_name"], one["revenue"]) == ("007", YES.upper(), 1_250_000)
+    assert [(each["ein"], each["score"]) for each in one["candidates"]] == [(one["ein"], 1)]
     assert server.answer("POST", "/api/match", json=[]) == []
+
+
+@pytest.mark.parametrize("n_unknown", [0, 1, facts.FEW])
+def test_facts_are_the_same_from_memory_as_from_the_files(data, n_unknown):
+    unknown = [f"EIN-{n % 100:02}-9999{n:03}" for n in range(n_unknown)]
+    eins = pa.array([*unknown, "EIN-02-0015002", None, "EIN-01-0000104", "EIN-02-0015002"])
+    with api.open_release(data) as opened:
+        source = facts.Facts(opened)
+        read = source.of(eins, USUAL)
+        source.load(USUAL)
+    opened.session = None
+    assert source.of(eins, USUAL) == read
+    assert source.of(eins[:0], USUAL) == read[:0]
+    statuses = [None] * n_unknown + ["exempt", None, "no longer listed", "exempt"]
+    assert read["exempt_status"].to_pylist() == statuses
 
 
 def test_clients_that_ask_at_once_each_get_their_own_answer(server):
@@ -79,6 +98,8 @@ def test_a_search_and_an_organization_equal_the_commands(server, data):
     assert found.pop("card")["name"] == YES.upper()
     assert found.pop("in_words")["Gifts"].startswith("Deductible")
     assert found == matchdb_json("lookup", "01-0000101", "--data", data)
+    some = server.answer("GET", "/api/organizations/10000101?sections=names")
+    assert (list(some), some["names"]) == (["build", "card", "names"], found["names"])
     assert server.answer("GET", "/healthz") == {"status": "ok", "build": found["build"]}
 
 

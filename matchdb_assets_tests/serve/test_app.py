@@ -86,9 +86,11 @@ def test_a_list_goes_from_a_drop_to_a_download_on_a_phone(server, new_browser, t
 
     is_judging(page, MAYBES[0])
     fits()
-    page.get_by_label("Another name, or an EIN").fill("kennebec")
-    page.locator(".found .choice", has_text=YES.upper()).click()
-    press(page, [*"Ann", "Enter"])
+    page.get_by_label("Search, or type an EIN").fill("kennebec")
+    expect(page.locator(".scroller .choice:visible")).to_contain_text([YES.upper()])
+    press(page, ["Enter"])
+    expect(page.locator(".found .choice").first).to_be_focused()
+    press(page, ["1", *"Ann", "Enter"])
     has_decided(page, 1)
     with page.expect_download() as download:
         page.get_by_text("Download the result").tap()
@@ -135,7 +137,9 @@ def test_the_api_is_documented_and_can_be_tried_offline(server, new_browser):
     expect(match.locator("pre")).to_contain_text('"tier": "YES"')
 
 
-def test_a_public_server_shows_officers_and_relatives_and_keeps_no_lists(full_sample, new_browser):
+def test_a_public_server_shows_officers_relatives_and_grants_and_keeps_no_lists(
+    full_sample, new_browser
+):
     [found] = api.sql(
         """SELECT ein FROM officer
            WHERE emp_id IS NOT NULL AND ein IN (SELECT ein_a FROM ein_relation)
@@ -150,4 +154,12 @@ def test_a_public_server_shows_officers_and_relatives_and_keeps_no_lists(full_sa
         expect(officers).to_contain_text(people["name"][0].as_py())
         expect(page.locator("section", has_text="Relatives").locator("li").first).to_be_visible()
         expect(page.get_by_role("link", name="Lists")).to_be_hidden()
+
+        query = """SELECT min(funder_ein) AS ein FROM grant_paid
+                   WHERE recipient_ein IS NOT NULL AND funder_ein IN (SELECT ein FROM tax_return)"""
+        [funder] = api.sql(query, data=full_sample.root)["ein"].to_pylist()
+        page.goto(f"{public.address}/organizations/{funder}")
+        expect(page.locator(".bars").first).to_contain_text(re.compile(r"Revenue.*\$.*Expenses"))
+        page.locator("section", has_text="largest grantees").locator("a").first.tap()
+        expect(page.locator("section", has_text="largest funders")).to_be_visible()
         assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]

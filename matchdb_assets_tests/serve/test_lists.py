@@ -39,6 +39,13 @@ def test_the_download_is_what_the_command_writes(server, data, tmp_path):
     assert "row 2" in unapplied
 
 
+def test_a_column_of_eins_with_no_header_is_filled_in_and_can_be_reviewed(server):
+    path = server.matched("10000101\n99-9999999\n")
+    known, unknown = server.answer("GET", f"{path}/review")["cases"]
+    assert (known["tier"], known["candidates"][0]["name"]) == ("YES", YES.upper())
+    assert (unknown["tier"], unknown["candidates"]) == ("NO", [])
+
+
 def test_a_workbook_comes_back_as_one_from_the_sheet_chosen(server, tmp_path):
     book = openpyxl.Workbook()
     for title, name in (("2025", MAYBES[0]), ("2026", YES)):

@@ -12,7 +12,17 @@ from matchdb_assets.matching.verdicts import Verdict, keys_of, query_keys
 # A browser holds all of a review in memory. Every MAYBE is shown, even past this.
 MOST_CASES = 100_000
 # The results from which a case is made.
-SHOWN = ["ein", "tier", "score", "legal_name", "is_active", "reason", "family_id", "candidates"]
+SHOWN = [
+    "ein",
+    "tier",
+    "score",
+    "legal_name",
+    "is_active",
+    "ein_check",
+    "reason",
+    "family_id",
+    "candidates",
+]
 
 
 class Candidate(TypedDict):
@@ -56,8 +66,10 @@ class Review:
 
 def candidates_of(result: Mapping[str, Any]) -> list[Candidate]:
     """An EIN that came with no name was compared with nothing, and is its own only candidate."""
-    if result["candidates"] or not result["ein"]:
+    if result["ein_check"] != "no name to check":
         return result["candidates"] or []
+    if not result["ein"]:
+        return []
     return [
         Candidate(
             ein=result["ein"],

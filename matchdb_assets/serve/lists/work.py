@@ -131,6 +131,7 @@ def write_output(kept: Kept) -> Output:
 
 
 def _listing(kept: Kept) -> Listing:
+    """The rows as the user saw them, with the columns that the user confirmed."""
     about = kept.about
-    columns = dict.fromkeys(SPELLINGS, "") | about.columns
-    return read_listing(kept.given, columns, sheet=about.sheet, encoding=about.encoding)
+    listing = read_listing(kept.given, sheet=about.sheet, encoding=about.encoding, allow_doubt=True)
+    return replace(listing, columns=about.columns)

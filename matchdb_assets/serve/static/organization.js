@@ -37,9 +37,32 @@ function standing(inWords, card) {
   );
 }
 
+function grants(row) {
+  const about = joined([plural(row.n_grants, "grant"), years(row)]);
+  return line(linked(row.other_ein, row.name), about, row.amount !== null && el("b", dollars(row.amount)));
+}
+
+// Revenue and expenses as a pair of bars for each return, the latest first.
+function finances(returns) {
+  const most = Math.max(1, ...returns.flatMap((row) => [row.revenue, row.expenses]));
+  const figure = (name, amount, track) => {
+    const bar = amount > 0 && el("i");
+    if (bar) bar.style.width = `${(100 * amount) / most}%`;
+    return [el("span.quiet", name), el(track, bar), el("span", amount === null ? "not given" : dollars(amount))];
+  };
+  const lines = returns.toReversed().map((row) =>
+    el(
+      "li.spell",
+      el("div", el("p", String(row.tax_year)), el("p.quiet", joined([`Form ${row.form}`, row.assets !== null && `assets ${dollars(row.assets)}`]))),
+      el(".bars", figure("Revenue", row.revenue, ".track"), figure("Expenses", row.expenses, ".track.past")),
+    ),
+  );
+  return section("Returns", lines);
+}
+
 export async function draw(main, about, ein) {
   const record = await read(`/api/organizations/${ein}`);
-  const { names, addresses, events, websites, relations, clusters, people = [] } = record;
+  const { names, addresses, events, websites, relations, clusters, people = [], returns = [], funders = [], grantees = [] } = record;
   const card = record.card ?? record.entity[0];
   const name = card.name ?? names[0]?.name ?? bareEin(card.ein);
   const axis = yearsOf([...names, ...addresses]);
@@ -59,10 +82,13 @@ export async function draw(main, about, ein) {
         el(".actions", el("span.ein", `EIN ${bareEin(card.ein)}`), statusPills(card)),
       ),
       standing(record.in_words, card),
+      finances(returns),
       section("Names", timeline(names, (row) => row.name, axis)),
       section("Addresses", timeline(addresses, place, axis)),
       el(
         ".columns",
+        section("Its largest funders", funders.map(grants)),
+        section("Its largest grantees", grantees.map(grants)),
         section("Officers and directors", people.map((row) => line(row.name, row.title, years(row)))),
         section("Relatives", relations.map((row) => line(linked(row.related_ein, row.name), TIES[row.role], years(row)))),
         section("Families", clusters.map((row) => line(linked(row.central_ein, row.label), FAMILIES[row.cluster_type], plural(row.size, "member")))),

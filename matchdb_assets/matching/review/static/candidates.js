@@ -15,7 +15,7 @@ function marked(text, other, isFound = (word, known) => known.includes(word)) {
 export const addressOf = (query) => joined([query.street, query.unit, query.city, query.state, query.zip], ", ");
 
 const isLapsed = (card) => ["revoked", "no longer listed"].includes(card.exempt_status);
-export const needsAttention = (card) => isLapsed(card) || card.is_deductible === false;
+export const warningOf = (card) => (isLapsed(card) ? card.exempt_status : card.is_deductible === false && "not deductible");
 
 export function statusPills(card, found = {}) {
   const status = card.exempt_status ?? { true: "listed", false: "not listed" }[found.is_active];
@@ -29,12 +29,13 @@ export function statusPills(card, found = {}) {
 export function describe(card, found = {}, query = {}) {
   const name = card.name ?? found.legal_name ?? found.name ?? bareEin(card.ein);
   const asked = joined([query.name, query.dba], " ");
-  const isOtherName = found.name && ![name, card.second_name, `${name} ${card.second_name}`].includes(found.name);
+  const second = card.name ? card.second_name : found.second_line;
+  const isOtherName = found.name && ![name, second, `${name} ${second}`].includes(found.name);
   const size = card.revenue ? `Revenue ${dollars(card.revenue)}` : card.assets && `Assets ${dollars(card.assets)}`;
   return el(
     "span.card",
     el("strong", marked(name, !isOtherName && asked)),
-    card.second_name && el("span.second", marked(card.second_name, !isOtherName && asked)),
+    second && el("span", marked(second, !isOtherName && asked)),
     isOtherName && el("span", el("span.quiet", found.variant === "former" ? "Formerly " : "Also "), marked(found.name, asked)),
     el("span", card.address ?? found.address),
     el(

@@ -18,13 +18,15 @@ export class CaseView {
     Object.assign(this, { subject, review, verdicts, host, decide });
     const { rows, query, tier, reason, family_id } = subject;
     const more = rows.length > 5 ? ` and ${count(rows.length - 5)} more` : "";
-    const label = host.search ? "Another name, or an EIN" : "Type an EIN";
-    this.heading = el("h2", { tabIndex: -1 }, query.name ?? "(no name)");
+    const label = host.search ? "Search, or type an EIN" : "Type an EIN";
+    this.heading = el("h2", { tabIndex: -1 }, query.name ?? query.ein ?? "(no name)");
     this.input = el("input", { type: "search", placeholder: label, ariaLabel: label, maxLength: 200, oninput: () => this.#find() });
-    const onsubmit = (event) => {
+    const onsubmit = async (event) => {
       event.preventDefault();
-      if (typedEin(this.input.value)) this.#find().then(() => this.#found.querySelector(".choice")?.click());
-      else this.#found.querySelector(".choice")?.focus();
+      await this.#find();
+      const first = this.#found.querySelector(".choice");
+      if (first?.isConnected && first.value === typedEin(this.input.value)) first.click();
+      else first?.focus();
     };
     this.element = el(
       "section.case",
@@ -32,18 +34,24 @@ export class CaseView {
         "header",
         el("p.quiet", pill(tier, tier), ` ${rows.length > 1 ? "Rows" : "Row"} ${rows.slice(0, 5).join(", ")}${more} of your list`),
         this.heading,
-        el("p", joined([query.dba && `Also ${query.dba}`, addressOf(query), query.ein && `EIN given: ${query.ein}`])),
+        el("p", joined([query.dba && `Also ${query.dba}`, addressOf(query), query.name && query.ein && `EIN given: ${query.ein}`])),
       ),
       el(
         ".scroller",
         this.#found,
         this.#history,
-        el("p.quiet", joined([reason !== subject.candidates[0]?.reason && reason, family_id && `Family: ${family_id}`])),
+        el("p.quiet", joined([reason.replace(subject.candidates[0]?.reason ?? "", "").trim(), family_id && `Family: ${family_id}`])),
         this.#choices,
       ),
       el("footer", this.#none, el("form.other", { onsubmit }, kbd("E"), this.input)),
     );
     this.refresh();
+  }
+
+  // The EINs that the number keys pick. What was searched for takes the candidates' place.
+  get numbered() {
+    if (this.#choices.hidden) return [...this.#found.querySelectorAll(".choice")].map((choice) => choice.value);
+    return this.subject.candidates.map((each) => each.ein);
   }
 
   // Draws what depends on the verdicts, and leaves alone what the reviewer is typing.
@@ -102,16 +110,17 @@ export class CaseView {
       try {
         const cards = await this.host.search(typedEin(text) ?? text);
         for (const card of cards) this.review.organizations[card.ein] ??= card;
-        shown = cards.length ? cards.map((card) => this.#choice(card.ein, "")) : note("Nothing on record fits that.");
+        shown = cards.length ? cards.map((card, place) => this.#choice(card.ein, String(place + 1))) : note("Nothing on record fits that.");
       } catch (error) {
         shown = note(error.message);
       }
     } else if (text) {
       shown = typedEin(text)
-        ? [this.#choice(typedEin(text), "↵"), note("matchdb checks this EIN when it applies the verdicts.")]
+        ? [this.#choice(typedEin(text), "1"), note("matchdb checks this EIN when it applies the verdicts.")]
         : note("An EIN has nine digits, as in 53-0196605.");
     }
     if (turn !== this.#nSearches) return;
+    this.#choices.hidden = Boolean(text);
     fill(this.#found, shown).parentElement.scrollTop = 0;
   }
 }

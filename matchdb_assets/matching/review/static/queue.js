@@ -1,5 +1,5 @@
 // The cases of a review in a column, with filters. Only those in sight have elements.
-import { addressOf, needsAttention } from "./candidates.js";
+import { addressOf, warningOf } from "./candidates.js";
 import { button, count, el, fill, pill, plural } from "./dom.js";
 import { NONE } from "./verdicts.js";
 
@@ -33,9 +33,12 @@ export class Queue {
   }
 
   #isIn(each, group) {
-    if (group !== "Flagged") return group === "All" || each.tier === group;
+    return group === "Flagged" ? this.#warning(each) : group === "All" || each.tier === group;
+  }
+
+  #warning(each) {
     const ein = this.verdicts.holding(each.key)?.ein ?? (each.tier === "YES" && each.candidates[0]?.ein);
-    return needsAttention(this.review.organizations[ein] ?? {});
+    return warningOf(this.review.organizations[ein] ?? {});
   }
 
   filter() {
@@ -85,9 +88,10 @@ export class Queue {
 
   #row(each) {
     const ein = this.verdicts.holding(each.key)?.ein;
-    const mark = ein ? pill("decided", ein === NONE ? "✓ none" : "✓ picked") : pill(each.tier, each.tier);
+    const warning = this.group === "Flagged" && pill("warning", this.#warning(each));
+    const mark = warning || (ein ? pill("decided", ein === NONE ? "✓ none" : "✓ picked") : pill(each.tier, each.tier));
     const where = addressOf(each.query) || (each.rows.length > 1 ? plural(each.rows.length, "row") : `Row ${each.rows[0]}`);
-    const row = button(".row", () => this.onPick(each), el("span", each.query.name ?? "(no name)"), mark, el("span.quiet", where));
+    const row = button(".row", () => this.onPick(each), el("span", each.query.name ?? each.query.ein ?? "(no name)"), mark, el("span.quiet", where));
     row.style.height = `${ROW_HEIGHT}px`;
     return Object.assign(row, { ariaCurrent: each === this.current, tabIndex: -1 });
   }

@@ -153,8 +153,8 @@ export class Review {
     if (key in moves) actions[key] = () => this.step(moves[key]);
     if (this.view?.heading.offsetParent) {
       const decide = (ein) => () => this.decide(this.current, ein);
-      this.current.candidates.forEach((each, place) => (actions[place + 1] = decide(each.ein)));
-      Object.assign(actions, { n: decide(NONE), e: () => this.view.input.focus() });
+      this.view.numbered.forEach((ein, place) => (actions[place + 1] = decide(ein)));
+      Object.assign(actions, { n: decide(NONE), e: () => this.view.input.focus(), escape: () => this.go(this.current) });
       if (this.verdicts.holding(this.current.key)) actions.c = decide(CLEARED);
     }
     if (!Object.hasOwn(actions, key)) return;

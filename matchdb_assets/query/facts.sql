@@ -1,0 +1,7 @@
+-- One row per EIN that meets the condition: its standing and its profile.
+SELECT
+    *,
+    nullif(concat_ws(', ', street, city, nullif(concat_ws(' ', state, zip5), '')), '')
+        AS current_address
+FROM (FROM main.standing WHERE $condition)
+LEFT JOIN (FROM main.profile WHERE $condition) USING (ein)
