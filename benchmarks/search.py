@@ -20,14 +20,24 @@ from matchdb_assets.query.opened import OpenRelease
 from matchdb_assets.query.search import Searcher
 from matchdb_assets.query.search.ranking import WEIGHTS
 
-SETS = ("charities", "names_only", "household", "grantees")
+SETS = ("charities", "names_only", "household", "grantees", "own names")
 N_NAMES, N_THREADS = 200, 8
-FIT_STEPS, FIT_RATE = 1500, 0.3
+FIT_STEPS, FIT_RATE, FIT_NAMES = 600, 0.5, 50
 
 
-def queries(*, held_out: bool) -> list[dict]:
+def queries(data: Path, *, held_out: bool) -> list[dict]:
     rows = labelled([DATA / "match-wide"], held_out=held_out).to_pylist()
-    return [row for row in rows if row["true_ein"] and row["set"] in SETS]
+    own = drawn(data, str(held_out))
+    return [row for row in rows if row["true_ein"] and row["set"] in SETS] + own
+
+
+def drawn(data: Path, salt: str) -> list[dict]:
+    """Organizations of any size, by their own legal names, where no other has that name."""
+    query = f"""
+        SELECT name, state, ein AS true_ein, 'own names' AS set FROM profile WHERE name <> ''
+        QUALIFY count(*) OVER (PARTITION BY name) = 1 ORDER BY md5(ein || $salt) LIMIT {N_NAMES}
+    """
+    return api.sql(query, {"salt": salt}, data=data).to_pylist()
 
 
 def cut_short(name: str) -> str:
@@ -43,7 +53,7 @@ def print_accuracy(data: Path) -> None:
     }
     with OpenRelease(data) as opened:
         for part, held_out in (("set aside", True), ("developed on", False)):
-            rows = queries(held_out=held_out)
+            rows = queries(data, held_out=held_out)
             for label in SETS:
                 own = [row for row in rows if row["set"] == label]
                 for way, asked in ways.items():
@@ -56,8 +66,7 @@ def print_accuracy(data: Path) -> None:
 
 def print_speed(data: Path) -> None:
     """On names drawn from the release, whole and as they are typed."""
-    drawn = f"SELECT name FROM profile WHERE name <> '' ORDER BY md5(ein) LIMIT {N_NAMES}"
-    names = api.sql(drawn, data=data)["name"].to_pylist()
+    names = [row["name"] for row in drawn(data, "speed")]
     runs = [command(data, "search", name) for name in names[:9]]
     wall, cpu = (statistics.median(getattr(r, f) for r in runs) for f in ("seconds", "cpu_seconds"))
     print(f"search, whole command: {wall:.2f} s, {cpu:.2f} CPU s")
@@ -85,10 +94,11 @@ def _milliseconds(opened: OpenRelease, text: str) -> tuple[float, float]:
 def print_fit(data: Path) -> None:
     """The weights that make the true EINs likeliest, in a logit over each search's names."""
     searcher, cases = Searcher(OpenRelease(data).release), []
-    for row in queries(held_out=False):
+    for row in queries(data, held_out=False):
         number = int(row["true_ein"][4:].replace("-", ""))
         for text in (row["name"], cut_short(row["name"])):
             found = np.array(searcher.evidence(text), float).reshape(-1, 1 + len(WEIGHTS))
+            found = found[np.argsort(-found[:, 1:] @ [*WEIGHTS.values()], stable=True)[:FIT_NAMES]]
             if (is_true := found[:, 0] == number).any():
                 cases.append((found[:, 1:], is_true))
     features, is_true = (np.concatenate(each) for each in zip(*cases, strict=True))

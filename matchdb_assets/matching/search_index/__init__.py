@@ -16,7 +16,7 @@ from matchdb_assets.core.engine import (
     set_variables,
     write_parquet,
 )
-from matchdb_assets.matching.search_index.lexicon import COMPANIONS, SLIGHT, name_words
+from matchdb_assets.matching.search_index.lexicon import SLIGHT, name_words
 from matchdb_assets.matching.tables import INDEX_ENTITIES, INDEX_NAMES
 from matchdb_assets.store.partitioning import WHOLE
 from matchdb_assets.store.table import Table
@@ -36,8 +36,7 @@ POSTINGS_PER_FILE = 500_000
 N_PROMINENT = 30_000
 
 _RANKED_ON = (
-    "words, ein, slot, variant, prior, n_words, is_companion, "
-    "town, state, subsection, ntee_code, exempt_status"
+    "words, ein, slot, variant, prior, n_words, town, state, subsection, ntee_code, exempt_status"
 )
 
 
@@ -46,8 +45,7 @@ def _write_index(task: Task) -> None:
     con = task.con
     _create_views(con)
     _create_towns(con)
-    slight, companion = ("|".join(words) for words in (SLIGHT, COMPANIONS))
-    set_variables(con, {"slight": rf" (?:{slight})\b", "companion": rf"\b(?:{companion})\b"})
+    set_variables(con, {"slight": rf" (?:{'|'.join(SLIGHT)})\b"})
     con.execute(script(HERE / "entries.sql"))
 
     for start, holds in _parts(con, "entry", "ein", "ein // 10000 * 10000", NAMES_PER_FILE):
@@ -61,8 +59,8 @@ def _write_index(task: Task) -> None:
         """
         _store(task, f"postings.{start}", rows, 8192)
     floor = f"SELECT min(prior) FROM (FROM entry ORDER BY prior DESC LIMIT {N_PROMINENT})"
-    rows = f"SELECT {_RANKED_ON} FROM entry WHERE prior >= ({floor}) ORDER BY words, ein, slot"
-    _store(task, "prominent", rows, 16384)
+    rows = f"SELECT '' AS word, {_RANKED_ON} FROM entry WHERE prior >= ({floor})"
+    _store(task, "prominent", f"{rows} ORDER BY words, ein, slot", 16384)
     _store(task, "words", script(HERE / "words.sql"), 2048)
 
 

@@ -23,7 +23,9 @@ two_lines AS (
 SELECT
     ein, variant, town, state, subsection, ntee_code, exempt_status,
     position AS slot,
-    size IS NOT NULL OR prominence > 0 AS has_initials,
+    CASE WHEN size IS NOT NULL OR prominence > 0 THEN
+        regexp_replace(light_key(name_raw), '\bTHE | (?:INC|INCORPORATED|THE)$', '', 'g')
+    END AS spelled,
     (
         2 * prominence + if(layer = 1, 5, 0) + if(subsection = '03', 2, 0) - is_subordinate::INTEGER
     )::TINYINT AS prior,
@@ -32,7 +34,6 @@ SELECT
         WHEN variant = 2 AND line = 1 THEN first_line
     END || ' ') AS words,
     len(string_split(regexp_replace(' ' || words, getvariable('slight'), '', 'g'), ' ')) - 1 AS n_words,
-    regexp_matches(words, getvariable('companion')) AS is_companion,
     -- One column, since a look-up pays for each column that it reads.
     concat(
         coalesce(name, name_raw), chr(9), second_name, chr(9),
@@ -46,9 +47,18 @@ JOIN index_entities USING (ein)
 LEFT JOIN two_lines USING (ein)
 WHERE line < 2 AND index_names.words <> '';
 
--- A name is found by each of its words and, if the body is large enough to file, by its initials.
+-- A name is found by each of its words. One that is large enough to file is also found by its
+-- initials, with its small words and without: MOMA and MMA.
 CREATE TABLE posting AS
-SELECT entry_id, unnest(string_split(line || CASE WHEN has_initials THEN
-    regexp_extract(' _' || regexp_replace(line, '(\w)\w* ?', '\1', 'g'), '^ _[A-Z]{3,7}$')
-ELSE '' END, ' ')) AS word
-FROM (SELECT rowid::INTEGER AS entry_id, has_initials, split_part(words, ' |', 1)[2:] AS line FROM entry)
+SELECT rowid::INTEGER AS entry_id, unnest(string_split(split_part(words, ' |', 1)[2:], ' ')) AS word
+FROM entry
+UNION ALL
+SELECT DISTINCT entry_id, '_' || regexp_replace(line, '(\w)\w* ?', '\1', 'g') AS word
+FROM (
+    SELECT
+        rowid::INTEGER AS entry_id,
+        unnest([spelled, regexp_replace(spelled, '\b(?:OF|AND|FOR|TO|IN|ON|AT) ', '', 'g')]) AS line
+    FROM entry
+    WHERE spelled IS NOT NULL
+)
+WHERE regexp_full_match(word, '_[A-Z]{3,7}')

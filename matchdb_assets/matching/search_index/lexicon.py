@@ -6,7 +6,6 @@ from matchdb_assets import normalizer
 from matchdb_assets.matching import words
 
 SLIGHT = sorted(word for word, kind in words.KINDS.items() if kind & words.SLIGHT)
-COMPANIONS = sorted(word for word, kind in words.KINDS.items() if kind & words.Kind.COMPANION)
 
 
 def name_words(names: Sequence[str]) -> list[str]:

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from matchdb_assets.core.engine import identifier, script
+from matchdb_assets.core.engine import identifier, literal, script
 from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.core.text import to_ein
 from matchdb_assets.matching.listing import Matched
 from matchdb_assets.query.opened import OpenRelease
 from matchdb_assets.release.reading import NotHereError
@@ -35,6 +36,7 @@ FURTHER = tuple(
     for column in table.columns
     if column.name not in (*USUAL, *_HAD)
 )
+FEW_ROWS, NO_EIN = 100, "EIN-00-0000000"
 # The results that the facts may change.
 DECISION = ("ein", "tier", "score", "reason", "legal_name", "is_active", "ein_check", "ein_owner")
 
@@ -62,9 +64,13 @@ def facts_of(opened: OpenRelease, matched: Matched, names: Sequence[str]) -> pa.
         "has_names": pa.repeat("name" in matched.listing.columns, n_rows),
     }
     columns = ", ".join(map(identifier, dict.fromkeys([*DECISION, *names])))
-    with opened.session() as session:
+    eins = _few_eins(results["ein"], given["given"])
+    among = ", ".join(map(literal, eins)) or "SELECT key FROM wanted"
+    with opened.session(eins) as session:
         try:
-            query = session.prepare(script(Path(__file__).with_suffix(".sql")))
+            query = session.prepare(
+                script(Path(__file__).with_suffix(".sql")).replace("$eins", among)
+            )
         except NotHereError as error:
             logger.warning(f"The status and the other facts are left blank: {error}")
             blank = {name: pa.nulls(n_rows) for name in names}
@@ -73,3 +79,11 @@ def facts_of(opened: OpenRelease, matched: Matched, names: Sequence[str]) -> pa.
             "decided", pa.table({name: results[name] for name in DECISION} | given)
         )
         return session.con.sql(f"SELECT {columns} FROM ({query})").to_arrow_table()
+
+
+def _few_eins(*columns: pa.ChunkedArray) -> list[str]:
+    """A short list's EINs. Named in the SQL, they spare it most of each file; a join does not."""
+    if len(columns[0]) > FEW_ROWS:
+        return []
+    eins = {to_ein(value) for column in columns for value in column.to_pylist()}
+    return sorted(filter(None, eins)) or [NO_EIN]

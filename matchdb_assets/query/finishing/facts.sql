@@ -13,8 +13,8 @@ facts AS (
         * RENAME (ein AS key),
         nullif(concat_ws(', ', street, city, nullif(concat_ws(' ', state, zip5), '')), '')
             AS current_address
-    FROM (FROM main.standing WHERE ein IN (SELECT key FROM wanted))
-    LEFT JOIN (FROM main.profile WHERE ein IN (SELECT key FROM wanted)) USING (ein)
+    FROM (FROM main.standing WHERE ein IN ($eins))
+    LEFT JOIN (FROM main.profile WHERE ein IN ($eins)) USING (ein)
 ),
 
 joined AS (

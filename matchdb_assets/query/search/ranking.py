@@ -3,20 +3,18 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from matchdb_assets.matching.search_index.lexicon import COMPANIONS
 from matchdb_assets.query.search.terms import Key, Place, Term
 
-# The score's parts. It starts from the prior, and `missing` multiplies the weight not found.
+# The parts of the score, in the order of `features`. `benchmarks.search fit` gives the weights.
 WEIGHTS = {
-    "prior": 0.35,
-    "missing": -1.5,
-    "extra": -2.5,
-    "opening": 1.0,
-    "in_order": 0.7,
-    "exact": 1.0,
-    "companion": -1.0,
-    "second_name": -1.0,
-    "other_name": -0.5,
+    "prior": 0.28,
+    "missing": -0.77,
+    "extra": -2.42,
+    "opening": 2.38,
+    "in_order": 1.74,
+    "exact": 0.32,
+    "second_name": -1.74,
+    "other_name": -0.85,
 }
 # A name is left out unless it accounts for this share of the terms' weight.
 LEAST_SHARE = 0.45
@@ -61,7 +59,6 @@ def features(terms: Sequence[Term], postings: str) -> str:
             starts_with(words, ' {words[0]}')::INTEGER AS opening,
             {" + ".join(pairs) or 0} AS in_order,
             starts_with(words, ' {" ".join(words)} |')::INTEGER AS exact,
-            (is_companion AND {set(words).isdisjoint(COMPANIONS)})::INTEGER AS companion,
             (variant = 2)::INTEGER AS second_name,
             (variant > 2)::INTEGER AS other_name
         FROM (

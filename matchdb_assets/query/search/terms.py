@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from matchdb_assets.core.text import light_key
 from matchdb_assets.matching.search_index.lexicon import SLIGHT, name_words, phrases
-from matchdb_assets.matching.words import SAME_WORDS, STATE_WORDS
+from matchdb_assets.matching.words import MOST_WORDS, SAME_WORDS, STATE_WORDS
 from matchdb_assets.query.search.vocabulary import INITIALS, TOWN, Vocabulary, slips
 
 # The share of its weight that a term keeps, by how it is found.
@@ -102,7 +102,7 @@ def read_terms(text: str, vocabulary: Vocabulary, n_names: int) -> tuple[list[Te
             term.senses.append(sense)
     if len(words) == 1 and 3 <= len(typed) <= 7:
         key = Key(INITIALS + typed, vocabulary.count(INITIALS + typed))
-        terms[0].senses.append(Sense(_spelled_out(typed), ACRONYM, len(typed), key))
+        terms[0].senses.append(Sense(f"word = '{key.word}'", ACRONYM, MOST_WORDS, key))
     if is_unfinished:
         terms.append(Term(typed, UNFINISHED_WEIGHT, [Sense(_has(typed, ""), 1, 1)]))
     return terms, _closing_place(words, vocabulary)
@@ -159,8 +159,11 @@ def _senses_of_runs(words: list[str], vocabulary: Vocabulary) -> Iterator[tuple[
             joined, initials = "".join(run), "".join(word[0] for word in run)
             if 1 < len(run) < 4 and (n := vocabulary.count(joined)):
                 yield start, end, Sense(_has(joined), JOINED, 1 / len(run), Key(joined, n))
-            if len(run) > 2 and vocabulary.count(initials) >= (USUAL if len(run) == 3 else 1):
-                yield start, end, Sense(_has(initials), SHORTENED, 1 / len(run))
+            if len(run) > 2 and (n := vocabulary.count(initials)) >= (
+                USUAL if len(run) == 3 else 1
+            ):
+                key = Key(initials, n) if n < USUAL else None
+                yield start, end, Sense(_has(initials), ACRONYM, 1 / len(run), key)
             if len(run) < len(words) and (test := _place_test(" ".join(run), vocabulary)):
                 yield start, end, Sense(test, PLACE, 0)
 
