@@ -2,6 +2,7 @@
 
 import errno
 import gzip
+import os
 import shutil
 import zipfile
 from types import SimpleNamespace
@@ -163,7 +164,12 @@ def test_a_proxys_page(site, reply, requests):
 
 @pytest.mark.parametrize(
     ("error", "message"),
-    [(KeyboardInterrupt(), "Stopped."), (OSError(errno.ENOSPC, "No space left"), "is full.")],
+    [
+        (KeyboardInterrupt(), "Stopped."),
+        (RuntimeError("Query interrupted"), "Stopped."),
+        (OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)), "is full."),
+        (api.MatchdbError(f"IO Error: {os.strerror(errno.ENOSPC)}"), "is full."),
+    ],
 )
 def test_a_download_that_was_stopped_carries_on(site, monkeypatch, error, message):
     def resume(address, target, size, advance):

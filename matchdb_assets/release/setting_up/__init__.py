@@ -2,6 +2,7 @@
 
 import errno
 import logging
+import os
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -74,7 +75,7 @@ def set_up(
     if dry_run:
         return result
 
-    with _full_disk_explained(workspace):
+    with _stops_explained(workspace):
         _remember(workspace, states, mirror)
         for download in downloads:
             logger.info(f"Getting {SOURCES[download.source]}")
@@ -94,13 +95,15 @@ def _attempt(source: str, skipped: dict[str, str]) -> Iterator[None]:
     try:
         yield
     except MatchdbError as error:
+        if _is_full_disk(error):
+            raise
         failure = f"Could not get {SOURCES[source]}: {_cause(error)}."
         if source == BMF:
             raise MatchdbError(
                 f"{failure} Check the network or the mirror, then {AGAIN}"
             ) from error
         skipped[source] = failure
-        logger.warning(f"Warning: {failure} Going on without it; a later `matchdb setup` adds it.")
+        logger.warning(f"Warning: {failure} Going on; a later `matchdb setup` will try it again.")
 
 
 def _cause(error: MatchdbError) -> str:
@@ -133,16 +136,23 @@ def _announce(workspace: Workspace, downloads: Sequence[Download], states: Seque
 
 
 @contextmanager
-def _full_disk_explained(workspace: Workspace) -> Iterator[None]:
+def _stops_explained(workspace: Workspace) -> Iterator[None]:
     try:
         yield
-    except (OSError, MatchdbError) as error:
-        is_full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
-        if not (is_full or "No space left" in str(error)):
+    except Exception as error:
+        # DuckDB reports a Ctrl-C during a query as an error of its own.
+        if str(error) == "Query interrupted":
+            raise KeyboardInterrupt from None
+        if not _is_full_disk(error):
             raise
         raise MatchdbError(
             f"The disk of {workspace.root} is full. Make room, then {AGAIN}"
         ) from error
+
+
+def _is_full_disk(error: Exception) -> bool:
+    """By its words, since DuckDB and Arrow pass on nothing else of the system's error."""
+    return any(os.strerror(code) in str(error) for code in (errno.ENOSPC, errno.EDQUOT))
 
 
 def _remember(workspace: Workspace, states: tuple[str, ...], mirror: str | None) -> None:
