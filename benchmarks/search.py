@@ -48,20 +48,18 @@ def cut_short(name: str) -> str:
 def print_accuracy(data: Path) -> None:
     ways = {
         "name": lambda row: {"text": row["name"]},
-        "name, --state": lambda row: {"text": row["name"], "state": row["state"]},
         "three quarters": lambda row: {"text": cut_short(row["name"])},
     }
+    rows = queries(data, held_out=True)
     with OpenRelease(data) as opened:
-        for part, held_out in (("set aside", True), ("developed on", False)):
-            rows = queries(data, held_out=held_out)
-            for label in SETS:
-                own = [row for row in rows if row["set"] == label]
-                for way, asked in ways.items():
-                    found = [[hit.ein for hit in opened.search(**asked(r), limit=5)] for r in own]
-                    pairs = [(row["true_ein"], eins) for row, eins in zip(own, found, strict=True)]
-                    first = statistics.mean(true in eins[:1] for true, eins in pairs)
-                    five = statistics.mean(true in eins for true, eins in pairs)
-                    print(f"{part:<13}{label:<11}{len(own):4} {way:<15}{first:7.1%}{five:7.1%}")
+        for label in SETS:
+            own = [row for row in rows if row["set"] == label]
+            for way, asked in ways.items():
+                found = [[hit.ein for hit in opened.search(**asked(row), limit=5)] for row in own]
+                pairs = [(row["true_ein"], eins) for row, eins in zip(own, found, strict=True)]
+                first = statistics.mean(true in eins[:1] for true, eins in pairs)
+                five = statistics.mean(true in eins for true, eins in pairs)
+                print(f"{label:<11}{len(own):4} {way:<15}{first:7.1%}{five:7.1%}")
 
 
 def print_speed(data: Path) -> None:
