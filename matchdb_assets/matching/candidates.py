@@ -51,6 +51,11 @@ class Candidates:
         )
         self.words = Vocabulary(columns, lexicon.counts)
         self._compare_names(named)
+        # A public college files no return, and may bear no code but its regents' name.
+        is_public = self.legal.has(Kind.WRAPPER) & self.legal.has(Kind.CAMPUS)
+        is_public &= np.isnan(self.entity["size"]) & ~self.entity["is_subordinate"]
+        is_public &= ~self.legal.has(Kind.COMPANION | Kind.FORM)
+        self.entity["prominence"] = np.maximum(self.entity["prominence"], LARGE * is_public)
         self._forgive_by_body()
         self._forgive_places()
         found = self.asked_of_best.found + self.known.found

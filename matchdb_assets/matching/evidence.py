@@ -71,7 +71,9 @@ class Evidence:
         found["other_number"] |= self.asked.has_unmatched(Kind.NUMBER) & of.has_other_number
         is_club = self.is_subordinate | ~self.is_large | of.legal.has(Kind.GREEK)
         is_named_after = self.has_all_words & self.known.has_unmatched(Kind.PLAIN | Kind.UNIT)
-        is_named_after &= ~self.may_be_college | self.known.has_unmatched(Kind.CARE)
+        # A college's SYSTEM is the college, and its HOSPITAL is not.
+        is_added = self.known.is_missing & ~is_of(self.known.kinds, Kind.DEPARTMENT)
+        is_named_after &= ~self.may_be_college | is_of(self.known.kinds_at(is_added), Kind.CARE)
         return found | {
             "campus_companion": self.is_college_asked & (self.is_companion | is_named_after),
             "campus_club": self.is_college_asked & self.is_hosted & is_club,
@@ -201,7 +203,7 @@ class Evidence:
         is_only_that = self.is_companion & ~is_of(known.kinds_at(is_other), Kind.MEANINGFUL)
         served = Kind.CONGREGATION | Kind.CARE | Kind.UNIT | Kind.DEPARTMENT | Kind.FILLER
         is_served = self.is_institution | asked.has(served | Kind.GREEK)
-        is_its_own = self.is_large & self.is_a(Body.OTHER) & ~asked.is_missing.any(axis=1)
+        is_its_own = (self.prominence >= 7) & self.is_a(Body.OTHER) & ~asked.is_missing.any(axis=1)
         is_rival = self.is_spelled_out & ~self.is_companion & (self.nearness > Nearness.ELSEWHERE)
         rival = self.of_any(is_rival * (self.prominence + 1 + 3 * self.has_same_words))
         return np.asarray(is_only_that & ~is_served & is_its_own & (rival <= self.prominence))

@@ -92,6 +92,9 @@ def is_told_apart(seen: Evidence) -> Flags:
     is_near = seen.nearness >= np.where(is_common, Nearness.ZIP, Nearness.TOWN)
     is_pinned = seen.has_same_words | seen.is_pinned | (seen.nearness >= Nearness.ZIP)
     is_whole = (seen.is_same_name | (seen.names_the_unit & is_pinned)) & is_near
+    # A state seldom has two posts of one number.
+    is_in_state = (seen.nearness == Nearness.STATE) & ~seen.has_town
+    is_whole |= seen.names_the_unit & seen.asked.has(Kind.NUMBER) & is_in_state
     is_long = ((seen.known.credit == 1).sum(axis=1) >= 3) & ~seen.is_college_asked
     is_reworded = (seen.has_same_words & (of.likeness >= 0.9)) | (seen.opens_the_name & is_long)
     is_found = is_whole | (is_reworded & seen.is_street)

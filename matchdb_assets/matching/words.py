@@ -14,7 +14,7 @@ LISTS = tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding=
 
 
 class Kind(IntFlag):
-    """words.toml lists and explains those up to FAITH."""
+    """words.toml lists and explains those up to FAITH, and NUMBER."""
 
     FORM = auto()
     WRAPPER = auto()
