@@ -22,6 +22,8 @@ MOST_MEMORY = 6_500_000_000
 SHARE_OF_DUCKDB_DEFAULT = 0.65
 # The same for a command that only reads.
 READER_MEMORY = "3GB"
+# All that DuckDB leaves of a Ctrl-C during a query.
+INTERRUPTED = "Query interrupted"
 
 
 def parquet_options(group_rows: int) -> str:
@@ -47,7 +49,7 @@ def connect(
 
 @contextmanager
 def explained(advice: str = "") -> Iterator[None]:
-    """A lack of memory or of disk is no bug, and needs no traceback."""
+    """A lack of memory or of disk, or a Ctrl-C, is no bug, and needs no traceback."""
     try:
         yield
     except duckdb.OutOfMemoryException as error:
@@ -55,6 +57,10 @@ def explained(advice: str = "") -> Iterator[None]:
         raise MatchdbError(f"{cause}. Check that the disk has room. {advice}".strip()) from error
     except duckdb.IOException as error:
         raise MatchdbError(str(error)) from error
+    except RuntimeError as error:
+        if str(error) == INTERRUPTED:
+            raise KeyboardInterrupt from None
+        raise
 
 
 def start(threads: int | None, memory_limit: str | None, spill: Path) -> Connection:

@@ -1,3 +1,6 @@
+import signal
+import threading
+
 import pytest
 
 from matchdb_assets.core import engine
@@ -31,3 +34,9 @@ def test_a_file_that_cannot_be_written_is_a_message(workspace, tmp_path):
     for connect in (engine.connect, workspace.connect):
         with pytest.raises(MatchdbError, match=r"absent/rows\.csv"), connect() as con:
             con.execute(f"COPY (SELECT 1) TO {target}")
+
+
+def test_a_ctrl_c_during_a_query_is_a_ctrl_c():
+    with pytest.raises(KeyboardInterrupt), engine.connect() as con:
+        threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
+        con.execute("SELECT sum(hash(range)) FROM range(1e12::BIGINT)").fetchall()
