@@ -38,9 +38,11 @@ presumed AS (
         CASE
             WHEN stated_ein IS NOT NULL THEN false
             WHEN shape = 'personal' THEN true
-            WHEN shape = 'organization' THEN has_person AND (is_said_person OR pays_persons)
+            WHEN shape = 'organization' THEN has_person AND is_among_persons
             WHEN shape = 'placeholder' THEN false
-            ELSE is_among_persons OR (shape = 'near' AND NOT is_said_charity)
+            ELSE is_among_persons OR (NOT is_said_charity AND (
+                shape = 'near' OR (is_in_person_field AND len(string_split(name, ' ')) IN (2, 3))
+            ))
         END AS is_person,
         CASE
             WHEN is_person THEN 'person'

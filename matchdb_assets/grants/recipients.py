@@ -43,7 +43,7 @@ HELP = (
     r"|(EDUCATION|AID|SUPPORT) (OF|FOR|TO)"
 )
 # The start of a word that a narrow field has cut short.
-CUT_SHORT = ("FOUND", "ASSOC", "UNIVER", "MINIST", "NEIGHBORHO", "COMMUN", "INTERNAT")
+CUT_SHORT = ("FOUNDA", "ASSOCI", "UNIVERS", "MINISTR", "NEIGHBORHO", "COMMUNIT", "INTERNATI")
 WITHHELD = "[name]"
 
 # `doubtful` has no telling word; `near` is such a name, with a given name in it or only surnames.
@@ -104,8 +104,13 @@ def _goes_on(second: str) -> bool:
 
 
 def _has_telling_word(words: list[str]) -> bool:
-    is_opened = words[0] in WORDS["openers"] and words[-1] != "FAMILY"
-    is_closed = len(words) > 2 and words[-1] in WORDS["closers"]
+    long = [word for word in words if len(word) > 1]
+    # CHRIS KITCHEN and CHARITY HENNING, but not CALVIN COLLEGE.
+    if len(long) == 2 and _may_be_given(long[0]) and is_known(long[1]):
+        return long[1] in WORDS["no_surnames"]
+    is_styled = words[-1] == "FAMILY" or not WORDS["titles"].isdisjoint(words[1:2])
+    is_opened = words[0] in WORDS["openers"] and not is_styled
+    is_closed = len(long) > 2 and words[-1] in WORDS["closers"]
     return is_opened or is_closed or any(w in TELLING or w.startswith(CUT_SHORT) for w in words)
 
 
@@ -118,11 +123,12 @@ def _is_given(word: str) -> bool:
 
 
 def _is_personal(text: str) -> bool:
-    words = light_key(text).split()
+    # A double surname is one word, whatever its second half.
+    words = light_key(re.sub(r"-\w+$", "", text) if text.count(" ") == 1 else text).split()
     if not 1 < len(words) < 8 or _has_telling_word(words):
         return False
     is_family = words[-1] == "FAMILY" and words[-2] not in ORDINARY
-    if is_family or words[:2] == ["ESTATE", "OF"] or words[0] in WORDS["titles"]:
+    if is_family or words[:2] == ["ESTATE", "OF"] or not WORDS["titles"].isdisjoint(words[:2]):
         return True
     names = [word for word in words if len(word) > 1 and word not in WORDS["personal"]]
     if not any(map(_is_given, names)) or parse_name(text).kind in ("institution", "placeholder"):
@@ -137,7 +143,7 @@ def _shape(name: str) -> Shape:
     if words and (_has_telling_word(words) or parse_name(name).kind == "institution"):
         return "organization"
     is_near = len(words) > 1 and (any(map(_may_be_given, words)) or all(map(is_known, words)))
-    has_initial = len(words) == 3 and len(words[1]) == 1 and words[1] != "A"
+    has_initial = 1 < len(words) < 4 and any(len(w) == 1 and w > "A" for w in words[:-1])
     return "near" if is_near or has_initial else "doubtful"
 
 

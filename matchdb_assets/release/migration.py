@@ -19,7 +19,6 @@ ADDED_COLUMNS = {
     "officer_line": "is_business_name fault line_key part",
     "phase1_benchmark": "matcher",
     "pin_census": "commonest",
-    "superseded_return": "is_repeat tag part",
 }
 # All of them were text.
 DROPPED_COLUMNS = {

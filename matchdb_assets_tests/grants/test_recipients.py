@@ -19,6 +19,10 @@ from matchdb_assets.grants.recipients import purpose_shown, read_recipient
         "LINDA MOSS|DOVER COLLEGE",
         "LINDA MOSS|UNIVERSITY OF DOVER",
         "FBO LINDA MOSS",
+        "CYNTHIA BROTHERS",
+        "MARK G GUILD",
+        "KATHRYN PALMER-HOUSE",
+        "THE REV SANDRA DEPRIEST",
     ],
 )
 def test_persons(lines):
@@ -38,6 +42,8 @@ def test_persons(lines):
         ("FREE LIBRARY OF|DOVER", "FREE LIBRARY OF DOVER"),
         ("LINDA MOSS|MEMORIAL FUND", "LINDA MOSS MEMORIAL FUND"),
         ("ST MARY", "ST MARY"),
+        ("CALVIN COLLEGE", "CALVIN COLLEGE"),
+        ("RONALD MCDONALD HOUSE", "RONALD MCDONALD HOUSE"),
         ("MULTIPLE SCLEROSIS SOCIETY", "MULTIPLE SCLEROSIS SOCIETY"),
         ("VOLUNTEERS OF AMERICA", "VOLUNTEERS OF AMERICA"),
         ("100% FOR KIDS", "100% FOR KIDS"),
