@@ -8,13 +8,13 @@ from pathlib import Path
 import duckdb
 import pytest
 from click.testing import CliRunner
-from python_calamine import CalamineWorkbook
 
 from matchdb_assets import api, matching
 from matchdb_assets.cli import grants as grants_command
 from matchdb_assets.cli import lookup as lookup_command
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.grants.tables import GRANT_PAID
+from matchdb_assets.lists import read_list
 from matchdb_assets.store.builder import Builder
 from matchdb_assets.workspace import Workspace
 from matchdb_assets_tests.builders import build_tables, computed, pin_bmf, release_directly, rows_of
@@ -174,10 +174,7 @@ def test_the_command_lists_grants_by_year_or_writes_a_sheet(released, tmp_path):
     assert [row["amount"] for row in listed["grants"]] == [1000, 500, 50, 7]
     assert "no such grant" in run(grants_command.grants, released, "010000001", "--year", 1999)
     run(grants_command.grants, released, "Kent River Library", "-o", tmp_path / "out.xlsx")
-    header, *lines = (
-        CalamineWorkbook.from_path(tmp_path / "out.xlsx").get_sheet_by_index(0).to_python()
-    )
-    assert sum(line[header.index("amount")] for line in lines) == 1557
+    assert sum(map(int, read_list(tmp_path / "out.xlsx")["amount"].to_pylist())) == 1557
     with pytest.raises(MatchdbError, match="nothing on EIN-55-0000001"):
         api.grants("550000001", data=released.root)
 
