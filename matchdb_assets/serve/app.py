@@ -71,6 +71,7 @@ def create_app(workspace: Workspace, reference: str, access: Access) -> FastAPI:
         """What every page of the app needs."""
         return {
             "build": served.build,
+            "is_sample": bool(served.opened.release.manifest.is_sample),
             "has_lists": access.has_lists,
             "upload_bytes": limits.UPLOAD_BYTES,
             "list_rows": limits.LIST_ROWS,

@@ -154,6 +154,7 @@ def test_a_public_server_shows_officers_relatives_and_grants_and_keeps_no_lists(
         expect(officers).to_contain_text(people["name"][0].as_py())
         expect(page.locator("section", has_text="Relatives").locator("li").first).to_be_visible()
         expect(page.get_by_role("link", name="Lists")).to_be_hidden()
+        expect(page.locator(".notice")).to_contain_text("generated sample")
 
         query = """SELECT min(funder_ein) AS ein FROM grant_paid
                    WHERE recipient_ein IS NOT NULL AND funder_ein IN (SELECT ein FROM tax_return)"""

@@ -12,6 +12,7 @@ try {
   const [about, { draw }] = await Promise.all([read("/api/about"), import(`./${screen}.js`)]);
   link("/lists").hidden = !about.has_lists;
   document.getElementById("build").textContent = `Release ${about.build}`;
+  if (about.is_sample) document.querySelector(".top").after(el("p.notice", "This release is a generated sample. No organization in it is real."));
   if (section === "lists" && !about.has_lists) fill(main, blank("This server keeps no lists", el("p", "It serves public data only.")));
   else await draw(main, about, id);
 } catch (error) {

@@ -28,11 +28,11 @@ export function yearsOf(rows) {
   return [Math.floor(first), Math.ceil(Math.max(...all.map((run) => when(run.until, true))))];
 }
 
-// One line for each text and kind, whichever sources gave it.
+// One line for each text, whichever sources gave it. Its first row has the kind that counts most.
 export function timeline(rows, textOf, [first, last]) {
   const lines = new Map();
   for (const row of rows) {
-    const key = joined([textOf(row).toUpperCase(), row.variant_class]);
+    const key = textOf(row).toUpperCase();
     lines.set(key, [...(lines.get(key) ?? []), row]);
   }
   const share = (years) => `${(100 * years) / (last - first)}%`;
