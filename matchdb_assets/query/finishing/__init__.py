@@ -15,6 +15,7 @@ from matchdb_assets.core.files import typed_path
 from matchdb_assets.lists import output_beside, write_list
 from matchdb_assets.matching.listing import Listing, Matched, match_listing
 from matchdb_assets.matching.verdicts import Unapplied, Verdict
+from matchdb_assets.query.facts import Facts
 from matchdb_assets.query.finishing.facts import DECISION, chosen_columns, facts_of
 from matchdb_assets.query.opened import OpenRelease
 from matchdb_assets.references.spec import DEFAULT_EDITION
@@ -113,11 +114,15 @@ def finish(
     verdicts: Sequence[Verdict] = (),
     add: str | Sequence[str] = (),
     reference: str = DEFAULT_EDITION,
+    source: Facts | None = None,
 ) -> Finished:
-    """Match a list and fill it in. `add` names further facts, or `none`."""
+    """Match a list and fill it in. `add` names further facts, or `none`.
+
+    `source` is the release's facts, for a caller that has loaded them.
+    """
     names, matcher = chosen_columns(add), opened.matcher(reference)
     matched = match_listing(listing, matcher, list(verdicts))
-    facts = facts_of(opened, matched, ["exempt_status", "is_deductible", *names])
+    facts = facts_of(source or Facts(opened), matched, ["exempt_status", "is_deductible", *names])
     results = matched.results
     for name in DECISION:
         results = results.set_column(results.column_names.index(name), name, facts[name])

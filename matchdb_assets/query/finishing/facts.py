@@ -2,15 +2,13 @@
 
 import logging
 from collections.abc import Sequence
-from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from matchdb_assets.core.engine import identifier, literal, script
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.core.text import to_ein
 from matchdb_assets.matching.listing import Matched
-from matchdb_assets.query.opened import OpenRelease
+from matchdb_assets.query.facts import Facts
 from matchdb_assets.release.reading import NotHereError
 from matchdb_assets.tables.profile import PROFILE
 from matchdb_assets.tables.standing import STANDING
@@ -36,9 +34,13 @@ FURTHER = tuple(
     for column in table.columns
     if column.name not in (*USUAL, *_HAD)
 )
-FEW_ROWS, NO_EIN = 100, "EIN-00-0000000"
 # The results that the facts may change.
 DECISION = ("ein", "tier", "score", "reason", "legal_name", "is_active", "ein_check", "ein_owner")
+IN_REASONS = ("exempt_status", "status_date", "is_deductible")
+_LAPSES = {
+    "revoked": " Its exemption was revoked on ",
+    "no longer listed": " It is no longer listed by the IRS, which last had it in ",
+}
 
 
 def chosen_columns(add: str | Sequence[str]) -> list[str]:
@@ -53,37 +55,55 @@ def chosen_columns(add: str | Sequence[str]) -> list[str]:
     return [name for name in dict.fromkeys(names) if name not in ("none", "all")]
 
 
-def facts_of(opened: OpenRelease, matched: Matched, names: Sequence[str]) -> pa.Table:
+def facts_of(facts: Facts, matched: Matched, names: Sequence[str]) -> pa.Table:
     """For each row, the DECISION in the light of the facts, and the facts `names`."""
-    results, queries = matched.results, matched.listing.queries
-    n_rows = len(results)
-    given = {
-        "row": pa.arange(0, n_rows),
-        "given": queries["ein"] if "ein" in queries.column_names else pa.nulls(n_rows, pa.string()),
-        "verdict": matched.verdicts.column(),
-        "has_names": pa.repeat("name" in matched.listing.columns, n_rows),
+    decided = {name: matched.results[name] for name in DECISION}
+    try:
+        decided |= _without_names(facts, matched)
+        found = facts.of(decided["ein"], [*names, *IN_REASONS])
+    except NotHereError as error:
+        logger.warning(f"The status and the other facts are left blank: {error}")
+        return pa.table(decided | {name: pa.nulls(len(matched.results)) for name in names})
+    decided["reason"] = _with_standing(decided["reason"], found)
+    return pa.table({name: found[name] for name in names} | decided)
+
+
+def _without_names(facts: Facts, matched: Matched) -> dict[str, pa.ChunkedArray]:
+    """An EIN that came with no name is the answer as it stands, if the release has it."""
+    results, check = matched.results, matched.results["ein_check"]
+    is_open = pc.and_(pc.equal(results["tier"], "NO"), pc.is_null(matched.verdicts.column()))
+
+    def has_check(words: str) -> pa.ChunkedArray:
+        return pc.and_(is_open, pc.equal(check, words).fill_null(False))
+
+    reason, is_bare = results["reason"], has_check("no name to check")
+    if "name" not in matched.listing.columns:
+        unread = "It is not an EIN, which has nine digits."
+        reason = pc.if_else(has_check("not an EIN"), unread, reason)
+        reason = pc.if_else(pc.and_(is_open, pc.is_null(check)), "The EIN is blank.", reason)
+    if not pc.any(is_bare).as_py():
+        return {"reason": reason}
+
+    given = pc.if_else(is_bare, matched.listing.queries["ein"], None)
+    found = facts.of(facts.as_eins(given), ["name", "active"])
+    is_taken = pc.is_valid(found["ein"])
+    otherwise = {name: results[name] for name in DECISION} | {
+        "ein_check": pc.if_else(pc.xor(is_bare, is_taken), "not in the reference", check),
+        "reason": pc.if_else(is_bare, "The EIN given is not in this release.", reason),
     }
-    columns = ", ".join(map(identifier, dict.fromkeys([*DECISION, *names])))
-    eins = _few_eins(results["ein"], given["given"])
-    among = ", ".join(map(literal, eins)) or "SELECT key FROM wanted"
-    with opened.session(eins) as session:
-        try:
-            query = session.prepare(
-                script(Path(__file__).with_suffix(".sql")).replace("$eins", among)
-            )
-        except NotHereError as error:
-            logger.warning(f"The status and the other facts are left blank: {error}")
-            blank = {name: pa.nulls(n_rows) for name in names}
-            return pa.table({name: results[name] for name in DECISION} | blank)
-        session.con.register(
-            "decided", pa.table({name: results[name] for name in DECISION} | given)
+    taken = {"ein": found["ein"], "tier": "YES", "score": 1.0, "is_active": found["active"]}
+    taken |= dict.fromkeys(("legal_name", "ein_owner"), found["name"])
+    taken["reason"] = "The EIN given is on record."
+    return otherwise | {k: pc.if_else(is_taken, value, otherwise[k]) for k, value in taken.items()}
+
+
+def _with_standing(reason: pa.ChunkedArray, found: pa.Table) -> pa.ChunkedArray:
+    # The matcher knows only that it once was revoked. The status says whether it still is.
+    reason = pc.replace_substring(reason, " The IRS revoked its exemption.", "")
+    added = pc.if_else(found["is_deductible"], None, " Gifts to it are not deductible.")
+    for status, words in _LAPSES.items():
+        sentence = pc.binary_join_element_wise(words, found["status_date"], ".", "")
+        added = pc.if_else(
+            pc.equal(found["exempt_status"], status).fill_null(False), sentence, added
         )
-        return session.con.sql(f"SELECT {columns} FROM ({query})").to_arrow_table()
-
-
-def _few_eins(*columns: pa.ChunkedArray) -> list[str]:
-    """A short list's EINs. Named in the SQL, they spare it most of each file; a join does not."""
-    if len(columns[0]) > FEW_ROWS:
-        return []
-    eins = {to_ein(value) for column in columns for value in column.to_pylist()}
-    return sorted(filter(None, eins)) or [NO_EIN]
+    return pc.binary_join_element_wise(reason, added.fill_null(""), "")
