@@ -17,6 +17,9 @@ export class CaseView {
   constructor(subject, review, verdicts, host, decide) {
     Object.assign(this, { subject, review, verdicts, host, decide });
     const { rows, query, tier, reason, family_id } = subject;
+    const [first] = subject.candidates;
+    // A row's reason often is its first candidate's, with more added. It is then said once, there.
+    if (first && reason.startsWith(first.reason)) first.reason = reason;
     const more = rows.length > 5 ? ` and ${count(rows.length - 5)} more` : "";
     const label = host.search ? "Search, or type an EIN" : "Type an EIN";
     this.heading = el("h2", { tabIndex: -1 }, query.name ?? query.ein ?? "(no name)");
@@ -24,9 +27,9 @@ export class CaseView {
     const onsubmit = async (event) => {
       event.preventDefault();
       await this.#find();
-      const first = this.#found.querySelector(".choice");
-      if (first?.isConnected && first.value === typedEin(this.input.value)) first.click();
-      else first?.focus();
+      const best = this.#found.querySelector(".choice");
+      if (best?.isConnected && best.value === typedEin(this.input.value)) best.click();
+      else best?.focus();
     };
     this.element = el(
       "section.case",
@@ -40,7 +43,7 @@ export class CaseView {
         ".scroller",
         this.#found,
         this.#history,
-        el("p.quiet", joined([reason.replace(subject.candidates[0]?.reason ?? "", "").trim(), family_id && `Family: ${family_id}`])),
+        el("p.quiet", joined([reason !== first?.reason && reason, family_id && `Family: ${family_id}`])),
         this.#choices,
       ),
       el("footer", this.#none, el("form.other", { onsubmit }, kbd("E"), this.input)),
