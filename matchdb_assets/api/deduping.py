@@ -64,7 +64,12 @@ def dedupe(
     with plans.DuckDBStore(
         store or platformdirs.user_cache_path("matchdb") / "dedupe.duckdb"
     ) as kept:
-        deduped = Deduped(listings, plan.collect(kept).eins(), build)
+        try:
+            deduped = Deduped(listings, plan.collect(kept).eins(), build)
+        except plans.StepError as error:
+            if "model(EinLinker)" not in str(error):
+                raise
+            raise MatchdbError(f"{error} Or do without the release: --no-release.") from error
         if not store and kept.stats().bytes > STORE_BYTES:
             kept.prune(keep=plan.fingerprints())
     if output:

@@ -16,7 +16,6 @@ from matchdb_assets.plans.run import Run, template
 from matchdb_assets.plans.sizes import counted
 from matchdb_assets.references.spec import DEFAULT_EDITION, edition
 from matchdb_assets.store.code.reach import code_of, members
-from matchdb_assets.workspace import Workspace
 
 AS_NODE = "regexp_replace(ein, '[^0-9]', '', 'g')::UBIGINT AS right_id"
 
@@ -70,19 +69,19 @@ class EinLinker(EinModel):
 
     def signature(self) -> object:
         # Imported here because it declares every table, which most plans never need.
-        from matchdb_assets.release.reading import Release
+        from matchdb_assets.query.opened import OpenRelease
 
         edition(self.reference)
         # Kept for query(), so that a release made in between cannot change the answers.
-        self._release = Release(Workspace(self.data), self.build)
-        self._release.require_installed_normalizer()
+        self._release = OpenRelease(self.data, self.build)
+        self._release.release.require_installed_normalizer()
         matcher = code_of(members(matching.Matcher)).digest
         return [self._release.build, matcher, str(normalizer.signatures())]
 
     def answers(self, queries: pa.Table) -> pa.Table:
-        files = self._release.files("match_index", self.reference)
-        matcher = matching.Matcher(files, self._release.build, str(normalizer.signatures()))
-        return matcher.match(queries).select(["ein", "score", "tier", "matched_name", "reason"])
+        with self._release as opened:
+            answers = opened.matcher(self.reference).match(queries)
+        return answers.select(["ein", "score", "tier", "matched_name", "reason"])
 
     def query(self, run: Run, records: str) -> str:
         given = {field: column for field in FIELDS if (column := getattr(self, field))}
