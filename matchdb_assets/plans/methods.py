@@ -3,13 +3,14 @@
 import copy
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar
 
 import duckdb
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from matchdb_assets.core.fingerprint import code_fingerprint
+from matchdb_assets.core.fingerprint import fingerprint
 from matchdb_assets.plans.errors import PlanError
 from matchdb_assets.plans.expressions import is_repeatable, with_quotes
 
@@ -91,9 +92,12 @@ def _replaced(value: Any, texts: Mapping[str, str]) -> Any:
     return value
 
 
-def engine_identity() -> list[str]:
+@cache
+def engine_identity() -> tuple[str, str]:
+    """DuckDB's version, and our code by its text: parsing it would double a cached plan's time."""
     here = Path(__file__).parent
-    return [duckdb.__version__, code_fingerprint(here, here.parent / "core" / "components.py")]
+    files = [*here.rglob("*.py"), *here.rglob("*.sql"), here.parent / "core" / "components.py"]
+    return duckdb.__version__, fingerprint([file.read_text("utf-8") for file in sorted(files)])
 
 
 _registered: dict[tuple[str, str], type[Method]] = {}
