@@ -86,11 +86,11 @@ def train(folder: Path) -> None:
     con.read_parquet(str(folder / "reference.parquet")).create_view("given")
     con.execute("""CREATE TABLE counts AS SELECT word, count(*) AS n
         FROM (SELECT unnest(string_split(name, ' ')) AS word FROM given) GROUP BY word""")
-    for name in ("reference", "labelled", "synthetic"):
+    for name in ("reference", "labelled", "held_out"):
         load(con, folder, name)
     model = linker(con, "labelled", SETTINGS)
     model.training.estimate_probability_two_random_records_match([block_on("name", "zip")], 0.6)
-    model.training.estimate_u_using_random_sampling(2e7, seed=1)
+    model.training.estimate_u_using_random_sampling(5e6, seed=1)
     model.training.estimate_m_from_label_column("ein")
     model.misc.save_model_to_json(str(folder / "splink.json"), overwrite=True)
 
