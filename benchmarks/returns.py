@@ -104,7 +104,7 @@ def pairs_of(content: bytes, result: list[dict]):
             once |= {f"{part}.{name}": each for name, each in fields.items()}
         for group, rows in schedule["groups"].items():
             groups[group] += rows
-            once |= {f"{group}.{name}": each for name, each in rows[0].items()}
+            once |= {f"{group}.{name}": each for row in rows for name, each in row.items()}
     for column in plan().columns:
         yield column, ours.columns[column], value(once, ONCE[column])
     for table, names in GROUPS.items():
