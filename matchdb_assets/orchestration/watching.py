@@ -28,6 +28,20 @@ Decision = dg.RunRequest | dg.SkipReason
 def watching_sensors(
     home: WorkspaceResource, release: dg.JobDefinition, status: dg.DefaultSensorStatus
 ) -> list[dg.SensorDefinition]:
+    asked_at: dict[str, float] = {}
+
+    def next_release(context: dg.SensorEvaluationContext) -> Decision:
+        """Both sensors may find a release due before the daemon has made a run for either."""
+        with AMONG_SENSORS:
+            runs = last_runs(context.instance, home, RELEASE)
+            last = runs[0].run_id if runs else ""
+            is_asked = time.time() < asked_at.get(last, 0) + GRACE_SECONDS
+            is_busy = is_asked or any(not run.is_finished for run in runs)
+            decision = _decision(context, home, is_busy or home.workspace.is_locked)
+            if isinstance(decision, dg.RunRequest):
+                asked_at[last] = time.time()
+        return decision
+
     @dg.sensor(
         name=home.named("watch_upstream"),
         job=release,
@@ -39,7 +53,7 @@ def watching_sensors(
         if not (updates := list(update(home.workspace))):
             return _skipped(context, "No source is enabled.")
         report_poll(context.instance, home, updates)
-        return _next_release(context, home)
+        return next_release(context)
 
     @dg.sensor(
         name=home.named("end_killed_runs"),
@@ -57,27 +71,27 @@ def watching_sensors(
             return _skipped(context, "No release that a sensor began has failed.")
         if attempts == [_attempt(home)] * N_QUICK_TRIES:
             return _skipped(context, "The release keeps failing. It is tried again at each poll.")
-        return _next_release(context, home)
+        return next_release(context)
 
     return [watch_upstream, end_killed_runs]
 
 
-def _next_release(context: dg.SensorEvaluationContext, home: WorkspaceResource) -> Decision:
+def _decision(
+    context: dg.SensorEvaluationContext, home: WorkspaceResource, is_busy: bool
+) -> Decision:
     """It is decided from the disk, so no crash and no return to earlier pins loses a release."""
     instance = context.instance
     down = [
         f"{name} is down, or its file was refused: {why}"
         for name, why in sources_down(instance, home).items()
     ]
-    runs = last_runs(instance, home, RELEASE)
-    if (runs and not runs[0].is_finished) or home.workspace.is_locked:
+    if is_busy:
         return _skipped(context, " ".join([*down, "Waiting for a run or a command to end."]))
     reporter = Reporter(home, instance)
     now = overview(reporter.builder)
     if now.is_released or now.blocked:
         return _skipped(context, " ".join([*down, now.summary]))
-    with AMONG_SENSORS:
-        reporter.everything(now)
+    reporter.everything(now)
     context.update_cursor(now.summary)
     return dg.RunRequest(tags={ATTEMPT_TAG: _attempt(home)})
 

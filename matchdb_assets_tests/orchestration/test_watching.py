@@ -97,6 +97,7 @@ def test_a_blocked_release_waits_for_accept_and_says_so(workspace, instance, web
         config = {"accept_check": {"check": check, "reason": "Known."}}
         assert deployment.run("accept", config).success == is_taken
     assert isinstance(deployment.tick("end_killed_runs"), dg.RunRequest)
+    assert isinstance(deployment.tick("watch_upstream"), dg.SkipReason)
 
 
 def test_a_release_is_asked_for_until_it_is_made(released, monkeypatch, webhook):
