@@ -16,7 +16,7 @@ from matchdb_assets.orchestration.runs import last_runs
 from matchdb_assets.orchestration.staleness import CURRENT_RELEASE
 from matchdb_assets.release.log import read_log
 from matchdb_assets.release.manifest import current_build
-from matchdb_assets.release.overview import Publication
+from matchdb_assets.release.overview import Publication, last_publication
 from matchdb_assets.remote import publishing
 from matchdb_assets.remote.uploading import Published
 
@@ -96,27 +96,34 @@ def _published_asset(home: WorkspaceResource) -> dg.AssetsDefinition:
         group_name=home.named("publish"),
         deps=[home.key(CURRENT_RELEASE)],
         description="What users fetch. Materializing it alone uploads, if every check has passed.",
-        output_required=False,
     )
     def published(
         context: dg.AssetExecutionContext, matchdb: WorkspaceResource, config: Upload
     ) -> Iterator[Any]:
+        workspace, reporter = matchdb.workspace, Reporter(matchdb, context.instance)
         if not _is_alone(context.run, matchdb.named(UPLOAD)):
-            context.log.info("Publishing is not part of materializing all. Launch the upload job.")
+            context.log.info("Materializing all uploads nothing: this reports what is published.")
+            last = last_publication(workspace) or Publication("nothing", "")
+            yield reporter.result(reports.of_publication(last, current_build(workspace)))
             return
-        workspace = matchdb.workspace
         with plain_failures():
             remote = workspace.address(config.remote)
             done = publishing.upload(workspace, remote, config.build, config.databases)
-        yield Reporter(matchdb, context.instance).result(_report(matchdb, done))
+        yield reporter.result(_report(matchdb, done))
 
     return published
 
 
 def _fetched_back(home: WorkspaceResource) -> dg.AssetChecksDefinition:
     @dg.asset_check(asset=home.key(PUBLISHED), name="fetched_back", blocking=True)
-    def fetched_back(matchdb: WorkspaceResource) -> dg.AssetCheckResult:
+    def fetched_back(
+        context: dg.AssetCheckExecutionContext, matchdb: WorkspaceResource
+    ) -> dg.AssetCheckResult:
         """With no credentials, every file has its checksum and each edition equals its bundle."""
+        is_asked = context.run.job_name == matchdb.named(FETCH_BACK)
+        if not (is_asked or last_publication(matchdb.workspace)):
+            warning = dg.AssetCheckSeverity.WARN
+            return dg.AssetCheckResult(passed=False, severity=warning, description="No upload yet.")
         try:
             found = publishing.check_published(matchdb.workspace)
         except (MatchdbError, OSError) as error:

@@ -103,9 +103,7 @@ def test_the_database_is_checked_without_being_changed(released):
     names = ["holds_the_release", "unchanged"]
     made = released.materialize("database_slim", "published_release")
     assert made.success
-    assert [e.asset_key.path for e in made.get_asset_materialization_events()] == [
-        ["database_slim"]
-    ]
+    assert released.latest("published_release").metadata["build"].value == "nothing"
     assert [released.check("database_slim", name).passed for name in names] == [True, True]
 
     [path] = api.status(released.workspace.root)["databases"]

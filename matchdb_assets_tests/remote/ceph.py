@@ -14,8 +14,6 @@ SETTINGS = """
 [global]
 fsid = {cluster}
 mon host = v2:127.0.0.1:{monitor}
-public addr = 127.0.0.1
-cluster addr = 127.0.0.1
 auth cluster required = none
 auth service required = none
 auth client required = none
@@ -35,6 +33,9 @@ osd crush chooseleaf type = 0
 rgw data = {folder}
 rgw frontends = beast endpoint=127.0.0.1:{gateway}
 rgw thread pool size = 16
+[osd]
+public addr = 127.0.0.1
+cluster addr = 127.0.0.1
 """
 
 
