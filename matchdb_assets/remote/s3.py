@@ -92,10 +92,20 @@ class Bucket:
         self._written(key, write, BEATEN)
 
     def swap(self, key: str, content: str, token: str | None) -> bool:
-        condition = {"IfMatch": token} if token else {"IfNoneMatch": "*"}
         headers = {"CacheControl": "no-cache", "ContentType": CONTENT_TYPES[".json"]}
-        request = self._place(key) | headers | condition | _with_md5(content.encode())
-        return self._written(key, lambda _: self._s3.put_object(**request), BEATEN, *ABSENT)
+        request = self._place(key) | headers | _with_md5(content.encode())
+
+        def put(**condition: str) -> bool:
+            write = partial(self._s3.put_object, **request, **condition)
+            return self._written(key, lambda _: write(), BEATEN, *ABSENT)
+
+        if not token:
+            return put(IfNoneMatch="*")
+        if put(IfMatch=token):
+            return True
+        # Ceph refuses its own ETag unless the quotes are left off.
+        is_unmoved = (found := self.read(key)) is not None and found[1] == token
+        return is_unmoved and put(IfMatch=token.strip('"'))
 
     def _written(self, key: str, write: Callable[[bool], None], *refusals: str) -> bool:
         """Repeat a conditional write until it is decided, which boto3 does not do."""
