@@ -56,7 +56,7 @@ def test_a_users_commands_load_no_dagster_and_a_lookup_no_heavy_library(months, 
         try:
             main()
         finally:
-            print(*sorted({"boto3", "dagster", "pydantic", "requests"} & sys.modules.keys()))"""
+            print(*sorted({"boto3", "dagster", "pyarrow", "requests"} & sys.modules.keys()))"""
 
     def loaded(*arguments):
         command = [sys.executable, "-c", script, *arguments, "--data", user]
@@ -194,7 +194,7 @@ def test_too_little_room_is_said_before_downloading(web, user, monkeypatch):
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (lambda m: m.update(format="matchdb-release/3"), "matchdb-release/3.*upgrade"),
+        (lambda m: m.update(format="matchdb-release/4"), "matchdb-release/4.*upgrade"),
         (lambda m: m["files"][0].update(name="../../escaped.parquet"), "no matchdb would write"),
         (lambda m: m["files"][0].update(name="/escaped.parquet"), "no matchdb would write"),
         (lambda m: m.update(build="../escaped"), "is damaged"),

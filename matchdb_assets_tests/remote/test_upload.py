@@ -138,7 +138,7 @@ def _other_file(files):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda w, m: rewrite(w, files=m.files[1:]), "not those that were checked"),
+        (lambda w, m: rewrite(w, files=m.files[1:]), "not what its build id stands for"),
         (lambda w, m: renamed(w, files=_other_file(m.files)), "has no pass for these files"),
         (lambda w, m: rewrite(w, checks=[]), "has no pass for these files"),
         (
