@@ -128,7 +128,7 @@ def _lines(prefix, lines):
 def nation(tmp_path_factory):
     """Its release. Read only."""
     workspace = api.init(tmp_path_factory.mktemp("families"))
-    pin_bmf(workspace, "2026-01", BMF)
+    pin_bmf(workspace, "2026-01", BMF, allow_shrink=True)
     moved = [row | {"STREET": "6 NEW RD"} if row["NAME"] == "MOVERS" else row for row in BMF]
     pin_bmf(workspace, "2026-02", [row for row in moved if row["NAME"] != "DEPARTED SOCIETY"])
     grants, related = _lines("SI_02_GRANT_US_ORG", GRANTS), _lines("SR_02_RLTD_ORG", RELATED)

@@ -130,7 +130,7 @@ def judged(workspace, table, name):
     [check] = [check for check in checks_of(table) if check.name == name]
     with ExitStack() as resources:
         task = Task(workspace, table, "all", resources)
-        task.inputs = Builder(workspace)._inputs([table, *check.inputs], table, "all")
+        task.inputs = Builder(workspace).stored.inputs([table, *check.inputs], table, "all")
         return run_check(check, task)
 
 

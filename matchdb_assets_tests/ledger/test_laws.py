@@ -12,6 +12,7 @@ from matchdb_assets.ledger.fold import ChainedPin, log_entry
 from matchdb_assets.ledger.log import log_columns, state
 from matchdb_assets.sources import source_named
 from matchdb_assets.sources.facts import OBS
+from matchdb_assets.sources.grant_facts import FILED_RETURN
 from matchdb_assets.store.objects import Objects
 from matchdb_assets.tables.vintages import OBS_VIEW
 
@@ -129,6 +130,7 @@ class Ledger:
                 CREATE SCHEMA ledger; CREATE SCHEMA stored;
                 CREATE VIEW ledger.obs AS
                 {state(log_columns(OBS), list(map(self.objects.path, self.entries)))};
+                CREATE VIEW ledger.filed_return AS {state(log_columns(FILED_RETURN), [])};
                 CREATE TABLE stored.source_vintage AS SELECT 'toy' AS source, NULL::VARCHAR AS part,
                     '{newest.id}' AS release_id, '{newest.vintage}' AS vintage, 1 AS seq
             """)
