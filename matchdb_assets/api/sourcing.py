@@ -31,6 +31,9 @@ every_minutes = 60  # how often `matchdb ui` asks upstream
 [publish]
 # remote = "s3://bucket/matchdb"
 
+[notify]
+# webhook = "https://hooks.example.org/matchdb"  # told of a release that fails or is blocked
+
 # The enabled sources, each with the version to build. `matchdb pin` and `matchdb update` keep
 # these up to date. To enable one, remove its `#` and run `matchdb update`.
 [sources]

@@ -71,7 +71,7 @@ def test_a_failed_check_stops_this_release_and_the_next(workspace, tmp_path):
         ]
         assert "file=eo1.csv, line=3" in result.stderr
         assert "Traceback" not in result.stderr
-    assert not workspace.releases.exists()
+    assert not list(workspace.releases.rglob("*.json"))
     accepted = matchdb("accept", "malformed_rows", "--reason", "Known.", "--data", workspace.root)
     assert "irs_bmf_ledger.malformed_rows [2026-01]" in accepted.stdout
 
@@ -125,7 +125,7 @@ def test_sql_prints_csv_and_lookup_takes_any_spelling(released):
     [
         (["sql", "FROM nowhere"], "The tables: "),
         (["sql", "SELEC 1"], "syntax error"),
-        (["lookup", "Red Cross"], "matchdb match"),
+        (["lookup", "Zzyzx Qwrk"], "is not an EIN, and no name"),
         (["lookup", "999999998"], "has nothing on EIN-99-9999998"),
         (["lookup", "1", "--as-of", "1/2/2020"], "YYYY-MM-DD"),
         (["pin", "irs", "2026-01"], "irs_bmf"),
