@@ -59,6 +59,14 @@ def test_the_smallest_nation_has_every_table_and_year(tmp_path):
     assert all(pq.read_metadata(path).num_rows >= 20 for path in headers)
 
 
+def listing(rows, ein):
+    """A row without the figures of its latest return, which change far more often."""
+    figures = ("TAX_PERIOD", "ASSET_", "INCOME_", "REVENUE_")
+    return {
+        name: value for name, value in rows.get(ein, {}).items() if not name.startswith(figures)
+    }
+
+
 def test_a_month_touches_about_three_in_a_hundred(upstream, tmp_path):
     folder = shutil.copytree(upstream, tmp_path / "upstream")
     for month in ("2026-11", "2026-12", "2027-01"):
@@ -71,7 +79,9 @@ def test_a_month_touches_about_three_in_a_hundred(upstream, tmp_path):
         kept = before.keys() & after.keys()
         renamed = {ein for ein in kept if before[ein]["NAME"] != after[ein]["NAME"]}
         moved = {ein for ein in kept if before[ein]["STREET"] != after[ein]["STREET"]}
-        touched = {ein for ein in before | after if before.get(ein) != after.get(ein)}
+        changed = {ein for ein in before | after if before.get(ein) != after.get(ein)}
+        touched = {ein for ein in changed if listing(before, ein) != listing(after, ein)}
+        assert 0.02 < len(changed - touched) / len(before) < 0.12
         assert renamed and moved and before.keys() - kept and after.keys() - kept
         assert 0.028 < len(touched) / len(before) < 0.04
         assert {row["STATE"] for row in before.values()} <= {row["STATE"] for row in after.values()}
