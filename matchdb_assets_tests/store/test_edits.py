@@ -52,7 +52,8 @@ class Rewording(ast.NodeTransformer):
         return self._reworded(node) if isinstance(node.value, ast.Constant) else node
 
     def visit_Raise(self, node):
-        return self._reworded(node)
+        # What a skip says is written to the ledger.
+        return node if "SkipError" in ast.unparse(node) else self._reworded(node)
 
     def visit_Call(self, node):
         described = [each.value for each in node.keywords if each.arg in ("grain", "description")]
