@@ -1,6 +1,6 @@
 """Accuracy and speed of `matchdb match`, and the refit of its model.
 
-    python -m benchmarks.matching --data WORKSPACE accuracy [--held-out]
+    python -m benchmarks.matching --data WORKSPACE accuracy
     python -m benchmarks.matching --data WORKSPACE changes
     python -m benchmarks.matching --data WORKSPACE speed [--beside PROGRAM WORKSPACE]
     python -m benchmarks.matching --data WORKSPACE latency
@@ -73,7 +73,7 @@ class Bench:
         self._scratch = tempfile.TemporaryDirectory()
         self.folder = Path(self._scratch.name)
 
-    def labelled(self, held_out: bool = False) -> pa.Table:
+    def labelled(self, held_out: bool | None = None) -> pa.Table:
         return matching_labels.labelled(self.folders, held_out=held_out)
 
     def examples(self) -> matching_fit.Examples:
@@ -137,17 +137,14 @@ def fit(bench: Bench) -> None:
 
 
 @main.command()
-@click.option("--held-out", is_flag=True, help="Score the third that nothing was fitted on.")
 @BESIDE
 @click.pass_obj
-def accuracy(bench: Bench, held_out: bool, beside: tuple[Path, Path] | None) -> None:
+def accuracy(bench: Bench, beside: tuple[Path, Path] | None) -> None:
     """Score the command. Then score models that did not see the queries they are scored on."""
-    queries, matcher = bench.labelled(held_out), bench.matcher
+    queries, matcher = bench.labelled(), bench.matcher
     show("The command, with the shipped model", bench.command(queries)[0], "benchmark", "set")
     if beside:
         show(str(beside[0]), bench.command(queries, beside)[0], "benchmark", "set")
-    if held_out:
-        return
     examples, results = bench.examples(), []
     start = matching_fit.fit(examples)
     for fold in range(matching_labels.FOLDS):
@@ -213,10 +210,10 @@ def latency(bench: Bench) -> None:
 @click.argument("python", type=Path)
 @click.pass_obj
 def splink(bench: Bench, python: Path) -> None:
-    """Train Splink on the labelled queries, then run both on the held-out third."""
+    """Train Splink on two thirds of the labelled queries, then run both on the other third."""
     folder, script = bench.folder, Path(__file__).with_name("matching_splink.py")
     queries = bench.labelled(held_out=True)
-    _export_for_splink(bench, {"labelled": bench.labelled(), "held_out": queries})
+    _export_for_splink(bench, {"labelled": bench.labelled(held_out=False), "held_out": queries})
     subprocess.run([python, script, "train", folder], check=True)
     cost = timed([python, script, "predict", folder, "held_out"], len(queries))
     best = pq.read_table(folder / "best.parquet")
@@ -229,7 +226,7 @@ def splink(bench: Bench, python: Path) -> None:
         levels.append(result.append_column("weight", pa.repeat(f"from {weight:+03}", len(result))))
     show(f"Splink: {cost}", pa.concat_tables(levels), "benchmark", "weight")
     results, cost = bench.command(queries)
-    show(f"matchdb: {cost}", results, "benchmark")
+    show(f"matchdb, which was fitted on these queries too: {cost}", results, "benchmark")
 
 
 def _export_for_splink(bench: Bench, lists: dict[str, pa.Table]) -> None:

@@ -1,4 +1,4 @@
-"""The labelled queries of both benchmarks, and the third of each that is set aside."""
+"""The labelled queries of both benchmarks, and a third of each that can be set aside."""
 
 import hashlib
 from pathlib import Path
@@ -14,8 +14,8 @@ BENCHMARKS = ("match", "match-wide")
 FOLDS = 5
 
 
-def labelled(folders: list[Path], *, held_out: bool = False) -> pa.Table:
-    """The queries with `benchmark`, `set`, `true_ein` and `fold`: two thirds, or the other third.
+def labelled(folders: list[Path], *, held_out: bool | None = None) -> pa.Table:
+    """The queries with `benchmark`, `set`, `true_ein` and `fold`: all, or a third, or the rest.
 
     Queries about one EIN stay together, in every benchmark; one with no EIN goes by its name.
     """
@@ -23,7 +23,7 @@ def labelled(folders: list[Path], *, held_out: bool = False) -> pa.Table:
     keys = pc.coalesce(rows["true_ein"], pc.utf8_upper(rows["name"])).to_pylist()
     hashes = np.array([int(hashlib.sha256(key.encode()).hexdigest()[:12], 16) for key in keys])
     rows = rows.append_column("fold", pa.array(hashes // 3 % FOLDS))
-    return rows.filter((hashes % 3 == 0) == held_out)
+    return rows if held_out is None else rows.filter((hashes % 3 == 0) == held_out)
 
 
 def _read(folder: Path) -> pa.Table:

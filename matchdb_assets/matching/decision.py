@@ -49,6 +49,7 @@ def decide(seen: Evidence, model: Model) -> Decided:
 
     # Relatives each take a little of a score, even where the name leaves only one of them.
     is_told_apart = rules.is_told_apart(seen) & ~is_vetoed & ~is_doubted
+    is_told_apart &= of.is_exact | ~seen.of_any(is_told_apart & of.is_exact & seen.is_active)
     is_only_one = is_told_apart & (seen.count(is_told_apart) == 1)
     is_only_one &= np.arange(len(query)) == best
     score = np.where(is_only_one, np.maximum(score, model.yes_from), score)
@@ -58,6 +59,7 @@ def decide(seen: Evidence, model: Model) -> Decided:
     # A name alone can show less, so less is worth a look.
     is_possible |= score >= np.where(seen.has_place, model.maybe_from, model.maybe_from / 4)
     is_possible |= of.is_exact & ~is_vetoed & (seen.nearness > Nearness.ELSEWHERE) & ~seen.is_far
+    is_possible |= rules.is_worth_a_look(seen) & ~is_vetoed
     tier = np.where(is_sure, YES, np.where(is_possible, MAYBE, NO))[best]
 
     fits_name = (of.likeness >= 0.8) | seen.names_the_unit | seen.opens_the_name | is_sure

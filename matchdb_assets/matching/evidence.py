@@ -216,10 +216,13 @@ class Evidence:
         is_school &= (
             (of.legal_likeness > 0) | of.legal.has(Kind.INSTITUTION) | (self.prominence > 6)
         )
+        # A trust's second line names the body that it pays.
+        may_serve = self.is_subordinate | self.is_a(Body.PRIVATE_FOUNDATION)
+        may_serve |= of.legal.has(Kind.FORM) & ~self.is_a(Body.SCHOOL) & ~self.is_large
         is_unrelated = np.where(
             self.asked.has(Kind.CAMPUS),
             (of.legal_likeness < 0.8) & ~is_school,
-            (of.legal_likeness < 0.3) & self.is_subordinate & ~self.is_a(Body.HOSPITAL),
+            (of.legal_likeness < 0.3) & may_serve & ~self.is_a(Body.HOSPITAL),
         )
         is_only_there = (of.line != Line.FIRST) & ~self.names_the_unit
         return np.asarray(self.is_institution & is_only_there & is_unrelated)
@@ -284,7 +287,9 @@ class Evidence:
         larger = self.of_any(
             self.prominence * (self.claim > 0) * self.of.is_quoted * ~self.is_companion
         )
-        return np.asarray((larger >= np.maximum(self.prominence + 2, 7)) & ~self.is_local)
+        # Any larger body will do, against a name that this one has given up.
+        lead = np.where(self.of.variant == Variant.FORMER, 1, 2)
+        return np.asarray((larger >= np.maximum(self.prominence + lead, 7)) & ~self.is_local)
 
     @cached_property
     def is_unmistakable(self) -> Flags:

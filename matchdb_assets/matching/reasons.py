@@ -48,7 +48,7 @@ OBJECTIONS = {
     "state_lacking": "A namesake may be meant.",
     "common_name": "The name is too common to tell, and no place picks this one.",
     "outdone": "Another EIN has just this name.",
-    "overshadowed": "A far larger body has all these words in its name too.",
+    "overshadowed": "A larger body has all these words in its name too.",
     "twin": "Another EIN fits as well.",
 }
 SCOPES = {

@@ -23,11 +23,13 @@ from matchdb_assets.matching.index import MatchIndex
 from matchdb_assets.matching.places import LAST_PLACE
 from matchdb_assets.matching.probes import Probes
 from matchdb_assets.matching.queries import Queries
-from matchdb_assets.matching.terms import BELOW_TERM, PROMINENCE_BITS, Mark
+from matchdb_assets.matching.terms import BELOW_TERM, LARGE, PROMINENCE_BITS, Mark
 
 SHORTLIST = 12
 # An EIN with less than this share of the points of the first is not worth comparing.
 SHARE_OF_LEADER = 0.4
+# The best few large bodies are listed besides, and for a query with no town on half that share.
+LARGE_BESIDES = 2
 # A pair is one number: its query, then 30 bits of EIN.
 EIN_BITS, SOURCE_BITS = 30, 20
 
@@ -100,7 +102,7 @@ def shortlist(
     found = eins[row].astype(np.int64) << SOURCE_BITS
     found |= (query << EIN_BITS + SOURCE_BITS | source)[hit]
     namesakes = _namesakes(len(queries.readings), probes.counted_for[probe], mark, counts)
-    return _best(found, points[hit], bonus), namesakes
+    return _best(found, points[hit], bonus, key & 15 >= LARGE, queries.has_town), namesakes
 
 
 def _ranges(
@@ -134,7 +136,7 @@ def _namesakes(n_readings: int, reading: Ints, mark: Ints, counts: Ints) -> Name
     return Namesakes(same, longer, found[STATE].sum(axis=0))
 
 
-def _best(found: Ints, points: Ints, bonus: Ints) -> Ints:
+def _best(found: Ints, points: Ints, bonus: Ints, is_large: Flags, has_town: Flags) -> Ints:
     """The pairs with most points for each query. A source counts once, at however many places."""
     order = np.argsort(found)
     found = found[order]
@@ -145,7 +147,15 @@ def _best(found: Ints, points: Ints, bonus: Ints) -> Ints:
     total += np.maximum.reduceat(bonus[order], sources[starts])
 
     pair = pair[starts]
-    is_close = total >= SHARE_OF_LEADER * over_run(np.maximum, pair >> EIN_BITS, total)
-    pair, total = pair[is_close], total[is_close]
+    enough = SHARE_OF_LEADER * over_run(np.maximum, pair >> EIN_BITS, total)
+    is_close = total >= enough
+    is_large = is_large[order[sources[starts]]]
+    is_large &= is_close | (~has_town[pair >> EIN_BITS] & (total >= enough / 2))
+    listed = _first(pair[is_close], total[is_close], SHORTLIST)
+    is_large[np.searchsorted(pair, listed)] = False
+    return np.concatenate([listed, _first(pair[is_large], total[is_large], LARGE_BESIDES)])
+
+
+def _first(pair: Ints, total: Ints, most: int) -> Ints:
     pair = pair[np.argsort((pair >> EIN_BITS << EIN_BITS) - total, stable=True)]
-    return np.asarray(pair[rank_in_run(pair >> EIN_BITS) < SHORTLIST])
+    return np.asarray(pair[rank_in_run(pair >> EIN_BITS) < most])

@@ -57,6 +57,10 @@ BODIES = {
         "VETERANS OF FOREIGN WARS DEPT OF VERMONT", OAK, line="792 JOHN AMES", chapter=True
     ),
     "ferry": org("POTOMAC OARSMEN", "3 FERRY ST|WASHINGTON|DC|20001"),
+    "refuge": org("ROAM AGAIN INC", "7 FERN RD|ELMFORD|VT|05601"),
+    "chorus": org("METROPOLITAN QUARRYMEN CHORUS", MILL),
+    "schools trust": org("TINMOUTH PUBLIC SCHOOLS TRUST", MILL),
+    "bequest": org("ADA PELL TRUST FBO", MILL, line="HESTER GOODWIN HOSPITAL", foundation="04"),
     "written about": org("SUNDIAL READERS", MILL, dollars=None, n_filers=200),
     "unsung": org("SUNDIAL READERS", CAMPUS, dollars=None),
     **{
@@ -105,6 +109,8 @@ YES = [
     ),
     ("VFW Post 792", {"state": "VT"}, "post", ""),
     ("Potomac Oarsmen", {"street": "3 Ferry St, Washington"}, "ferry", "same address"),
+    ("Roam Again Animal Sanctuary", at("7 FERN RD|ELMFORD|VT|05601"), "refuge", ""),
+    ("Greater Quarrymen Chorus", at(MILL), "chorus", ""),
 ]
 NOT_YES = [
     ("First Northern Baptist Church", at(OAK), ""),
@@ -118,6 +124,10 @@ NOT_YES = [
     ("Grace Chapel of Elmford", at(OAK), "named after"),
     ("Elmford State University", at(OAK), "is not the college"),
     ("Rotary Club of Keene", {"city": "Keene"}, "another chapter"),
+    ("Roam Again Animal Sanctuary", ELMFORD, ""),
+    ("Roam Again Thrift Shop", at("7 FERN RD|ELMFORD|VT|05601"), "more words"),
+    ("Tinmouth Public Schools", at(MILL), "fund"),
+    ("Hester Goodwin Hospital", at(MILL), "host"),
     ("Humane Society", {}, "too common to tell"),
     ("Anvil Museum", {"city": "Los Angeles", "state": "CA"}, "lacks the IRS's list for CA"),
     ("Anvil Museum", {"city": "Los Angeles"}, "lacks the IRS's list for that place"),
@@ -152,6 +162,11 @@ def test_is_no_yes(matcher, name, rest, words):
 def test_size_does_not_outweigh_a_place(matcher):
     assert one(matcher, "Blue Lantern", at(OAK))["ein"] == EINS["tiny namesake"]
     assert one(matcher, "Blue Lantern", {})["ein"] == EINS["relief"]
+
+
+def test_an_office_of_a_large_body_is_worth_a_look(matcher):
+    result = one(matcher, "American Blue Lantern of Central Texas", {"state": "TX"})
+    assert (result["tier"], result["ein"]) == ("MAYBE", EINS["relief"])
 
 
 def test_the_states_held_and_lacking(matcher):
