@@ -1,12 +1,12 @@
 UV := .tools/bin/uv
 BIN := .venv/bin
 DEMO := .demo
-# The sources that a lookup and a match draw on most. The other twelve would add 20 seconds.
+# The sources that a lookup and a match draw on most. The others would add 20 seconds.
 DEMO_SOURCES := irs_bmf bmf_unified address_crosswalk efile_header schedi efile_related f1023ez \
 	e_postcard revocations pub78
 SCALE ?= 0.01
 
-.PHONY: help setup demo test lint bench docs
+.PHONY: help setup demo test test-quick lint bench docs
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## /{printf "%-10s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -29,6 +29,15 @@ demo: setup ## Build a release from a generated upstream, look an EIN up, and ma
 
 test: setup ## Run the tests
 	$(BIN)/pytest -q -n 2 --dist loadfile --durations 15
+
+# The tests that build no sample and start no server.
+QUICK := core/test_engine.py core/test_text.py ledger normalizer lists/test_read.py \
+	store/test_staleness.py store/test_parallel.py matching/test_decisions.py \
+	matching/test_everyday_names.py people/test_names.py plans/test_building.py \
+	references/test_spec.py
+
+test-quick: setup ## Run the tests that need no release, in under a minute
+	$(BIN)/pytest -q -n 2 --dist loadfile $(QUICK:%=matchdb_assets_tests/%)
 
 lint: setup ## Check style, types and the direction of imports
 	$(BIN)/ruff check .
