@@ -124,7 +124,7 @@ def _print_summary(summary: "Summary") -> None:
         places = (state.replace("unknown", "other places") for state in summary.states_lacking)
         click.echo(
             f"The release lacks {', '.join(places)}. Rows from there: "
-            f"{sum(summary.states_lacking.values()):,}. `matchdb setup --states` adds states."
+            f"{sum(summary.states_lacking.values()):,}. `matchdb setup --states CODE` adds one."
         )
     if summary.reviewed_rows or summary.unapplied_verdicts:
         click.echo(

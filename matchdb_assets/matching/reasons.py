@@ -22,7 +22,7 @@ UNKNOWN = "unknown"
 OBJECTIONS = {
     "other_number": "It has another number.",
     "other_direction": "It has another compass word.",
-    "opposite_word": "A word of one name rules out a word of the other.",
+    "opposite_word": "The names differ in a telling word, as north differs from south.",
     "campus_companion": "It is named after the college, and is not the college.",
     "campus_club": "Its second line names the college, and it is not the college.",
     "unlike_name": "The names have too little in common.",
@@ -62,7 +62,7 @@ PLACES = {
     Nearness.ELSEWHERE: "another state",
     Nearness.UNKNOWN: "no place to compare",
     Nearness.STATE: "same state",
-    Nearness.AREA: "a nearby ZIP code",
+    Nearness.AREA: "a nearby place",
     Nearness.TOWN: "same town",
     Nearness.ZIP: "same ZIP code",
     Nearness.STREET: "same address",
@@ -132,7 +132,7 @@ def _decision(outcome: Outcome) -> str:
     if leader.is_near_miss:
         nearest = leader.findings[0].lower() + leader.findings[1:] + leader.objection
         return f"No candidate fits well enough. The runner-up is nearest: {nearest}"
-    return "No name like it was found."
+    return "No name that is close enough was found."
 
 
 def ein_check(outcome: Outcome) -> str | None:

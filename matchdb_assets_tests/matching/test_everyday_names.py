@@ -117,7 +117,7 @@ NOT_YES = [
     ("First Ward Neighbors", at(MILL), "another number"),
     ("Riverbend Apartments XLI", at(MILL), "another number"),
     ("Lakeview Senior Housing Building B", at(MILL), "letter"),
-    ("Elmford Girls Soccer Boosters", at(OAK), "rules out"),
+    ("Elmford Girls Soccer Boosters", at(OAK), "telling word"),
     ("League of Kite Flyers", at(MILL), "branch"),
     ("Cafe Esperanza Education Fund", at(OAK), "fund"),
     ("Cafe Esperanza East", at(OAK), "branch"),
