@@ -176,7 +176,12 @@ def drift(workspace, was, now):
     """The findings when the release had `was` rows of each cut, and the census has `now`."""
     manifest = manifests.read_manifest(workspace, manifests.current_build(workspace))
     files = [manifests.Entry(t, "0", cut, "", n, 0) for (t, cut), n in was.items()]
-    manifests.write_manifest(workspace, replace(manifest, files=files))
+    content_hash = manifests.identified(replace(manifest, files=files), None).content_hash
+    build = manifest.build[:-8] + content_hash[:8]
+    (workspace.releases / manifest.build).rename(workspace.releases / build)
+    changed = replace(manifest, files=files, build=build, content_hash=content_hash)
+    manifests.write_manifest(workspace, changed)
+    manifests.point_at(workspace, build)
     rows = ", ".join(str((*key, n)) for key, n in now.items())
     tamper(workspace, CENSUS, f"FROM (VALUES {rows}) AS counts (table_name, cut, n_rows)")
     return [row["count"] for row in judged(workspace, CENSUS, "no_drift").rows]
@@ -201,7 +206,9 @@ def test_drift_is_judged_by_what_was_pinned_since(town):
     assert drift(town, {legal: 2000}, {legal: 2000, former: 1900}) == ["name bmf.former"]
 
     headers = [h[0] for h in source_named("bmf_active").layout.columns.values()]
-    pin_rows(town, "bmf_active", [dict.fromkeys(headers, "100000001")], "2026-03")
+    pin_rows(
+        town, "bmf_active", [dict.fromkeys(headers, "") | {headers[0]: "100000001"}], "2026-03"
+    )
     assert drift(town, {active: 8000}, {active: 100, lapsed: 7900}) == []
     assert drift(town, {legal: 2000}, {legal: 1000}) == ["name bmf"]
 
@@ -224,9 +231,10 @@ def test_without_a_withdrawn_month_the_release_before_it_is_the_measure(town):
     active = ("entity", "bmf_active")
     assert drift(town, {active: 3000}, {active: 3000}) == []
     first = manifests.read_manifest(town, manifests.current_build(town))
-    pins = [*first.pins, {"source": "irs_bmf", "version": "2026-02", "part": None}]
-    manifests.write_manifest(town, replace(first, build="2026-02-01-00000000", pins=pins))
-    manifests.point_at(town, "2026-02-01-00000000")
+    pins = [*first.pins, first.pins[0] | {"source": "irs_bmf", "version": "2026-02", "part": None}]
+    later = f"2026-02-01-{first.build[-8:]}"
+    manifests.write_manifest(town, replace(first, build=later, pins=pins))
+    manifests.point_at(town, later)
     assert drift(town, {active: 9000}, {active: 3000}) == []
     assert drift(town, {active: 9000}, {active: 1500}) == ["entity", "entity bmf_active"]
 
