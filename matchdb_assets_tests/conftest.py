@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
@@ -69,3 +70,9 @@ def copy_of(tmp_path):
     from matchdb_assets.workspace import Workspace
 
     return lambda original: Workspace(shutil.copytree(original.root, tmp_path / "copy"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _ctrl_c_is_heard():
+    """A shell starts a background job with Ctrl-C ignored, and its children inherit that."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
