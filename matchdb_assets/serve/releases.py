@@ -18,8 +18,7 @@ from matchdb_assets.matching.engine import FIELDS
 from matchdb_assets.matching.listing import Listing
 from matchdb_assets.matching.review.cases import candidates_of
 from matchdb_assets.query.facts import Facts
-from matchdb_assets.query.finishing import finish
-from matchdb_assets.query.finishing.facts import IN_REASONS, USUAL
+from matchdb_assets.query.finishing import IN_REASONS, USUAL, finish
 from matchdb_assets.query.opened import OpenRelease
 from matchdb_assets.release.manifest import current_build
 from matchdb_assets.workspace import Workspace

@@ -46,7 +46,7 @@ SAVED = {
     "unused columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()).encode(),
     "last cells left off": CLEAN.replace("00501,", "00501").encode(),
     "empty cells added": CLEAN.replace("NA", "NA,,").encode(),
-    "gzip": gzip.compress(CLEAN.encode("cp1252")),
+    "gzip": gzip.compress(CLEAN.encode("cp1252"), mtime=0),
 }
 
 
@@ -139,7 +139,7 @@ def test_a_header_alone_is_an_empty_list(saved, content):
         (b"\x89PNG\0\0\0\r", "not plain text"),
         (b"PK\x03\x04 cut off", "cannot be read"),
         (b"PAR1 cut off", "cannot be read"),
-        (gzip.compress(CLEAN.encode())[:-12], "cannot be read"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "cannot be read"),
     ],
     ids=lambda value: repr(value[:20]),
 )

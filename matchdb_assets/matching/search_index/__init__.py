@@ -16,7 +16,7 @@ from matchdb_assets.core.engine import (
     set_variables,
     write_parquet,
 )
-from matchdb_assets.matching.search_index.lexicon import SLIGHT, name_words
+from matchdb_assets.matching.search_index.lexicon import SLIGHT, name_words, phrases
 from matchdb_assets.matching.tables import INDEX_ENTITIES, INDEX_NAMES
 from matchdb_assets.store.partitioning import WHOLE
 from matchdb_assets.store.table import Table
@@ -24,6 +24,8 @@ from matchdb_assets.store.task import Task
 from matchdb_assets.tables.profile import PROFILE
 from matchdb_assets.tables.standing import FINANCES, STANDING
 from matchdb_assets.tables.vintages import HORIZON, SOURCE_VINTAGE
+
+__all__ = ["FORMAT", "SEARCH_INDEX", "SLIGHT", "name_words", "phrases"]
 
 HERE = Path(__file__).parent
 FORMAT = "matchdb-search-index/1"

@@ -17,6 +17,8 @@ from matchdb_assets.matching.listing import Listing, Matched, match_listing
 from matchdb_assets.matching.verdicts import Unapplied, Verdict
 from matchdb_assets.query.facts import Facts
 from matchdb_assets.query.finishing.facts import DECISION, chosen_columns, facts_of
+from matchdb_assets.query.finishing.facts import IN_REASONS as IN_REASONS
+from matchdb_assets.query.finishing.facts import USUAL as USUAL
 from matchdb_assets.query.opened import OpenRelease
 from matchdb_assets.references.spec import DEFAULT_EDITION
 

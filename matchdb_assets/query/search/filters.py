@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.text import canon, light_key
-from matchdb_assets.matching.search_index.lexicon import name_words
+from matchdb_assets.matching.search_index import name_words
 from matchdb_assets.matching.words import STATE_CODES
 from matchdb_assets.query.lookup import WORDS
 from matchdb_assets.query.search.vocabulary import TOWN, Vocabulary

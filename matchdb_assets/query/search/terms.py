@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from matchdb_assets.core.text import light_key
-from matchdb_assets.matching.search_index.lexicon import SLIGHT, name_words, phrases
+from matchdb_assets.matching.search_index import SLIGHT, name_words, phrases
 from matchdb_assets.matching.words import MOST_WORDS, SAME_WORDS, STATE_WORDS
 from matchdb_assets.query.search.vocabulary import INITIALS, TOWN, Vocabulary, slips
 
