@@ -31,7 +31,7 @@ test: setup ## Run the tests
 	$(BIN)/pytest -q -n 2 --dist loadfile --durations 15
 
 # The tests that build no sample and start no server.
-QUICK := core/test_engine.py core/test_text.py ledger normalizer lists/test_read.py \
+QUICK := core/test_engine.py core/test_text.py normalizer/test_names.py lists/test_read.py \
 	store/test_staleness.py store/test_parallel.py matching/test_decisions.py \
 	matching/test_everyday_names.py people/test_names.py plans/test_building.py \
 	references/test_spec.py
