@@ -22,8 +22,6 @@ MOST_MEMORY = 6_500_000_000
 SHARE_OF_DUCKDB_DEFAULT = 0.65
 # The same for a command that only reads.
 READER_MEMORY = "3GB"
-# All that DuckDB leaves of a Ctrl-C during a query.
-INTERRUPTED = "Query interrupted"
 
 
 def parquet_options(group_rows: int) -> str:
@@ -58,9 +56,14 @@ def explained(advice: str = "") -> Iterator[None]:
     except duckdb.IOException as error:
         raise MatchdbError(str(error)) from error
     except RuntimeError as error:
-        if str(error) == INTERRUPTED:
-            raise KeyboardInterrupt from None
+        raise_if_interrupted(error)
         raise
+
+
+def raise_if_interrupted(error: BaseException) -> None:
+    """DuckDB reports a Ctrl-C during a query as an error of its own."""
+    if str(error) == "Query interrupted":
+        raise KeyboardInterrupt from None
 
 
 def start(threads: int | None, memory_limit: str | None, spill: Path) -> Connection:

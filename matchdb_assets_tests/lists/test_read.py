@@ -137,6 +137,8 @@ def test_a_header_alone_is_an_empty_list(saved, content):
         ("name,zip\na," + "9" * 40_000, "row 2, column 'zip' holds more than 32,767"),
         ("name," * 2_001 + "\n", "more than 2,000 columns"),
         (b"\x89PNG\0\0\0\r", "not plain text"),
+        ("%PDF-1.4\n1 0 obj\n", "a PDF or RTF document"),
+        ("{\\rtf1\\ansi\nname\\par\n", "a PDF or RTF document"),
         (b"PK\x03\x04 cut off", "cannot be read"),
         (b"PAR1 cut off", "cannot be read"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "cannot be read"),

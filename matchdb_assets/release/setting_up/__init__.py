@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 
 import tomlkit
 
+from matchdb_assets.core.engine import raise_if_interrupted
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.files import typed_path, write_text
 from matchdb_assets.core.progress import files_text, size_text
@@ -140,9 +141,7 @@ def _stops_explained(workspace: Workspace) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        # DuckDB reports a Ctrl-C during a query as an error of its own.
-        if str(error) == "Query interrupted":
-            raise KeyboardInterrupt from None
+        raise_if_interrupted(error)
         if not _is_full_disk(error):
             raise
         raise MatchdbError(
