@@ -71,9 +71,7 @@ def generate(
     state = State(scale, seed, [source for source in SOURCES if source in wanted])
     with open_nation(folder, state) as nation:
         versions = {source: write(nation) for source, write in _WRITERS.items() if source in wanted}
-        versions |= efile.write_version(nation)
-        if "irs_xml" in wanted:
-            versions["irs_xml"] = returns.write_zip(nation)
+        versions |= _write_edition(nation)
         write_truth(nation)
     state.save(folder)
     return versions
@@ -92,15 +90,22 @@ def next_month(folder: Path) -> dict[str, str]:
 
 
 def next_year(folder: Path) -> dict[str, str]:
-    """Add an e-file version in which the latest two tax years gain and lose returns.
+    """Add a zip of returns, and an e-file version whose latest two tax years gain and lose returns.
 
     Returns the new version for each e-file source.
     """
     state = State.load(folder)
-    if not efile.TABLES.keys() & state.sources:
+    if {*efile.TABLES, "irs_xml"}.isdisjoint(state.sources):
         raise MatchdbError(f"{folder} was generated without e-file sources, so it has no years.")
     state = replace(state, efile_edition=state.efile_edition + 1)
     with open_nation(folder, state) as nation:
-        versions = efile.write_version(nation)
+        versions = _write_edition(nation)
     state.save(folder)
+    return versions
+
+
+def _write_edition(nation: Nation) -> dict[str, str]:
+    versions = efile.write_version(nation)
+    if "irs_xml" in nation.state.sources:
+        versions["irs_xml"] = returns.write_zip(nation)
     return versions

@@ -18,7 +18,7 @@ class State:
     seed: int
     sources: list[str]
     months: int = 1  # IRS BMF months published; the first is 2026-10
-    efile_edition: int = 1  # the N of v3_N
+    efile_edition: int = 1  # the N of v3_N, and the number of zips of returns
 
     @property
     def bmf_date(self) -> datetime:

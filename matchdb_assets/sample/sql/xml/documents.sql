@@ -1,4 +1,4 @@
--- One row per return, with its XML. An element whose content is NULL is left out.
+-- One row per return of the newest zip, with its XML. An element whose content is NULL is left out.
 CREATE MACRO element(tag, content) AS '<' || tag || '>' || content || '</' || tag || '>';
 CREATE MACRO leaf(tag, text) AS element(tag, replace(replace(nullif(text::VARCHAR, ''), '&', '&amp;'), '<', '&lt;'));
 CREATE MACRO name_lines(one, two) AS concat(leaf('BusinessNameLine1Txt', one), leaf('BusinessNameLine2Txt', two));
@@ -18,6 +18,7 @@ WITH written AS (
             element('RecipientBusinessName', name_lines(name_1, name_2))
         ) AS recipient
     FROM xml_line
+    WHERE is_in_newest_zip
 ),
 listed AS (
     SELECT
@@ -47,6 +48,7 @@ filed AS (
         concat(leaf('PersonNm', trustee), leaf('TitleTxt', 'TRUSTEE')) AS officer
     FROM xml_return
     LEFT JOIN listed USING (object_id)
+    WHERE is_in_newest_zip
 )
 SELECT
     object_id,
@@ -55,8 +57,9 @@ SELECT
         '<?xml version="1.0" encoding="utf-8"?>', chr(10),
         '<Return xmlns="http://www.irs.gov/efile" returnVersion="2024v5.0">',
         element('ReturnHeader', concat(
-            leaf('ReturnTs', if(is_amended, '2025-12-15', '2025-11-15') || 'T09:00:00-06:00'),
-            leaf('TaxPeriodEndDt', '2024-12-31'), leaf('ReturnTypeCd', form), leaf('TaxPeriodBeginDt', '2024-01-01'),
+            leaf('ReturnTs', ['2025-11-15', '2025-12-15', '2026-02-15'][1 + filing] || 'T09:00:00-06:00'),
+            leaf('TaxPeriodEndDt', year || '-12-31'), leaf('ReturnTypeCd', form),
+            leaf('TaxPeriodBeginDt', year || '-01-01'),
             element('Filer', concat(
                 leaf('EIN', ein),
                 element('BusinessName', name_lines(left(written, 75), NULL)),
@@ -65,7 +68,7 @@ SELECT
                     leaf('StateAbbreviationCd', state), leaf('ZIPCd', zip)
                 ))
             )),
-            leaf('TaxYr', 2024)
+            leaf('TaxYr', year)
         )),
         element('ReturnData', concat(
             element('IRS' || form, concat(leaf('AmendedReturnInd', if(is_amended, 'X', NULL)), CASE form
