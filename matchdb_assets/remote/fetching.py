@@ -143,8 +143,12 @@ def _usable_patches(
         key = release_key(manifest.build, patches.DOCUMENT)
         if found := remote.document(key, patches.FORMAT, patches.Patches):
             offered = {b: found.patches[b.name] for b in missing if b.name in found.patches}
-            require_safe_names(b for patch in offered.values() for b in (patch.base, patch.file))
-            return {blob: p for blob, p in offered.items() if objects.is_intact(p.base)}
+            require_safe_names(b for patch in offered.values() for b in (*patch.bases, patch.file))
+            return {
+                blob: patch
+                for blob, patch in offered.items()
+                if patch.bases and all(map(objects.is_intact, patch.bases))
+            }
     return {}
 
 
@@ -161,8 +165,8 @@ def _applied(
     logger.info(f"Applying {len(usable):,} patches to the files that are here")
     with workspace.plain_engine(workspace.scratch) as con, workspace.scratch_folder() as folder:
         for blob, patch in usable.items():
-            base, rows = objects.path(patch.base), objects.path(patch.file)
-            if patches.gives(con, base, rows, blob, folder / blob.name):
+            bases, rows = list(map(objects.path, patch.bases)), objects.path(patch.file)
+            if patches.gives(con, bases, rows, patch.layout, blob, folder / blob.name):
                 objects.keep(folder / blob.name)
                 worked[blob] = patch
     return worked

@@ -1,6 +1,7 @@
 import json
 import shutil
 from dataclasses import replace
+from itertools import pairwise
 
 import pyarrow as pa
 import pytest
@@ -8,15 +9,15 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from matchdb_assets import api
+from matchdb_assets.core.engine import PARQUET, parquet_options, write_parquet
 from matchdb_assets.release.manifest import Entry
 from matchdb_assets.release.reading import Release
 from matchdb_assets.remote import patches
 from matchdb_assets.store.objects import Objects
 from matchdb_assets.workspace import Workspace
 
-ROWS = st.dictionaries(
-    st.integers(0, 30), st.none() | st.lists(st.sampled_from(["a", None]), max_size=2)
-)
+VALUES = st.none() | st.lists(st.sampled_from(["a", None]), max_size=2)
+ROWS = st.lists(st.tuples(st.none() | st.integers(0, 5), VALUES))
 
 
 @pytest.fixture(scope="module")
@@ -60,7 +61,7 @@ def _lose(listed, remote):
 
 def _lead_outside(listed, remote):
     for patch in listed.values():
-        patch["base"]["name"] = f"../objects/{patch['base']['name']}"
+        patch["bases"][0]["name"] = f"../objects/{patch['bases'][0]['name']}"
 
 
 @pytest.mark.parametrize("spoil", [_swap, _lose, _lead_outside])
@@ -75,21 +76,65 @@ def test_a_bad_patch_gives_way_to_the_whole_file(months, patched_remote, user, t
     assert has_every_tranche(months, user)
 
 
-@settings(max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(old=ROWS, edits=ROWS, dropped=st.sets(st.integers(0, 30)))
-def test_any_change_of_sorted_rows_has_a_patch(months, workspace, monkeypatch, old, edits, dropped):
+@pytest.fixture
+def patches_between(months, workspace, monkeypatch):
+    """Of two lists of files: each a label, its rows, and how it is written."""
     monkeypatch.setattr(patches, "MIN_FILE_BYTES", 0)
     monkeypatch.setattr(patches, "MAX_SHARE", 100)
-    new = {key: value for key, value in (old | edits).items() if key not in dropped}
+    manifest = Release(months.workspace).manifest
+    # The names that the patch's own SQL uses.
+    types = pa.schema({"number": pa.int64(), "shift": pa.list_(pa.string())})
 
-    def release_of(rows):
-        types = pa.schema({"key": pa.int64(), "value": pa.list_(pa.string())})
+    def entry(label, rows, options):
         with workspace.connect() as con:
-            con.register("given", pa.table([list(rows), list(rows.values())], schema=types))
-            blob = Objects(workspace).write(con, "FROM given ORDER BY key")
-        entry = Entry("name_freq", "all", "rows", **vars(blob))
-        return replace(Release(months.workspace).manifest, files=[entry])
+            con.register(
+                "given", pa.table([[r[0] for r in rows], [r[1] for r in rows]], schema=types)
+            )
+            n_rows = write_parquet(
+                con, "FROM given", path := workspace.scratch / "a.parquet", options
+            )
+        return Entry("index", "all", label, **vars(Objects(workspace).keep(path, n_rows)))
 
-    assert len(patches.make_patches(workspace, release_of(old), release_of(new)).patches) == (
-        old != new
-    )
+    def between(old, new, options=PARQUET):
+        old, new = (
+            replace(manifest, files=[entry(*file, options) for file in files.items()])
+            for files in (old, new)
+        )
+        return list(patches.make_patches(workspace, old, new).patches.values())
+
+    return between
+
+
+@settings(max_examples=20, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(old=ROWS, new=ROWS)
+def test_rows_may_change_move_and_repeat(patches_between, old, new):
+    assert len(patches_between({"rows": old}, {"rows": new})) == (old != new)
+
+
+def test_a_patch_keeps_the_row_groups_and_the_stamp_and_holds_only_the_edits(patches_between):
+    old = [(n, [f"row {n}"]) for n in range(5000)]
+    new = [*old[:10], (10, None), *old[11:3000], *old[3001:]]
+    options = parquet_options(2048) + ", KV_METADATA {format: 'it''s/1', bit: '4'}"
+    [patch] = patches_between({"rows": old}, {"rows": new}, options)
+    assert patch.file.rows == 3, "the first run, the edit, and the run after the gap"
+
+
+def test_files_that_are_cut_elsewhere_are_patched_from_those_that_held_their_rows(patches_between):
+    def cut(*starts):
+        ranges = pairwise([*starts, 400])
+        return {f"names.{a}": [(n, ["a"]) for n in range(a, b)] for a, b in ranges}
+
+    found = patches_between(cut(0, 100, 200, 300), cut(0, 110, 200, 300))
+    assert [(len(patch.bases), patch.file.rows) for patch in found] == [(2, 2), (1, 1)]
+
+
+def test_the_patches_of_an_earlier_format_are_passed_over(months, patched_remote, user, tmp_path):
+    remote = shutil.copytree(patched_remote, tmp_path / "remote")
+    path = remote / "releases" / months.new / patches.DOCUMENT
+    listed = json.loads(path.read_text())["patches"]
+    earlier = {name: {"base": p["bases"][0], "file": p["file"]} for name, p in listed.items()}
+    path.write_text(json.dumps({"format": "matchdb-patches/1", "patches": earlier}))
+
+    api.fetch(remote, build=months.old, tranches=True, data=user)
+    assert api.fetch(tranches=True, data=user).patched == 0
+    assert has_every_tranche(months, user)

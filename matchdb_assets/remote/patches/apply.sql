@@ -1,11 +1,14 @@
--- One row per row of the new file, with what sorts it: new rows precede the kept one at their place.
-WITH gone AS (
-    SELECT number, row_number() OVER (ORDER BY number) AS n_gone FROM patch WHERE place IS NULL
+-- The rows of the new file, in order. A shift holds until the patch's next row.
+WITH run AS (
+    SELECT number AS first, lead(number, 1, $n_rows) OVER (ORDER BY number) AS next, shift FROM patch
+),
+
+placed AS (
+    SELECT unnest(range(first, next)) AS number, shift FROM run
 )
 
-SELECT old.number - coalesce(n_gone, 0) AS place, true AS is_kept, old.number, content
-FROM old
-ASOF LEFT JOIN gone ON old.number >= gone.number
-WHERE old.number IS DISTINCT FROM gone.number
-UNION ALL
-SELECT place, false, number, content FROM patch WHERE place IS NOT NULL
+SELECT $edited
+FROM placed
+LEFT JOIN old ON old.number = placed.number + shift
+LEFT JOIN patch ON patch.number = placed.number
+ORDER BY placed.number
