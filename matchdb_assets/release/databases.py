@@ -9,16 +9,16 @@ import time
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from matchdb_assets.core.engine import database_literal, identifier, literal, scalar
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.files import file_digest
 from matchdb_assets.core.fingerprint import fingerprint
 from matchdb_assets.core.formats import read_stamped, write_stamped
+from matchdb_assets.release.database_file import write_file
 from matchdb_assets.release.manifest import manifest_path
 from matchdb_assets.release.privacy import without_private_sources
 from matchdb_assets.release.reading import Release
 from matchdb_assets.release.schema import ON_REQUEST, TableSchema
-from matchdb_assets.release.views import Session, Views
+from matchdb_assets.release.views import Views
 from matchdb_assets.store.code.reach import code_of
 from matchdb_assets.store.objects import Blob
 from matchdb_assets.workspace import Workspace
@@ -26,7 +26,6 @@ from matchdb_assets.workspace import Workspace
 logger = logging.getLogger(__name__)
 
 FORMAT = "matchdb-database/1"
-STORAGE_VERSION = "v1.0.0"
 # The slim file has the published tables; the full one adds the ledger.
 STEMS = {"slim": "MATCHDB", "full": "MATCHDB-full"}
 
@@ -40,6 +39,7 @@ class Database:
     # On a remote it is `objects/<name>`.
     name: str
     bytes: int
+    # The rows of each table that is stored.
     tables: dict[str, int]
 
     @property
@@ -89,7 +89,7 @@ def build_database(release: Release, kind: str) -> Database:
     inputs = fingerprint(
         release.build,
         [(entry.path, entry.name) for table in stored for entry in release.entries(table)],
-        code_of(_write).digest,
+        code_of(write_file).digest,
     )
     if (last := described(path)) and last.inputs == inputs and is_intact(path, last):
         return last
@@ -97,8 +97,7 @@ def build_database(release: Release, kind: str) -> Database:
     with release.workspace.scratch_folder() as folder:
         aside = folder / path.name
         with Views(release, folders=[folder]) as views, views.session() as session:
-            session.expose(contents)
-            tables = _write(session, aside, contents)
+            tables = write_file(session, aside, contents)
         name = file_digest(aside) + aside.suffix
         database = Database(release.build, kind, inputs, name, aside.stat().st_size, tables)
         with aside.open("rb+") as file:
@@ -120,23 +119,3 @@ def _contents(release: Release, kind: str) -> dict[str, TableSchema]:
 
 def _is_fetched(release: Release, table: str) -> bool:
     return all(map(release.is_here, release.entries(table)))
-
-
-def _write(session: Session, path: Path, contents: dict[str, TableSchema]) -> dict[str, int]:
-    """Views become tables, since they lean on macros and variables that a plain client lacks."""
-    con, manifest, rows = session.con, session.release.manifest, {}
-    options = f"STORAGE_VERSION {literal(STORAGE_VERSION)}"
-    con.execute(f"ATTACH {database_literal(path)} AS file ({options})")
-    for table, each in contents.items():
-        name = identifier(table)
-        rows[table] = scalar(con, f"CREATE TABLE file.{name} AS FROM main.{name}")
-        comments = [f"TABLE file.{name} IS {literal(each.grain)}"] + [
-            f"COLUMN file.{name}.{identifier(c.name)} IS {literal(c.meaning)}" for c in each.columns
-        ]
-        con.execute(";".join(f"COMMENT ON {comment}" for comment in comments))
-    con.execute(
-        "CREATE TABLE file.matchdb_build AS SELECT ? AS build, ? AS is_sample, ? AS signatures",
-        [manifest.build, manifest.is_sample, " ".join(manifest.signatures.values())],
-    )
-    con.execute("DETACH file")
-    return rows

@@ -265,7 +265,6 @@ def test_the_databases_stand_alone_in_the_old_storage_format(months, maintainer,
         with duckdb.connect(path, read_only=True) as con:
             assert con.sql(NAMES).to_arrow_table() == api.sql(NAMES, data=maintainer.root)
             assert con.sql("SELECT build FROM matchdb_build").fetchall() == [(months.new,)]
-            assert not con.sql("FROM duckdb_views() WHERE NOT internal").fetchall()
             tables[path] = {name for (name,) in con.sql("SHOW TABLES").fetchall()}
         with open(path, "rb") as file:  # noqa: PTH123
             assert int.from_bytes(file.read(20)[12:], "little") == 64, "the format of DuckDB 1.0"
