@@ -21,11 +21,10 @@ ROWS_AT_ONCE = 500_000
 
 def export_bundle(release: Release, label: str, folder: Path) -> list[Path]:
     """Write the bundle's files, each under its table's name, and the stamp last."""
-    from matchdb_assets.references.numbering import write_numbered
-
     spec = edition(label)
     release.require_installed_normalizer()
-    pieces = list(release.files(REFERENCE.name, label).values())
+    # A missing file is reported before any folder is made.
+    release.files(REFERENCE.name, label)
     # The index is of use to matchdb alone, and holds the other editions' rows as well.
     left_out = (REFERENCE.name, MATCH_INDEX.name)
     entries = [
@@ -37,9 +36,17 @@ def export_bundle(release: Release, label: str, folder: Path) -> list[Path]:
             name = f"{entry.table}.{entry.label}" if has_siblings else entry.table
             name = quote(name.removeprefix("side_tables."), safe="") + Path(entry.name).suffix
             shutil.copyfile(release.path(entry), aside / name)
-        n_rows = sum(entry.rows for entry in release.entries(REFERENCE.name, label))
-        write_numbered(aside / "reference.parquet", _merged(release, pieces, n_rows))
+        write_reference(release, label, aside / "reference.parquet")
         return [folder / path.name for path in sorted(aside.iterdir())]
+
+
+def write_reference(release: Release, label: str, path: Path) -> None:
+    """An edition's pieces as one file, with its rows numbered."""
+    from matchdb_assets.references.numbering import write_numbered
+
+    pieces = list(release.files(REFERENCE.name, label).values())
+    n_rows = sum(entry.rows for entry in release.entries(REFERENCE.name, label))
+    write_numbered(path, _merged(release, pieces, n_rows))
 
 
 def _merged(release: Release, pieces: list[Path], n_rows: int) -> Iterator["pa.Table"]:

@@ -1,9 +1,11 @@
 """Compiling a reference of one's own from a release's tranches."""
 
 import json
+import shutil
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,11 +22,12 @@ from matchdb_assets.core.engine import (
 )
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.files import write_text
+from matchdb_assets.query.bundles import write_reference
 from matchdb_assets.query.reference_folder import reference_folder
 from matchdb_assets.references import compiling
 from matchdb_assets.references.report import report
 from matchdb_assets.references.spec import Spec
-from matchdb_assets.references.tables import ADDR_FREQ, NAME_FREQ, REFERENCE, TOKEN_IDF
+from matchdb_assets.references.tables import ADDR_FREQ, NAME_FREQ, REFERENCE, REPORT, TOKEN_IDF
 from matchdb_assets.release.reading import Release
 from matchdb_assets.store.compute import ordered, typed
 from matchdb_assets.store.ranges import KeyRange, key_ranges
@@ -34,6 +37,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 MAX_ROWS = 20_000_000
+STATISTICS = (NAME_FREQ, TOKEN_IDF, ADDR_FREQ)
 
 ROWS_BY_CLASS = "SELECT variant_class, count(*) FROM numbered WHERE audience <> 'legal' GROUP BY 1"
 # Counts over the selected names, each EIN's once, however many addresses it has.
@@ -45,13 +49,45 @@ NAME_STATISTICS = {
 
 
 def compile_into(
-    release: Release, spec: Spec, folder: Path, max_rows: int = MAX_ROWS
+    release: Release, spec: Spec, folder: Path, max_rows: int = MAX_ROWS, *, afresh: bool = False
 ) -> dict[str, Any]:
-    """Write the reference, its statistics, its report and, last, its stamp. Return the report."""
+    """Write the reference, its statistics, its report and, last, its stamp. Return the report.
+
+    The rows of a published edition that is here are copied, unless they are wanted `afresh`.
+    """
     release.require_installed_normalizer()
+    label = None if afresh else _edition_here(release, spec, max_rows)
     with reference_folder(release, spec, folder) as aside:
-        figures = _write_files(release, spec, aside, max_rows)
+        if label:
+            figures = _copy_files(release, spec, aside, label)
+        else:
+            figures = _write_files(release, spec, aside, max_rows)
+        write_text(aside / "report.json", json.dumps(figures, indent=1))
     return figures | {"build": release.build, "folder": str(folder)}
+
+
+def _edition_here(release: Release, spec: Spec, max_rows: int) -> str | None:
+    for label, spec_hash in release.manifest.references.items():
+        found = [release.entries(table.name, label) for table in (REFERENCE, REPORT, *STATISTICS)]
+        is_wanted = spec_hash == spec.hash and sum(entry.rows for entry in found[0]) <= max_rows
+        if is_wanted and all(entries and all(map(release.is_here, entries)) for entries in found):
+            return label
+    return None
+
+
+def _copy_files(release: Release, spec: Spec, folder: Path, label: str) -> dict[str, Any]:
+    write_reference(release, label, folder / "reference.parquet")
+    for table in STATISTICS:
+        [path] = release.files(table.name, label).values()
+        shutil.copyfile(path, folder / f"{table.name}.parquet")
+    with _with_tranches(release, spec, KeyRange()) as con:
+        compiling.choose_entities(con, spec)
+        compiling.choose_names(con, spec)
+        normalizer.install(con)
+        for name, query in NAME_STATISTICS.items():
+            _write(con, folder, name, query)
+    [path] = release.files(REPORT.name, label).values()
+    return {**json.loads(path.read_bytes()), "spec": asdict(spec)}
 
 
 def _write_files(release: Release, spec: Spec, folder: Path, max_rows: int) -> dict[str, Any]:
@@ -65,15 +101,13 @@ def _write_files(release: Release, spec: Spec, folder: Path, max_rows: int) -> d
         normalizer.install(con)
         con.register("chosen_name", pa.concat_tables(chosen_names))
         con.execute(f'CREATE VIEW reference AS SELECT ".ein" AS ein, * FROM {read_parquet(paths)}')
-        for table in (NAME_FREQ, TOKEN_IDF, ADDR_FREQ):
+        for table in STATISTICS:
             assert isinstance(table.query, Path)
             rows = typed(table, final_select(con, script(table.query)))
             _write(con, folder, table.name, ordered(table, rows))
         for name, query in NAME_STATISTICS.items():
             _write(con, folder, name, query)
-        figures = report(con, spec)
-    write_text(folder / "report.json", json.dumps(figures, indent=1))
-    return figures
+        return report(con, spec)
 
 
 def _slices(

@@ -53,7 +53,7 @@ def fetch_back(workspace: Workspace, remote: Remote, build: str | None = None) -
 
 def _compare(release: Release, label: str, folder: Path) -> None:
     logger.info(f"Compiling {label} from the fetched tranches")
-    compile_into(release, EDITIONS[label], folder / "compiled")
+    compile_into(release, EDITIONS[label], folder / "compiled", afresh=True)
     for bundled in export_bundle(release, label, folder / "bundled"):
         compiled = folder / "compiled" / bundled.name
         is_compared = compiled.suffix == ".parquet" and compiled.exists()

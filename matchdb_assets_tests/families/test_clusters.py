@@ -6,6 +6,7 @@ import pytest
 from matchdb_assets import api
 from matchdb_assets.release.reading import Release
 from matchdb_assets_tests.builders import matchdb, matchdb_json
+from matchdb_assets_tests.compiled import compile_afresh
 
 
 @pytest.mark.parametrize(
@@ -138,5 +139,5 @@ def test_report_says_which_families_the_layers_split(nation, tmp_path):
         }
     ]
     assert published("unified-legal") == []
-    compiled = api.compile_reference("active-legal", tmp_path, data=nation.root)
+    compiled = compile_afresh("active-legal", tmp_path, data=nation.root)
     assert compiled["absence"] == published("active-legal")

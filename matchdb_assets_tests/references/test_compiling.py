@@ -10,6 +10,7 @@ import pytest
 from matchdb_assets import api
 from matchdb_assets.api import Spec
 from matchdb_assets_tests.builders import pin_bmf, release_directly
+from matchdb_assets_tests.compiled import compile_afresh
 
 HOPE, GONE = "EIN-10-0000001", "EIN-10-0000002"
 ALL_NAMES = ["legal", "dba", "former", "observed"]
@@ -109,7 +110,7 @@ def test_too_many_rows_are_refused_by_class(released, tmp_path):
 
 
 def test_a_compiled_tier_is_its_bundle_with_statistics_that_the_cells_give_too(released, tmp_path):
-    report = api.compile_reference("unified-observed", tmp_path, data=released.root)
+    report = compile_afresh("unified-observed", tmp_path, data=released.root)
     api.bundle("unified-observed", tmp_path / "bundle", data=released.root)
     for name in ("reference", "name_freq", "token_idf", "addr_freq"):
         bundled = tmp_path / "bundle" / f"{name}.parquet"

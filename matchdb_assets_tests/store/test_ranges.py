@@ -14,6 +14,7 @@ from matchdb_assets.release.gates.phase1 import PHASE1_BASELINE, baseline
 from matchdb_assets.store import ranges
 from matchdb_assets.store.builder import Builder
 from matchdb_assets_tests.builders import build_tables
+from matchdb_assets_tests.compiled import compile_afresh
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -70,9 +71,9 @@ def test_ranges_do_not_change_a_build(bmf_sample, copy_of, small_ranges):
 
 
 def test_ranges_do_not_change_a_written_reference(bmf_sample, tmp_path, small_ranges):
-    at_once = api.compile_reference("unified-legal", tmp_path / "at-once", data=bmf_sample.root)
+    at_once = compile_afresh("unified-legal", tmp_path / "at-once", data=bmf_sample.root)
     small_ranges()
-    in_ranges = api.compile_reference("unified-legal", tmp_path / "ranges", data=bmf_sample.root)
+    in_ranges = compile_afresh("unified-legal", tmp_path / "ranges", data=bmf_sample.root)
     api.bundle("unified-legal", tmp_path / "bundle", data=bmf_sample.root)
     assert at_once | {"folder": ""} == in_ranges | {"folder": ""}
     for name in ("reference", "name_freq"):

@@ -17,6 +17,7 @@ from matchdb_assets.store.table import always
 from matchdb_assets.tables.rollups import NAME
 from matchdb_assets.workspace import Workspace
 from matchdb_assets_tests.builders import pin_bmf, release_directly, rows_of
+from matchdb_assets_tests.compiled import compile_afresh
 from matchdb_assets_tests.gates.tools import change_rule
 
 ARCHIVES = sorted(Path(__file__).parent.glob("*.tar.xz"))
@@ -80,7 +81,7 @@ def test_a_published_release_is_matched_exported_and_compiled(stored):
     assert (matched["tier"], matched["exempt_status"]) == ("YES", "exempt")
     assert api.search("old mi", data=reader)["name"].to_pylist() == ["NEW MILL FUND"]
     api.bundle("unified-observed", stored / "bundle", data=reader)
-    api.compile_reference("unified-observed", stored / "compiled", data=reader)
+    compile_afresh("unified-observed", stored / "compiled", data=reader)
     bundled, compiled = (
         pq.read_table(stored / folder / "reference.parquet") for folder in ("bundle", "compiled")
     )
