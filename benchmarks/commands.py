@@ -1,23 +1,27 @@
-"""Time every command and Python function, in the order of a workspace's life. Generated data.
+"""Time every command, Python function and endpoint, and print a table. Generated data.
 
-python -m benchmarks.commands --scale 0.1
+\b
+python -m benchmarks.commands --scale 0.001
+python -m benchmarks.commands --data WORKSPACE
 
-What changes the workspace can be done once, so it is timed through one interface: see --through.
+WORKSPACE is a sample that has a release. It is copied, and not changed.
 """
 
+import json
 import os
 import shutil
+import sys
 import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
 import click
 
+from benchmarks import endpoints
 from benchmarks.matching_respell import respelled
 from benchmarks.timing import command
-from matchdb_assets import api, sample
+from matchdb_assets import api
 from matchdb_assets.lists import write_list
 from matchdb_assets.normalizer.rulebook import RULES, RULES_VARIABLE
 from matchdb_assets.references.spec import DEFAULT_EDITION
@@ -26,125 +30,179 @@ from matchdb_assets.workspace import Workspace
 
 QUERY = "SELECT source, variant_class, count(*) FROM name GROUP BY ALL"
 QUERIES_AT_SCALE_1 = 1_000_000
+# For `dedupe` and the web app.
+SHORT_LIST_SHARE = 0.1
+BUSIEST = """
+    SELECT ein, name FROM profile JOIN name_compact USING (ein)
+    WHERE name IS NOT NULL ORDER BY n_obs DESC, ein LIMIT 1
+"""
 
 
-@dataclass(frozen=True)
-class Clock:
-    through: str
+class Bench:
+    """A folder with a workspace, a remote and a reader of it. Capitals in a line are `values`."""
 
-    def both(self, data: Path, line: str, call: Callable[[], object], **values: object) -> None:
-        self._show(line, self._typed(data, line, values), self._called(call))
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.data, self.reader = folder, folder / "workspace", folder / "reader"
+        self.values: dict[str, object] = {"REMOTE": folder / "remote", "QUERY": QUERY}
+        self.values |= {"OUT": folder / "out.csv", "FOLDER": folder / "out"}
 
-    def once(self, data: Path, line: str, call: Callable[[], object], **values: object) -> None:
-        if self.through == "command":
-            self._show(line, self._typed(data, line, values), "")
-        else:
-            self._show(line, "", self._called(call))
+    def once(self, line: str, function: str, note: str = "", data: Path | None = None) -> None:
+        """A slow step, or one that changes the workspace: its function is timed inside it."""
+        file = self.folder / "seconds"
+        file.unlink(missing_ok=True)
+        prefix = [sys.executable, "-m", "benchmarks.inside", function, str(file)]
+        run = command(data or self.data, *self._words(line), prefix=prefix)
+        _row(f"`{line}`{note}", run.seconds, function, float(file.read_text()))
 
-    def _typed(self, data: Path, line: str, values: dict[str, object]) -> str:
-        return f"{command(data, *(values.get(word, word) for word in line.split())).seconds:.2f}"
+    def both(self, line: str, function: str, *arguments: object, **options: object) -> None:
+        """A quick one, whose function is timed in this process, which has loaded it."""
+        run = command(self.data, *self._words(line))
+        _row(f"`{line}`", run.seconds, function, self._seconds(function, arguments, options))
 
-    def _called(self, call: Callable[[], object]) -> str:
-        start = time.perf_counter()
-        call()
-        return f"{time.perf_counter() - start:.2f}"
+    def function(self, function: str, *arguments: object, **options: object) -> None:
+        _row("", None, function, self._seconds(function, arguments, options))
 
-    def _show(self, line: str, typed: str, called: str) -> None:
-        print(f"{line:44}{typed:>10}{called:>10}", flush=True)
+    def _seconds(self, function: str, arguments: tuple, options: dict[str, object]) -> float:
+        return _timed(lambda: getattr(api, function)(*arguments, **options, data=self.data))
 
-
-def build(clock: Clock, data: Path, scale: float) -> str:
-    """Two releases, a month apart, of which the first is published and fetched."""
-    remote, reader = data.with_name("remote"), data.with_name("reader")
-    once, both = clock.once, clock.both
-    once(data, "init --sample --scale X", lambda: api.init(data, sample=True, scale=scale), X=scale)
-    both(data, "release --dry-run", lambda: api.stale(data))
-    once(data, "release", lambda: api.release(data))
-    first = Release(Workspace(data)).build
-    both(data, "release", lambda: api.release(data))
-    once(data, "upload REMOTE", lambda: api.upload(remote, data=data), REMOTE=remote)
-    once(reader, "fetch --remote REMOTE", lambda: api.fetch(remote, data=reader), REMOTE=remote)
-    once(data, "sample next-month", lambda: sample.next_month(data / "upstream"))
-    both(data, "update --check", lambda: api.update(check=True, data=data))
-    once(data, "update", lambda: api.update(data=data))
-    month = {"MONTH": Workspace(data).config.sources["irs_bmf"]}
-    once(
-        data,
-        "unpin irs_bmf MONTH",
-        lambda: api.unpin("irs_bmf", *month.values(), data=data),
-        **month,
-    )
-    once(data, "pin irs_bmf MONTH", lambda: api.pin("irs_bmf", *month.values(), data=data), **month)
-    once(data, "release", lambda: api.release(data))
-    once(data, "upload REMOTE", lambda: api.upload(remote, data=data), REMOTE=remote)
-    once(reader, "fetch", lambda: api.fetch(data=reader))
-    once(data, "fetch-back REMOTE", lambda: api.fetch_back(remote, data=data), REMOTE=remote)
-    return first
+    def _words(self, line: str) -> list[object]:
+        return [self.values.get(word, word) for word in line.split()]
 
 
-def read(clock: Clock, data: Path, scale: float) -> None:
-    out, listed, both = data.with_name("out"), data.with_name("list.csv"), clock.both
-    [row] = api.sql("SELECT max(ein) AS ein FROM cluster_member", data=data).to_pylist()
-    ein = row["ein"]
-    both(data, "status", lambda: api.status(data))
-    both(data, "log", lambda: api.log(data=data))
-    both(data, "lookup EIN", lambda: api.lookup(ein, data=data), EIN=ein)
-    both(data, "cluster EIN", lambda: api.cluster(ein, data=data), EIN=ein)
-    both(data, "sql QUERY", lambda: api.sql(QUERY, data=data), QUERY=QUERY)
-    both(data, "diff", lambda: api.diff(data=data))
-    both(data, "diff -o OUT", lambda: api.changed_organizations(data=data), OUT=f"{out}.csv")
-    tier = {"TIER": DEFAULT_EDITION, "OUT": out}
-    both(
-        data,
-        "compile TIER -o OUT",
-        lambda: api.compile_reference(DEFAULT_EDITION, out, data=data),
-        **tier,
-    )
-    both(data, "bundle TIER -o OUT", lambda: api.bundle(DEFAULT_EDITION, out, data=data), **tier)
-    index = Release(Workspace(data)).files("match_index", DEFAULT_EDITION)
-    write_list(respelled(index, round(scale * QUERIES_AT_SCALE_1)).drop("true_ein"), listed)
-    files = {"LIST": listed, "OUT": f"{out}.csv"}
-    both(data, "match LIST -o OUT", lambda: api.match(listed, data=data), **files)
-    officers = max(data.glob("upstream/*/*/*/F9-P07-T01-*"), key=os.path.getsize)
-    files |= {"YEAR": officers}
-    both(data, "people YEAR -o OUT", lambda: api.link_people(officers), **files)
-    clock.once(data, "database", lambda: api.database(data=data))
-    clock.once(data, "database --full", lambda: api.database("full", data=data))
+def _timed(call: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    call()
+    return time.perf_counter() - start
 
 
-def adopt(clock: Clock, data: Path, first: str) -> None:
-    remote, reader, once = data.with_name("remote"), data.with_name("reader"), clock.once
-    rules = shutil.copytree(RULES, data.with_name("rules")) / "addresses.toml"
+def _row(line: str, typed: float | None, function: str, called: float) -> None:
+    shown = "" if typed is None else f"{typed:.2f}"
+    print(f"| {line} | {shown} | `{function}` | {called:.2f} |", flush=True)
+
+
+def prepare(bench: Bench) -> None:
+    """An organization to ask about, and two misspelled lists."""
+    [row] = api.sql(BUSIEST, data=bench.data).to_pylist()
+    scale = json.loads((bench.data / "upstream/_truth/state.json").read_bytes())["scale"]
+    index = Release(Workspace(bench.data)).files("match_index", DEFAULT_EDITION)
+    rows = respelled(index, round(scale * QUERIES_AT_SCALE_1)).drop("true_ein")
+    short = rows.slice(0, round(len(rows) * SHORT_LIST_SHARE))
+    for name, each in {"LIST": rows, "SHORT": short}.items():
+        bench.values[name] = path = bench.folder / f"{name.lower()}.csv"
+        write_list(each, path)
+    bench.values |= {"EIN": row["ein"], "NAME": row["name"], "EDITION": DEFAULT_EDITION}
+
+
+def set_up(bench: Bench) -> None:
+    bench.values["MIRROR"], data = bench.data / "upstream", bench.folder / "set-up"
+    bench.once("setup --mirror MIRROR", "setup", data=data)
+    bench.once("setup", "setup", ", nothing new", data=data)
+
+
+def month(bench: Bench) -> None:
+    """Publish and fetch the release, then the next month's."""
+    once, both, reader = bench.once, bench.both, bench.reader
+    both("release --dry-run", "stale")
+    once("release", "release", ", nothing stale")
+    once("upload REMOTE --no-fetch-back", "upload", ", the first")
+    once("fetch --remote REMOTE", "fetch", ", the first", reader)
+    once("sample next-month", "move_sample")
+    both("update --check", "update", check=True)
+    once("update", "update")
+    bench.values["MONTH"] = Workspace(bench.data).config.sources["irs_bmf"]
+    once("unpin irs_bmf MONTH", "unpin")
+    once("pin irs_bmf MONTH", "pin")
+    once("release", "release", ", after a month")
+    once("upload REMOTE --no-fetch-back", "upload", ", after a month")
+    once("fetch", "fetch", ", after a month", reader)
+    once("fetch-back REMOTE", "fetch_back")
+    both("diff", "diff")
+    both("diff -o OUT", "changed_organizations")
+    bench.function("changes")
+
+
+def read(bench: Bench) -> None:
+    once, both, values = bench.once, bench.both, bench.values
+    ein, name = values["EIN"], values["NAME"]
+    both("status", "status")
+    both("log", "log")
+    both("lookup EIN", "lookup", ein)
+    both("search NAME", "search", name)
+    both("cluster EIN", "cluster", ein)
+    if Release(Workspace(bench.data)).entries("grant_paid"):
+        both("grants EIN", "grants", ein)
+    both("sql QUERY", "sql", QUERY)
+    both("sql QUERY -o OUT", "sql_to_file", QUERY, values["OUT"])
+    both("match NAME", "match", [{"name": name}])
+    bench.function("open_release")
+    bench.function("open_matcher")
+    once("match LIST -o OUT", "match_list")
+    values["STORE"] = bench.folder / "store.duckdb"
+    once("dedupe SHORT -o OUT --store STORE", "dedupe")
+    both("dedupe SHORT --show-plan", "dedupe_script", values["SHORT"])
+    if officers := [*bench.data.glob("upstream/*/*/*/F9-P07-T01-*")]:
+        values["YEAR"] = max(officers, key=os.path.getsize)
+        once("people YEAR -o OUT", "link_people_to_file")
+
+
+def export(bench: Bench) -> None:
+    bench.once("compile EDITION -o FOLDER", "compile_reference")
+    bench.once("compile EDITION --max-addresses 9 -o FOLDER", "compile_reference")
+    bench.once("bundle EDITION -o FOLDER", "bundle")
+    bench.once("database", "database")
+    bench.once("database --full", "database")
+
+
+def adopt(bench: Bench) -> None:
+    """Change one rule of the normalizer, and take it up."""
+    once, remote = bench.once, bench.values["REMOTE"]
+    bench.values["BUILD"] = api.upload(remote, check=False, data=bench.data).build
+    api.fetch(remote, data=bench.reader)
+    rules = shutil.copytree(RULES, bench.folder / "rules") / "addresses.toml"
     heading = "[tables.street_words]\n"
     rules.write_text(rules.read_text("utf-8").replace(heading, f'{heading}MINE = "MN"\n'), "utf-8")
     os.environ[RULES_VARIABLE] = str(rules.parent)
-    once(data, "normalizer diff", lambda: api.normalizer_diff(data))
-    once(data, "normalizer adopt", lambda: api.adopt_normalizer(data))
-    once(reader, "rekey", lambda: api.rekey(reader))
-    api.upload(remote, check=False, data=data)
-    once(data, "normalizer drop-old", lambda: api.drop_old_keys(data))
-    back = {"BUILD": first, "REMOTE": remote}
-    once(
-        data,
-        "rollback BUILD --remote REMOTE",
-        lambda: api.rollback(first, remote, data=data),
-        **back,
-    )
-    once(data, "prune", lambda: api.prune(data=data))
+    once("normalizer diff", "normalizer_diff")
+    once("normalizer adopt", "adopt_normalizer")
+    once("rekey", "rekey", data=bench.reader)
+    api.upload(remote, check=False, data=bench.data)
+    once("normalizer drop-old", "drop_old_keys")
+    once("rollback BUILD --remote REMOTE", "rollback")
+    once("prune", "prune")
+    del os.environ[RULES_VARIABLE]
+
+
+STEPS = {"setup": set_up, "month": month, "read": read, "export": export, "adopt": adopt}
+PARTS = ["serve", *STEPS]
 
 
 @click.command(help=__doc__)
-@click.option("--scale", default=0.001, help="The size of the generated upstream; 1 is national.")
-@click.option("--through", type=click.Choice(["command", "python"]), default="command")
+@click.option("--data", type=click.Path(exists=True, path_type=Path), help="Start from this.")
+@click.option("--scale", default=0.001, help="Or else generate and release this size.")
+@click.option("--part", "parts", type=click.Choice(PARTS), multiple=True, default=PARTS)
 @click.option("--folder", default=".bench", type=Path, help="Where to work.")
-def main(scale: float, through: str, folder: Path) -> None:
+def main(data: Path | None, scale: float, parts: tuple[str, ...], folder: Path) -> None:
     folder.mkdir(exist_ok=True)
-    print(f"{f'Generated data, at scale {scale}':44}{'command s':>10}{'Python s':>10}")
+    print("| Command | s | Function | s |\n|---|--:|---|--:|")
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        clock, data = Clock(through), Path(scratch).resolve() / "workspace"
-        first = build(clock, data, scale)
-        read(clock, data, scale)
-        adopt(clock, data, first)
+        bench = Bench(Path(scratch).resolve())
+        if data:
+            shutil.copytree(data, bench.data, symlinks=True)
+            # Copied files are hashed again, and other code may have built them.
+            command(bench.data, "release")
+        else:
+            bench.values["SCALE"] = scale
+            bench.once("init --sample --scale SCALE", "init")
+            bench.once("release", "release", ", cold")
+        prepare(bench)
+        served = (
+            endpoints.rows(bench.data, Path(str(bench.values["SHORT"]))) if "serve" in parts else []
+        )
+        for name, step in STEPS.items():
+            if name in parts:
+                step(bench)
+        if served:
+            print("\n| Endpoint | ms |\n|---|--:|", *served, sep="\n")
 
 
 if __name__ == "__main__":
