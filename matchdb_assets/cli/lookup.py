@@ -17,11 +17,12 @@ def lookup(
     typed: tuple[str, ...], as_of: str | None, people: bool, as_json: bool, data: str | None
 ) -> None:
     """Show the standing of some EINs, or of one name, and all that is on record."""
-    from matchdb_assets import api
     from matchdb_assets.core.engine import records
     from matchdb_assets.query.naming import eins_meant
+    from matchdb_assets.query.opened import OpenRelease
 
-    with api.open_release(data) as release:
+    # As `api.open_release` does. Loading the rest of the API would take a tenth of the time.
+    with OpenRelease(data) as release:
         eins = eins_meant(release, typed)
         found = release.lookup(eins, as_of=as_of, people=people, fetch=records)
     if as_json:

@@ -85,7 +85,8 @@ def _website(row: Row) -> Sequence[object]:
 def _return(row: Row) -> Sequence[object]:
     totals = ("revenue", "expenses", "assets")
     cells = (row[name] is not None and f"{name} {dollars(row[name])}" for name in totals)
-    return row["tax_year"], row["form"], *(cell or "" for cell in cells)
+    form = row["form"] and row["form"].replace("990", "990-").removesuffix("-")
+    return row["tax_year"], form, *(cell or "" for cell in cells)
 
 
 def _funding(row: Row) -> Sequence[object]:

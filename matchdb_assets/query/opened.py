@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from datetime import date
 from typing import TYPE_CHECKING, Any, Self, TypeVar
@@ -31,6 +32,9 @@ Fetch = Callable[[Connection, str], T]
 
 
 def as_arrow(con: Connection, query: str) -> "pa.Table":
+    # Python makes a second thread wait for this import. DuckDB's own would not.
+    import pyarrow  # noqa: F401
+
     return con.sql(query).to_arrow_table()
 
 
@@ -78,15 +82,30 @@ class OpenRelease:
         *,
         as_of: str | date | None = None,
         people: bool = False,
+        sections: Collection[str] = (),
         fetch: Fetch[Any] = as_arrow,
     ) -> dict[str, Any]:
-        """All that is on record for some EINs, by section: entity, standing, names, addresses..."""
+        """All that is on record for some EINs, by section: entity, standing, names, addresses...
+
+        It is faster if told the only `sections` that are wanted.
+        """
         wanted = lookup.parse_eins(eins)
         if lack := self.release.why_lacking(["standing"]):
             logger.warning(f"Warning: no standing can be shown. {lack}")
-        with self.session(wanted) as session:
-            queries = lookup.sections(session, wanted, as_of, people)
-            return {name: fetch(session.con, query) for name, query in queries}
+        names = lookup.sections_of(self.release, people)
+        names = [name for name in names if name in sections or not sections]
+        left = iter(names)
+
+        def take_turns() -> dict[str, Any]:
+            with self.session(wanted) as session:
+                queries = lookup.queries(session, wanted, as_of, left)
+                return {name: fetch(session.con, query) for name, query in queries}
+
+        # Most of the time goes to planning, for which DuckDB uses one core.
+        with ThreadPoolExecutor(1) as helper:
+            theirs = helper.submit(take_turns if len(names) > 1 else dict)
+            found = take_turns() | theirs.result()
+        return {name: found[name] for name in names}
 
     def require_found(self, eins: Sequence[object], entities: Sequence[Mapping[str, Any]]) -> None:
         """Refuse a lookup that did not find all of its EINs."""

@@ -42,12 +42,12 @@ def write_file(session: Session, path: Path, contents: Mapping[str, TableSchema]
     con.execute(f"USE file; {without_if(text.macros())}")
     for name, query in queries.items():
         con.execute(f"CREATE VIEW {name} AS {query}")
-    for name, table in contents.items():
+    for name, described in contents.items():
         comments = [f"{'VIEW' if name in views else 'TABLE'} {identifier(name)} IS "]
-        comments[0] += literal(table.grain)
+        comments[0] += literal(described.grain)
         comments += [
             f"COLUMN {identifier(name)}.{identifier(column.name)} IS {literal(column.meaning)}"
-            for column in table.columns
+            for column in described.columns
         ]
         con.execute(";".join(f"COMMENT ON {comment}" for comment in comments))
     con.execute(

@@ -4,6 +4,7 @@ A fetched release's SQL is a stranger's. So it runs in an engine that can open t
 files, any that the caller names, and nothing else.
 """
 
+import os
 import threading
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -24,6 +25,8 @@ from matchdb_assets.store.table import Input, Signature
 
 # The database whose views have every EIN. Each other has one bucket's.
 ALL_EINS = "memory"
+# A few rows that most views read. They are kept as tables, so that no query plans them again.
+HELD = {("main", "tag_vintage"), ("stored", "source_vintage"), ("stored", "horizon")}
 
 
 class Views:
@@ -40,14 +43,15 @@ class Views:
         self._made: set[tuple[str, ...]] = set()
         self._con = con = self._resources.enter_context(release.workspace.plain_engine())
         con.execute(text.macros())
-        own = {release.objects.path(entry.blob) for entry in release.all_entries}
+        store, own = release.workspace.objects, {entry.name for entry in release.all_entries}
         # DuckDB asks for leave to open a path both with its wildcards escaped and without.
-        paths = {*map(str, (*own, *files)), *map(engine.escaped_path, own)}
+        spellings = {str(store), engine.escaped_path(store)}
+        paths = {*map(str, files), *(f"{each}{os.sep}{name}" for each in spellings for name in own)}
+        con.execute("SET allowed_paths = ?", [list(paths)])
         con.execute(f"""
             SET GLOBAL TimeZone = 'UTC';
             SET GLOBAL python_enable_replacements = false;
             SET GLOBAL parquet_metadata_cache = true;
-            SET allowed_paths = [{", ".join(map(literal, paths))}];
             SET allowed_directories = [{", ".join(map(literal, folders))}];
             SET allowed_configs = ['TimeZone', 'enable_progress_bar'];
             SET enable_external_access = false;
@@ -89,7 +93,8 @@ class Views:
             query = self._main(con, database, name) if area == "main" else None
             query = query or self._files(database, area, name)
             try:
-                view = f"CREATE VIEW {database}.{area}.{identifier(name)} AS {query}"
+                kind = "TABLE" if (area, name) in HELD else "VIEW"
+                view = f"CREATE {kind} {database}.{area}.{identifier(name)} AS {query}"
                 [statement] = con.extract_statements(view)
                 con.execute(statement)
             except (duckdb.ProgrammingError, duckdb.PermissionException, ValueError) as error:

@@ -140,11 +140,8 @@ def organization(
         raise HTTPException(400, f"{min(unknown)!r} is none of: {', '.join(SECTIONS)}.")
     found: dict[str, Any] = {"build": served.build, "card": cards(opened, [wanted]).get(wanted)}
     if chosen != {"card"}:
-        with opened.session([wanted]) as session:
-            has_people = bool(opened.release.entries("officer"))
-            for name, query in lookup.sections(session, [wanted], people=has_people):
-                if name in chosen or not chosen:
-                    found[name] = records(session.con, query)
+        has_people = bool(opened.release.entries("officer"))
+        found |= opened.lookup([wanted], people=has_people, sections=chosen, fetch=records)
     if not found["card"] and not found.get("entity"):
         raise HTTPException(404, f"{served.build} has nothing on {wanted.removeprefix('EIN-')}.")
     if "standing" in found:

@@ -1,7 +1,7 @@
 """All that a release has on some EINs. Each section is a SQL file here."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from pathlib import Path
 
@@ -9,9 +9,10 @@ from matchdb_assets.core.engine import script, set_variables
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.text import to_ein
 from matchdb_assets.query.lookup.wording import WORDS, Standing, in_words
+from matchdb_assets.release.reading import Release
 from matchdb_assets.release.views import Session
 
-__all__ = ["WORDS", "Standing", "in_words", "parse_eins", "parse_month", "sections"]
+__all__ = ["WORDS", "Standing", "in_words", "parse_eins", "parse_month", "queries", "sections_of"]
 
 HERE = Path(__file__).parent
 SECTIONS = (
@@ -52,22 +53,26 @@ def parse_month(value: str | date) -> str:
     return f"{found[1]}-{int(found[2] or 12):02}"
 
 
-def _are_here(session: Session, tables: Sequence[str]) -> bool:
-    found = list(map(session.release.entries, tables))
-    return all(entries and all(map(session.release.is_here, entries)) for entries in found)
+def _are_here(release: Release, tables: Sequence[str]) -> bool:
+    found = list(map(release.entries, tables))
+    return all(entries and all(map(release.is_here, entries)) for entries in found)
 
 
-def sections(
-    session: Session, eins: Sequence[str], as_of: str | date | None = None, people: bool = False
+def sections_of(release: Release, people: bool = False) -> list[str]:
+    if people and not release.entries("officer"):
+        raise MatchdbError(
+            f"{release.build} has no people: it was built without the source "
+            "efile_officers. To link your own files, use `matchdb people`."
+        )
+    extra = [name for name, tables in IF_HERE.items() if _are_here(release, tables)]
+    return [*SECTIONS, *extra, *["people"] * people]
+
+
+def queries(
+    session: Session, eins: Sequence[str], as_of: str | date | None, sections: Iterable[str]
 ) -> Iterator[tuple[str, str]]:
     """Each section's name, and a query for its rows."""
     set_variables(session.con, {"eins": list(eins), "as_of": as_of and parse_month(as_of)})
     session.con.execute(session.prepare(script(HERE / "as_of.sql")))
-    if people and not session.release.entries("officer"):
-        raise MatchdbError(
-            f"{session.release.build} has no people: it was built without the source "
-            "efile_officers. To link your own files, use `matchdb people`."
-        )
-    extra = [name for name, tables in IF_HERE.items() if _are_here(session, tables)]
-    for name in (*SECTIONS, *extra, *["people"] * people):
+    for name in sections:
         yield name, session.prepare(script(HERE / f"{name}.sql"))

@@ -1,8 +1,13 @@
 -- One row per address. With `as_of`, those that stood when each source last spoke by then.
 WITH dated AS (
-    SELECT *, stood_until(month, first_vintage, if(is_open, NULL, last_vintage), spells) AS stood
+    SELECT
+        *,
+        stood_until(
+            coalesce(month, getvariable('as_of')::VARCHAR),
+            first_vintage, if(is_open, NULL, last_vintage), spells
+        ) AS stood
     FROM main.address
-    JOIN speaking_month USING (source)
+    LEFT JOIN speaking_month USING (source)
     WHERE is_wanted(ein)
 )
 

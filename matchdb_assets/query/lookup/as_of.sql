@@ -5,6 +5,7 @@ CREATE TEMP MACRO is_wanted(ein) AS
     AND list_contains(getvariable('eins')::VARCHAR[], ein);
 
 -- Per tag, the month that speaks for `as_of`: its last snapshot by then, or else `as_of` itself.
+-- A tag that only an archive carries has no row.
 -- An e-Postcard speaks for its tax year, whenever it was pinned.
 CREATE TEMP TABLE speaking_month AS
 SELECT
@@ -27,7 +28,7 @@ CREATE TEMP MACRO stood_until(month, first_vintage, last_vintage, spells) AS lis
 ]);
 
 -- Pub 78 leaves out most of those whom a parent's ruling covers.
-CREATE TEMP TABLE covered AS
+CREATE TEMP MACRO covered() AS TABLE
 SELECT ein_b AS ein, min(ein_a) AS listed_parent_ein
 FROM stored.group_relation
 JOIN whole.entity ON ein_a = entity.ein

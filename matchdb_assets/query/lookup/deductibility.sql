@@ -22,6 +22,6 @@ SELECT
 FROM stored.entity
 CROSS JOIN edition
 LEFT JOIN main.standing USING (ein)
-LEFT JOIN covered USING (ein)
+LEFT JOIN covered() USING (ein)
 WHERE is_wanted(ein)
 ORDER BY list_position(getvariable('eins'), ein)

@@ -1,7 +1,7 @@
 -- One row per EIN. Standing is the latest word, so there is none for an `as_of` in the past.
 SELECT standing.*, if(active, listed_parent_ein, NULL) AS listed_parent_ein
 FROM main.standing
-LEFT JOIN covered USING (ein)
+LEFT JOIN covered() USING (ein)
 WHERE is_wanted(ein) AND coalesce(
     getvariable('as_of')::VARCHAR >= (SELECT max(newest_month) FROM main.tag_vintage), true
 )
