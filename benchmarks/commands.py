@@ -20,7 +20,7 @@ import click
 
 from benchmarks import endpoints
 from benchmarks.matching_respell import respelled
-from benchmarks.timing import command
+from benchmarks.timing import Run, command
 from matchdb_assets import api
 from matchdb_assets.lists import write_list
 from matchdb_assets.normalizer.rulebook import RULES, RULES_VARIABLE
@@ -52,12 +52,12 @@ class Bench:
         file.unlink(missing_ok=True)
         prefix = [sys.executable, "-m", "benchmarks.inside", function, str(file)]
         run = command(data or self.data, *self._words(line), prefix=prefix)
-        _row(f"`{line}`{note}", run.seconds, function, float(file.read_text()))
+        _row(f"`{line}`{note}", run, function, float(file.read_text()))
 
     def both(self, line: str, function: str, *arguments: object, **options: object) -> None:
         """A quick one, whose function is timed in this process, which has loaded it."""
         run = command(self.data, *self._words(line))
-        _row(f"`{line}`", run.seconds, function, self._seconds(function, arguments, options))
+        _row(f"`{line}`", run, function, self._seconds(function, arguments, options))
 
     def function(self, function: str, *arguments: object, **options: object) -> None:
         _row("", None, function, self._seconds(function, arguments, options))
@@ -75,8 +75,8 @@ def _timed(call: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def _row(line: str, typed: float | None, function: str, called: float) -> None:
-    shown = "" if typed is None else f"{typed:.2f}"
+def _row(line: str, run: Run | None, function: str, called: float) -> None:
+    shown = f"{run.seconds:.2f} | {run.cpu_seconds:.2f}" if run else "|"
     print(f"| {line} | {shown} | `{function}` | {called:.2f} |", flush=True)
 
 
@@ -183,7 +183,7 @@ PARTS = ["serve", *STEPS]
 @click.option("--folder", default=".bench", type=Path, help="Where to work.")
 def main(data: Path | None, scale: float, parts: tuple[str, ...], folder: Path) -> None:
     folder.mkdir(exist_ok=True)
-    print("| Command | s | Function | s |\n|---|--:|---|--:|")
+    print("| Command | s | CPU s | Function | s |\n|---|--:|--:|---|--:|")
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         bench = Bench(Path(scratch).resolve())
         if data:
