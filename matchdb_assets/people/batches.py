@@ -22,8 +22,9 @@ T = TypeVar("T")
 N_FILES = 64
 
 
-def default_workers() -> int:
-    return min(os.cpu_count() or 1, 4)
+def default_workers(cores: int | None = None) -> int:
+    """Each holds a batch in memory, and past four they wait for Python's lock."""
+    return min(cores or os.cpu_count() or 1, 4)
 
 
 @contextmanager

@@ -13,6 +13,8 @@ from matchdb_assets.sources.registry.efile_officers import COLUMNS
 
 logger = logging.getLogger(__name__)
 
+PIECE_BYTES = 2**25
+
 ROLES = ["person", "officer", "director", "trustee", "board member", "employee", "individual"]
 # For each field, the e-file tables' own columns in order of preference, then other spellings.
 FIELDS: dict[str, tuple[Sequence[str], Sequence[str]]] = {
@@ -50,7 +52,7 @@ def read_lines(source: object, options: Options) -> Iterator[tuple[pa.Table, dic
     expect = [*options.columns.values(), *(name for all_ in SPELLINGS.values() for name in all_)]
     reader = ListReader(source, sheet=options.sheet, encoding=options.encoding, expect=expect)
     fields: dict[str, str] = {}
-    for chunk in reader.chunks():
+    for chunk in _gathered(reader.chunks()):
         if not fields:
             misleading = _not_of_people(chunk) - set(options.columns.values())
             headers = [header for header in chunk.column_names if header not in misleading]
@@ -62,6 +64,18 @@ def read_lines(source: object, options: Options) -> Iterator[tuple[pa.Table, dic
             mapping = ", ".join(f"{field} = {header!r}" for field, header in fields.items())
             logger.info(f"Read {reader.name} as {reader.read_as}. Columns: {mapping}")
         yield chunk, fields
+
+
+def _gathered(chunks: Iterator[pa.Table]) -> Iterator[pa.Table]:
+    """Each piece is planned as a query and cut into many files, so it must not be small."""
+    for first in chunks:
+        held = [first]
+        while (
+            sum(chunk.nbytes for chunk in held) < PIECE_BYTES
+            and (more := next(chunks, None)) is not None
+        ):
+            held.append(more)
+        yield pa.concat_tables(held, promote_options="default")
 
 
 def _not_of_people(rows: pa.Table) -> set[str]:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import OSA, Jaro
 from rapidfuzz.process import cpdist
 
-from matchdb_assets.core.arrays import Floats, Ints
+from matchdb_assets.core.arrays import Floats, Ints, best_in_run, spread
 from matchdb_assets.people.vocabulary import NICKNAMES
 
 Texts = NDArray[np.object_]
@@ -30,6 +30,13 @@ WEIGHTS = {
     "standard_title": 0.5,
 }
 WORD_BREAK = re.compile(r"[ -]+")
+
+
+def codes_of(column: pa.ChunkedArray | pa.Array) -> Ints:
+    """Integer codes in no order, for a column that is only tested for equality. A null is -1."""
+    encoded = pa.chunked_array(column).combine_chunks().dictionary_encode()
+    codes: Ints = encoded.indices.fill_null(-1).to_numpy()
+    return codes
 
 
 class Coded:
@@ -77,15 +84,27 @@ class Coded:
         return similarity
 
 
-def numbered(*keys: Ints) -> Ints:
-    """Number the distinct rows of some columns of codes from 0, in ascending order."""
-    packed = np.zeros(len(keys[0]), np.int64)
+def packed(*keys: Ints) -> Ints:
+    """One key that sorts as some columns of codes do."""
+    whole = np.zeros(len(keys[0]), np.int64)
     for key in keys:
         width = int(key.max(initial=0)) + 2
-        if int(packed.max(initial=0)) * width >= 1 << 62:
-            packed = np.unique(packed, return_inverse=True)[1]
-        packed = packed * width + key + 1
-    return np.unique(packed, return_inverse=True)[1]
+        if int(whole.max(initial=0)) * width >= 1 << 62:
+            whole = np.unique(whole, return_inverse=True)[1]
+        whole = whole * width + key + 1
+    return whole
+
+
+def numbered(*keys: Ints) -> Ints:
+    """Number the distinct rows of some columns of codes from 0, in ascending order."""
+    return np.unique(packed(*keys), return_inverse=True)[1]
+
+
+def crossed(starts: Ints, sizes: Ints, a: Ints, b: Ints) -> tuple[Ints, Ints, Ints]:
+    """For pairs of ranges `a` and `b`: the pair's number, and every position in each with each."""
+    pair, step = spread(np.zeros_like(a), sizes[a] * sizes[b])
+    nth_a, nth_b = np.divmod(step, sizes[b][pair])
+    return pair, starts[a][pair] + nth_a, starts[b][pair] + nth_b
 
 
 def points(weight: float | Floats, similarity: Floats) -> Floats:
@@ -114,19 +133,13 @@ def first_names(column: Coded, a: Ints, b: Ints) -> Floats:
 
 
 def could_be_variants(column: Coded, a: Ints, b: Ints) -> Floats:
-    """1 for first names that share an initial, differ little or are listed as nicknames."""
-    words = column.words
-    initial = words.astype("U1")
-    is_near = initial[a] == initial[b]
-    is_near |= cpdist(words[a], words[b], scorer=OSA.distance, score_cutoff=2) <= 2
-    code = {word: number for number, word in enumerate(words)}
-    listed = [
-        x << 32 | code[other]
-        for word, x in code.items()
-        for other in NICKNAMES.get(word, ())
-        if other in code
-    ]
-    return np.asarray(is_near | np.isin(a << 32 | b, listed), float)
+    """1 for given names that differ little, or of which one may be the other's short form."""
+    x, y = column.words[a], column.words[b]
+    is_near = cpdist(x, y, scorer=OSA.distance, score_cutoff=2) <= 2
+    is_near |= np.fromiter(
+        (p in q or q in p or q in NICKNAMES.get(p, ()) for p, q in zip(x, y, strict=True)), bool
+    )
+    return is_near.astype(float)
 
 
 def surnames(column: Coded, a: Ints, b: Ints) -> Floats:
@@ -135,14 +148,9 @@ def surnames(column: Coded, a: Ints, b: Ints) -> Floats:
     letters = letters.to_numpy(zero_copy_only=False)
     best = _jaro(letters[a], letters[b])
     is_compound = letters != column.words
-    parts = [WORD_BREAK.split(word) for word in column.words[is_compound]]
-    words = dict(zip(np.flatnonzero(is_compound).tolist(), parts, strict=True))
     compound = np.flatnonzero(is_compound[a] | is_compound[b])
-    coverage = [
-        _coverage(words.get(x) or [letters[x]], words.get(y) or [letters[y]])
-        for x, y in zip(a[compound].tolist(), b[compound].tolist(), strict=True)
-    ]
-    best[compound] = np.maximum(best[compound], coverage)
+    words = pc.split_pattern_regex(column.dictionary, WORD_BREAK.pattern)
+    best[compound] = np.maximum(best[compound], _coverage(words, a[compound], b[compound]))
     return np.clip(2 * best - 1, 0, 1)
 
 
@@ -164,17 +172,18 @@ def _jaro(a: Texts, b: Texts) -> Floats:
     return cpdist(a, b, scorer=Jaro.similarity, dtype=np.float64)
 
 
-def _coverage(a: list[str], b: list[str]) -> float:
+def _coverage(names: pa.ListArray, a: Ints, b: Ints) -> Floats:
     """Pair off the most similar words, and average over the shorter name."""
-    close = [
-        (similarity, i, j)
-        for i, x in enumerate(a)
-        for j, y in enumerate(b)
-        if (similarity := Jaro.similarity(x, y)) >= 0.8
-    ]
-    total = 0.0
-    while close:
-        similarity, i, j = max(close)
-        total += similarity
-        close = [pair for pair in close if pair[1] != i and pair[2] != j]
-    return total / min(len(a), len(b))
+    words, starts = names.values.to_numpy(zero_copy_only=False), names.offsets.to_numpy()
+    sizes = np.diff(starts)
+    pair, x, y = crossed(starts, sizes, a, b)
+    similarity = _jaro(words[x], words[y])
+    total = np.zeros(len(a))
+    close = np.flatnonzero(similarity >= 0.8)[::-1]  # Between equals, the later words win.
+    while len(close):
+        best = close[best_in_run(pair[close], similarity[close])]
+        total[pair[best]] += similarity[best]
+        taken = best[np.searchsorted(-pair[best], -pair[close])]
+        close = close[(x[close] != x[taken]) & (y[close] != y[taken])]
+    coverage: Floats = total / np.minimum(sizes[a], sizes[b])
+    return coverage

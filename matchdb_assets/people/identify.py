@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from matchdb_assets.core.engine import Connection, final_select, sql_beside
-from matchdb_assets.people.compare import Coded, numbered
+from matchdb_assets.people.compare import codes_of, numbered
 from matchdb_assets.people.ids import person_year_ids
 from matchdb_assets.people.names import parse_names
 from matchdb_assets.people.vocabulary import GIVEN_NAMES
@@ -47,7 +47,7 @@ def _kinds(lines: pa.Table, parsed: pa.Table) -> pa.Array:
     has_given_name = pc.is_in(named["first"], pa.array(GIVEN_NAMES)).to_numpy()
     has_initial = pc.equal(pc.utf8_length(named["middle"]), 1).fill_null(False).to_numpy()
     # Some software files a whole board in the business-name column.
-    filing = numbered(*(Coded(lines[key]).codes for key in ("ein", "tax_year", "object_id")))
+    filing = numbered(*(codes_of(lines[key]) for key in ("ein", "tax_year", "object_id")))
     n_people = np.bincount(filing[rows], has_given_name, len(lines))
     lists_people = n_people > np.maximum(np.bincount(filing, minlength=len(lines)) / 2, 1)
     is_institution = np.zeros(len(lines), bool)

@@ -1,24 +1,24 @@
 """Ids of lines and of people, by the recipes of the R package synthid."""
 
-import struct
-from collections.abc import Iterable
-
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from xxhash import xxh3_128_hexdigest
 
-# R hashes a string with the header that it would be serialized under: a character vector of length
-# one, the encoding flags of its element, and that element's size in bytes.
-_header = struct.Struct("<4i").pack
 ASCII, UTF8 = 0x00040009, 0x00008009
 
 
-def r_hashes(texts: Iterable[str]) -> list[str]:
-    """What `rlang::hash` gives for each string."""
-    return [
-        xxh3_128_hexdigest(_header(16, 1, ASCII if data.isascii() else UTF8, len(data)) + data)
-        for data in map(str.encode, texts)
-    ]
+def r_hashes(texts: pa.Array) -> pa.Array:
+    """What `rlang::hash` gives for each string.
+
+    R hashes a string with the header that it would be serialized under: a character vector of
+    length one, the encoding flags of its element, and that element's size in bytes.
+    """
+    flags = np.where(pc.string_is_ascii(texts), ASCII, UTF8)
+    fields = np.column_stack(np.broadcast_arrays(16, 1, flags, pc.binary_length(texts)))
+    headers = pa.array(fields.astype("<i4").view("V16").ravel(), pa.binary(16)).cast(pa.binary())
+    serialized = pc.binary_join_element_wise(headers, texts.cast(pa.binary()), b"")
+    return pa.array(list(map(xxh3_128_hexdigest, serialized.to_numpy(False))), pa.string())
 
 
 def person_year_ids(line_keys: pa.Array) -> pa.Array:
@@ -34,5 +34,4 @@ def emp_ids(anchors: pa.Array) -> pa.Array:
 
 
 def _hashed(prefix: str, texts: pa.Array) -> pa.Array:
-    prefixed = pc.binary_join_element_wise(prefix, texts, "")
-    return pa.array(r_hashes(prefixed.to_numpy(zero_copy_only=False)), pa.string())
+    return r_hashes(pc.binary_join_element_wise(prefix, texts, ""))

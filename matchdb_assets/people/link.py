@@ -1,23 +1,22 @@
 """Linking the prepared lines of whole organizations into people."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from matchdb_assets.core.arrays import Ints, run_starts, spread
+from matchdb_assets.core.arrays import Ints, run_starts
 from matchdb_assets.core.engine import Connection, sql_beside
 from matchdb_assets.people import compare
 from matchdb_assets.people.closure import Closure, close
-from matchdb_assets.people.compare import WEIGHTS, Coded, numbered
+from matchdb_assets.people.compare import WEIGHTS, Coded, codes_of, crossed, numbered, packed
 from matchdb_assets.people.identify import identified
 from matchdb_assets.people.ids import emp_ids
 from matchdb_assets.people.judge import Relation, Spelling
 from matchdb_assets.people.pairs import score_pairs
 from matchdb_assets.people.settings import Rules
-from matchdb_assets.people.spellings import spellings_of
+from matchdb_assets.people.spellings import Spellings, spellings_of
 
 # More than any score, so that a line keeps to its own spelling before it takes a similar one.
 SAME_SPELLING = 100
@@ -36,24 +35,27 @@ def link(con: Connection, prepared: pa.Table, rules: Rules) -> Linked:
     is_person = pc.equal(lines["kind"], "person").to_numpy()
     # A superseded line gets no id, but it may anchor one: so an amendment changes nobody's id.
     rows = np.flatnonzero(is_person & is_current if rules.plain else is_person)
-    # Lines are numbered in order of their ids, which then breaks every tie.
-    rows = rows[pc.sort_indices(lines["person_year_id"].take(rows)).to_numpy()]
+    # An organization's lines are numbered in order of their ids, which then breaks every tie.
+    ein = codes_of(lines["ein"])
+    order = pa.table({"ein": ein, "id": lines["person_year_id"]}).take(rows)
+    rows = rows[pc.sort_indices(order, [("ein", "ascending"), ("id", "ascending")]).to_numpy()]
+    ein = ein[rows]
 
-    texts = ("ein", "object_id", "table_id", "edition", "standard_title", *Spelling._fields)
+    texts = ("object_id", "table_id", "edition", "standard_title", *Spelling._fields)
     columns = {name: Coded(lines[name]).of_rows(rows) for name in texts}
-    columns["name"] = Coded(pc.utf8_upper(lines["name"])).of_rows(rows)
     year = lines["tax_year"].fill_null(0).to_numpy()[rows]
     # A year's current lines are one filing, even if upstream put a return in another year's file.
     replaced = np.where(is_current[rows], 0, columns["object_id"].codes + 1)
-    filing = numbered(columns["ein"].codes, year, replaced)
-    closure, differences = _find_people(columns, filing, rules)
+    filing = numbered(ein, year, replaced)
+    spellings = spellings_of(columns, ein, filing, codes_of(pc.utf8_upper(lines["name"]))[rows])
+    closure, differences = _find_people(spellings, columns["standard_title"], filing, rules)
 
     # The line that came first stays first when later years and amendments arrive.
     filed_at = lines["filed_at"].cast(pa.int64()).fill_null(np.iinfo(np.int64).min).to_numpy()
     filed = np.unique(filed_at[rows] * (not rules.plain), return_inverse=True)[1]
     keys = [columns["edition"].codes, filed, year]
     keys += [columns["object_id"].nulls_last, columns["table_id"].nulls_last]
-    by_age = np.argsort(numbered(closure.person, *keys), kind="stable")
+    by_age = np.argsort(packed(closure.person, *keys), kind="stable")
     anchors = np.sort(by_age[run_starts(closure.person[by_age])])
     # People are numbered in order of their anchors' ids.
     number = np.empty(len(rows), np.int64)
@@ -63,9 +65,10 @@ def link(con: Connection, prepared: pa.Table, rules: Rules) -> Linked:
     facts = {"person": person, "filing": filing, "tax_year": year, "differences": differences}
     facts |= {
         name: columns[name].codes
-        for name in ("ein", "standard_title", "first_name", "last_name", "suffix")
+        for name in ("standard_title", "first_name", "last_name", "suffix")
     }
     facts |= {
+        "ein": ein,
         "is_superseded": ~is_current[rows],
         "pay": lines["pay"].take(rows),
         "is_male": pc.equal(lines["gender"], "M").fill_null(False).take(rows),
@@ -97,22 +100,21 @@ def link(con: Connection, prepared: pa.Table, rules: Rules) -> Linked:
     return Linked(lines, closure.links, closure.refused)
 
 
-def _find_people(columns: Mapping[str, Coded], filing: Ints, rules: Rules) -> tuple[Closure, Ints]:
+def _find_people(
+    spellings: Spellings, titles: Coded, filing: Ints, rules: Rules
+) -> tuple[Closure, Ints]:
     """Each line's person, and the bits that say how the names linked to it differ from its own."""
-    spellings, spelling, lines, sizes = spellings_of(columns, filing)
+    table, spelling, lines, sizes = spellings
+    pairs = score_pairs(table, rules)
+    open_pairs = np.flatnonzero(pairs.relation >= Relation.POSSIBLE)
     starts = np.cumsum(sizes) - sizes
-    pairs = score_pairs(spellings, rules)
-    open_pairs = pairs.relation >= Relation.POSSIBLE
-    n_line_pairs = sizes[pairs.left] * sizes[pairs.right] * open_pairs
-    pair, step = spread(np.zeros_like(n_line_pairs), n_line_pairs)
-    left, right = pairs.left[pair], pairs.right[pair]
-    nth_left, nth_right = np.divmod(step, sizes[right])
-    a, b = lines[starts[left] + nth_left], lines[starts[right] + nth_right]
-    distinct = (filing[a] != filing[b]) & ((left != right) | (a < b))
+    pair, a, b = crossed(starts, sizes, pairs.left[open_pairs], pairs.right[open_pairs])
+    pair, a, b = open_pairs[pair], lines[a], lines[b]
+    distinct = (filing[a] != filing[b]) & ((pairs.left != pairs.right)[pair] | (a < b))
     a, b, pair = a[distinct], b[distinct], pair[distinct]
 
-    titles = columns["standard_title"].compare(a, b, compare.jaro, rules.cache)
-    score = np.round(pairs.score[pair] + compare.points(WEIGHTS["standard_title"], titles), 9)
+    similarity = titles.compare(a, b, compare.jaro, rules.cache)
+    score = np.round(pairs.score[pair] + compare.points(WEIGHTS["standard_title"], similarity), 9)
     links = (score >= rules.threshold) | (pairs.relation[pair] == Relation.SAME)
     a, b, pair, score = a[links], b[links], pair[links], score[links]
     if not rules.plain:

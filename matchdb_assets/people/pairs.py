@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from matchdb_assets.core.arrays import Flags, Floats, Ints, spread
 from matchdb_assets.core.components import component_labels
 from matchdb_assets.people import compare
-from matchdb_assets.people.compare import WEIGHTS, Coded
+from matchdb_assets.people.compare import WEIGHTS, Coded, codes_of
 from matchdb_assets.people.judge import LONG_NAME, Relation, Spelling, differences, judge
 from matchdb_assets.people.settings import Rules
 
@@ -41,10 +41,11 @@ def score_pairs(spellings: pa.Table, rules: Rules) -> Pairs:
     columns = {field: Coded(spellings[field]) for field in Spelling._fields}
     rarity = spellings["rarity"].to_numpy()
     surnames = columns["last_name"]
+    places = _surname_places(spellings)
     kept = []
     for left, right in _all_pairs(spellings["block"].to_numpy()):
         if not rules.plain:
-            is_moved = _surname_is_elsewhere(spellings, left, right) | (left == right)
+            is_moved = _surname_is_elsewhere(places, left, right) | (left == right)
             near = is_moved | _share_their_letters(surnames, left, right)
             left, right, is_moved = left[near], right[near], is_moved[near]
         similarity = surnames.compare(left, right, compare.surnames, rules.cache)
@@ -112,13 +113,16 @@ def _share_their_letters(surnames: Coded, left: Ints, right: Ints) -> Flags:
     return near
 
 
-def _surname_is_elsewhere(spellings: pa.Table, left: Ints, right: Ints) -> Flags:
-    """Whether one's surname is the other's first name, middle name, or middle and last together."""
+def _surname_places(spellings: pa.Table) -> Ints:
+    """Codes of the surname, first name, last middle name, and that with the surname run on."""
     middle = pc.replace_substring_regex(spellings["middle_name"], r"^.* ", "")
     run_together = pc.binary_join_element_wise(middle, spellings["last_name"], "")
-    places = [spellings["last_name"], spellings["first_name"], middle, run_together]
-    words = pa.chunked_array([chunk for place in places for chunk in place.chunks], pa.string())
-    last, *elsewhere = Coded(words).codes.astype(np.int32).reshape(len(places), -1)
+    places = _stacked(spellings["last_name"], spellings["first_name"], middle, run_together)
+    return codes_of(places).reshape(4, -1)
+
+
+def _surname_is_elsewhere(places: Ints, left: Ints, right: Ints) -> Flags:
+    last, *elsewhere = places
     last = np.where(last < 0, -2, last)
     found = np.zeros(len(left), bool)
     for a, b in ((left, right), (right, left)):
@@ -144,8 +148,7 @@ def _relations(
         judged = map(judge, _spelled(columns, a), _spelled(columns, b), is_family[a], use_nicknames)
         relation[chosen] = list(judged)
 
-    is_near = _may_share_given_name(columns, left, right)
-    is_near |= _surname_is_elsewhere(spellings, left, right)
+    is_near = _may_share_given_name(spellings, left, right)
     judge_pairs(is_near & (left != right))
     links = relation >= Relation.POSSIBLE
     group = component_labels(len(spellings), left[links], right[links])
@@ -153,17 +156,20 @@ def _relations(
     return relation
 
 
-def _may_share_given_name(columns: dict[str, Coded], left: Ints, right: Ints) -> Flags:
-    first, middle = columns["first_name"], columns["middle_name"]
-    # A null's code, -1, picks what is appended here.
-    is_compound = pc.match_substring_regex(first.dictionary, "[ -]").to_numpy(zero_copy_only=False)
-    is_word = pc.utf8_length(middle.dictionary).to_numpy() > 1
-    has_other_name = (
-        np.append(is_compound, True)[first.codes] | np.append(is_word, False)[middle.codes]
-    )
-    is_near = first.compare(left, right, compare.could_be_variants, cache=True) > 0
-    found: Flags = is_near | has_other_name[left] | has_other_name[right]
+def _may_share_given_name(spellings: pa.Table, left: Ints, right: Ints) -> Flags:
+    """Whether a first name is missing, or may be the other's first name, middle name or surname."""
+    middle = pc.struct_field(pc.extract_regex(spellings["middle_name"], r"^(?P<word>\S\S+)"), 0)
+    words = Coded(_stacked(spellings["first_name"], middle, spellings["last_name"]))
+    first, _, last = words.codes.reshape(3, -1)
+    variants, n = compare.could_be_variants, len(spellings)
+    found: Flags = words.compare(left, right, variants, cache=True) != 0
+    for a, b in ((left, right), (right, left)):
+        found |= (words.compare(a, n + b, variants, cache=True) > 0) | (first[a] == last[b])
     return found
+
+
+def _stacked(*columns: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pa.chunked_array([chunk for column in columns for chunk in column.chunks], pa.string())
 
 
 def _spelled(columns: dict[str, Coded], rows: Ints) -> Iterator[Spelling]:

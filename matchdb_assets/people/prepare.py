@@ -20,10 +20,10 @@ def install(con: Connection) -> None:
 def standard_lines(
     relation: str, fields: Mapping[str, str], others: Sequence[str], history: str
 ) -> str:
-    """A query for the standard form of a relation that numbers each `row`.
+    """A query for the standard form of a relation.
 
-    `fields` gives each field's column, and `others` are the remaining ones. `history` is SQL for
-    the `edition` in which a line arrived, and whether it `is_withdrawn`.
+    `fields` gives each field's column, and `others` are the remaining ones. `history` is SQL for a
+    line's number as `row`, the `edition` in which it arrived, and whether it `is_withdrawn`.
     """
     # An absent field is null, and a blank one is empty.
     values = ", ".join(
@@ -41,7 +41,7 @@ def standard_lines(
         if others
         else "0::UBIGINT"
     )
-    selected = f"SELECT row, {history}, {values}, {content} AS content FROM {relation} AS source"
+    selected = f"SELECT {history}, {values}, {content} AS content FROM {relation} AS source"
     return f"WITH fields AS ({selected}) FROM ({sql_beside(__file__, 'sql/lines.sql')})"
 
 

@@ -75,7 +75,7 @@ def _standard_form(
     con.register("chunk", chunk.rename_columns(names).append_column("row", row))
     columns = {field: names[header] for field, header in fields.items()}
     others = [name for name in names.values() if name not in columns.values()]
-    query = standard_lines("chunk", columns, others, "'' AS edition, false AS is_withdrawn")
+    query = standard_lines("chunk", columns, others, "row, '' AS edition, false AS is_withdrawn")
     return con.sql(query).to_arrow_table()
 
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from matchdb_assets.core.arrays import Ints, rank_in_run, run_starts
-from matchdb_assets.people.compare import Coded, numbered
+from matchdb_assets.core.arrays import Ints, distinct, rank_in_run, run_starts
+from matchdb_assets.people.compare import Coded, numbered, packed
 from matchdb_assets.people.judge import Spelling
 
 # Linking n copies of a name to n others costs n squared, so crowds are linked in slices.
@@ -22,25 +22,27 @@ class Spellings(NamedTuple):
     sizes: Ints
 
 
-def spellings_of(columns: Mapping[str, Coded], filing: Ints) -> Spellings:
-    """`columns` has the lines' `ein`, `standard_title`, the `name` in capitals, and its parts."""
-    code = {name: column.nulls_last for name, column in columns.items()}
-    block = numbered(code["ein"], _slices(code, filing))
-    of_line = numbered(block, *(code[part] for part in ORDER))
-    lines = np.argsort(of_line, kind="stable")
-    starts = run_starts(of_line[lines])
-    examples = lines[starts]
+def spellings_of(columns: Mapping[str, Coded], ein: Ints, filing: Ints, name: Ints) -> Spellings:
+    """`columns` has the lines' `standard_title` and name parts. `name` codes it as filed."""
+    code = {field: columns[field].nulls_last for field in (*ORDER, "standard_title")}
+    block = packed(ein, _slices(code, filing))
+    key = packed(block, *(code[part] for part in ORDER))
+    lines = np.argsort(key, kind="stable")
+    starts = run_starts(key[lines])
+    sizes, examples = np.diff(starts, append=len(lines)), lines[starts]
+    of_line = np.empty_like(lines)
+    of_line[lines] = np.arange(len(starts)).repeat(sizes)
 
-    surname = numbered(code["ein"], code["last_name"])
-    _, names = np.unique(numbered(surname, code["first_name"], code["name"]), return_index=True)
+    surname = numbered(ein[examples], code["last_name"][examples])[of_line]
+    _, names = np.unique(packed(surname, code["first_name"], name), return_index=True)
     n_sharing = np.bincount(surname[names])[surname[examples]]
-    n_names = np.bincount(code["ein"][names])[code["ein"][examples]]
+    n_names = np.bincount(ein[names])[ein[examples]]
     rarity = np.log(n_names / n_sharing) / np.log(np.maximum(n_names, 2))
 
     first = columns["first_name"]
     named = names[first.codes[names] >= 0]
     initial = first.words.astype("U1").view(np.int32)[first.codes[named]]
-    families = np.unique(surname[named] << 32 | initial) >> 32
+    families = distinct(surname[named] << 32 | initial) >> 32
     n_initials = np.bincount(families, minlength=len(surname))[surname[examples]]
 
     table = pa.table(
@@ -51,7 +53,7 @@ def spellings_of(columns: Mapping[str, Coded], filing: Ints) -> Spellings:
             "is_family": n_initials > 2,
         }
     )
-    return Spellings(table, of_line, lines, np.diff(starts, append=len(lines)))
+    return Spellings(table, of_line, lines, sizes)
 
 
 def _slices(code: Mapping[str, Ints], filing: Ints) -> Ints:

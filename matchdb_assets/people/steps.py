@@ -4,7 +4,6 @@ import tempfile
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from matchdb_assets.core.engine import Connection, read_parquet, sql_beside
 from matchdb_assets.people import prepare
@@ -24,10 +23,13 @@ LEDGER_FIELDS = (
 def prepared_year(task: Task) -> str:
     prepare.install(task.con)
     live = sql_beside(__file__, "sql/ledger_lines.sql")
-    filed = f"(SELECT row_number() OVER () AS row, * FROM ({live}))"
     fields = {field: field for field in LEDGER_FIELDS}
-    lines = prepare.standard_lines(filed, fields, [], "edition, is_withdrawn")
-    task.con.execute(f"CREATE OR REPLACE TEMP TABLE lines AS {lines}")
+    lines = prepare.standard_lines(f"({live})", fields, [], "NULL AS row, edition, is_withdrawn")
+    # Numbering the rows as they are read would hold the query to one thread.
+    task.con.execute(f"CREATE OR REPLACE TEMP TABLE unnumbered AS {lines}")
+    task.con.execute(
+        "CREATE OR REPLACE TEMP VIEW lines AS SELECT * REPLACE (rowid AS row) FROM unnumbered"
+    )
     return f"SELECT *, getvariable('partition') AS part FROM ({prepare.prepared(task.con)}\n)"
 
 
@@ -37,14 +39,16 @@ def linked_bucket(task: Task) -> str:
     def make_part(con: Connection, prepared: pa.Table, number: int) -> Path:
         lines = link(con, prepared, Rules()).lines
         part = task.folder / f"part-{number}.parquet"
-        write_part(lines.select(columns).filter(pc.invert(lines["is_withdrawn"])), part)
+        write_part(lines.select([*columns, "is_withdrawn"]), part)
         return part
 
-    workers = task.workspace.config.engine.threads or default_workers()
+    workers = default_workers(task.workspace.config.engine.threads)
     with tempfile.TemporaryDirectory(dir=task.folder) as scratch:
         pieces = task.con.sql(sql_beside(__file__, "sql/one_copy.sql")).to_arrow_reader(
             Options.batch_rows
         )
         batches = Batches(map(pa.table, pieces), Path(scratch))
         parts = batches.each(make_part, Options.batch_rows, workers)
-    return f"FROM {read_parquet(parts)}" if parts else no_rows(task.table.stored_columns)
+    if not parts:
+        return no_rows(task.table.stored_columns)
+    return f"FROM {read_parquet(parts)} WHERE NOT is_withdrawn"

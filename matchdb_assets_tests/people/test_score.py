@@ -19,7 +19,7 @@ def test_ids():
         "PYID-493afb940fa62ceaabf5bbffda3c988d",
     ]
     assert emp_ids(lines)[0].as_py() == "EMP-01F7-761A-F6F4-EF58-F454-AE17-F720-DD43"
-    assert r_hashes(["cluster-A", "JOSÉ"]) == [
+    assert r_hashes(pa.array(["cluster-A", "JOSÉ"])).to_pylist() == [
         "8cd04b49699d42974d064694879d536d",
         "da6e721e45c71af1e62ece78ac93170d",
     ]

@@ -1,16 +1,10 @@
 -- Grain: one row per live line. A return that upstream has withdrawn, as it may when an amendment
 -- arrives, stays as it last stood, because people's ids may be anchored in it.
-WITH withdrawn AS (
-    SELECT ein, object_id, max(last_seq) AS last_seq
-    FROM officer_filed
-    GROUP BY ein, object_id
-    HAVING bool_and(closed_in IS NOT NULL)
-),
-
--- A return belongs to the first version that held it, even if a line was corrected later.
-arrivals AS (
+WITH returns AS (
     SELECT
         ein, object_id,
+        if(bool_and(closed_in IS NOT NULL), max(last_seq), NULL) AS withdrawn_after,
+        -- A return belongs to the first version that held it, even if a line was corrected later.
         -- Zeros make v3_10 sort after v3_9.
         array_to_string([
             lpad(number, 8, '0')
@@ -26,6 +20,5 @@ SELECT
     edition,
     closed_in IS NOT NULL AS is_withdrawn
 FROM officer_filed
-JOIN arrivals USING (ein, object_id)
-LEFT JOIN withdrawn USING (ein, object_id)
-WHERE closed_in IS NULL OR officer_filed.last_seq = withdrawn.last_seq
+JOIN returns USING (ein, object_id)
+WHERE closed_in IS NULL OR last_seq = withdrawn_after
