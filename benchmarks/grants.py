@@ -1,17 +1,23 @@
 """How right and how complete `recipient_ein` is: `python -m benchmarks.grants WORKSPACE`.
 
 The workspace has zips of `irs_xml` and months of the BMF pinned. A copy of it gets the same zips
-without Schedule I's EINs, which are then the answers. Given a number in place of a workspace, it
-generates a sample of that scale, and measures the speed.
+without Schedule I's EINs, which are then the answers. Name the folders of the matching benchmarks
+after it, and the lines on which the matcher was fitted are counted apart.
+
+Given a number in place of a workspace, it generates a sample of that scale, and measures the speed.
 """
 
+import csv
 import re
 import shutil
 import sys
 import tempfile
 import zipfile
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
+
+import pyarrow as pa
 
 from matchdb_assets import api
 from matchdb_assets.core.engine import read_parquet, records
@@ -30,6 +36,8 @@ HELD = """
 """
 PRECISION = """
     SELECT
+        stated.stated_ein IN (SELECT to_ein(ein) FROM fitted WHERE ein <> '')
+            OR upper(stated.recipient_name) IN (SELECT upper(name) FROM fitted) AS was_fitted,
         count(*) AS lines,
         count(hidden.recipient_ein) AS given_an_ein,
         count_if(hidden.recipient_ein = stated.stated_ein) AS same_as_stated,
@@ -37,7 +45,7 @@ PRECISION = """
         count_if(stated.stated_ein IN (SELECT ein FROM grant_reference)) AS in_the_reference,
         round(same_as_stated / in_the_reference, 4) AS recall
     FROM grant_paid AS stated JOIN hidden USING (funder_ein, tax_year, line)
-    WHERE stated.stated_ein IS NOT NULL
+    WHERE stated.stated_ein IS NOT NULL GROUP BY ROLLUP (was_fitted) ORDER BY was_fitted
 """
 DIFFERING = """
     SELECT stated.recipient_name, stated.recipient_city, stated.stated_ein, hidden.recipient_ein,
@@ -99,7 +107,19 @@ def speed(scale: float, folder: str) -> None:
         print(*records(con, AGAINST_TRUTH))
 
 
-def accuracy(workspace: Workspace) -> None:
+def labelled(benchmarks: Sequence[str]) -> pa.Table:
+    def column(file: str, name: str) -> pa.Array:
+        texts = (Path(folder, file).read_text("utf-8") for folder in benchmarks)
+        return pa.array(
+            [row[name] for text in texts for row in csv.DictReader(text.splitlines())], pa.string()
+        )
+
+    return pa.table(
+        {"ein": column("answers.csv", "true_ein"), "name": column("queries.csv", "name")}
+    )
+
+
+def accuracy(workspace: Workspace, fitted: pa.Table) -> None:
     build_tables(workspace, GRANT_PAID)
     with tempfile.TemporaryDirectory() as folder:
         build_tables(copy := without_eins(workspace, Path(folder)), GRANT_PAID)
@@ -107,6 +127,7 @@ def accuracy(workspace: Workspace) -> None:
             hidden = con.sql("FROM grant_paid WHERE form = '990'").to_arrow_table()
     with stored_views(workspace, GRANT_PAID, GRANT_REFERENCE) as con:
         con.register("hidden", hidden)
+        con.register("fitted", fitted)
         con.execute(HELD)
         for query in (PRECISION, DIFFERING, SHARES):
             print(*records(con, query), sep="\n")
@@ -117,4 +138,4 @@ if __name__ == "__main__":
         with tempfile.TemporaryDirectory() as scratch:
             speed(float(sys.argv[1]), scratch)
     else:
-        accuracy(Workspace.existing(sys.argv[1]))
+        accuracy(Workspace.existing(sys.argv[1]), labelled(sys.argv[2:]))
