@@ -20,11 +20,11 @@ const linked = (ein, name) => (ein ? el("a", { href: pageOf(ein) }, name ?? bare
 const line = (text, about, aside) => el("li", el("div", el("p", text), el("p.quiet", about)), el("p.quiet", aside));
 
 // A section with nothing in it is left out, and a long one shows its first lines.
-function section(title, lines) {
+function section(title, lines, nFirst = FIRST_LINES) {
   if (!lines.length) return null;
-  const list = el("ul.lines", lines.slice(0, FIRST_LINES));
+  const list = el("ul.lines", lines.slice(0, nFirst));
   const all = button(".link", () => (fill(list, lines), all.remove()), `Show all ${count(lines.length)}`);
-  return el("section.panel", el("h2", title), list, lines.length > FIRST_LINES && all);
+  return el("section.panel", el("h2", title), list, lines.length > nFirst && all);
 }
 
 function standing(inWords, card) {
@@ -37,9 +37,11 @@ function standing(inWords, card) {
   );
 }
 
-function grants(row) {
-  const about = joined([plural(row.n_grants, "grant"), years(row)]);
-  return line(linked(row.other_ein, row.name), about, row.amount !== null && el("b", dollars(row.amount)));
+// These are only the largest, so "Show all" would not be true of them.
+function grants(title, rows) {
+  const about = (row) => joined([plural(row.n_grants, "grant"), years(row)]);
+  const lines = rows.map((row) => line(linked(row.other_ein, row.name), about(row), row.amount !== null && el("b", dollars(row.amount))));
+  return section(title, lines, Infinity);
 }
 
 // Revenue and expenses as a pair of bars for each return, the latest first.
@@ -53,7 +55,7 @@ function finances(returns) {
   const lines = returns.toReversed().map((row) =>
     el(
       "li.spell",
-      el("div", el("p", String(row.tax_year)), el("p.quiet", joined([`Form ${row.form}`, row.assets !== null && `assets ${dollars(row.assets)}`]))),
+      el("div", el("p", String(row.tax_year)), el("p.quiet", joined([`Form ${row.form.replace(/(?<=\d)(?=[A-Z])/, "-")}`, row.assets !== null && `assets ${dollars(row.assets)}`]))),
       el(".bars", figure("Revenue", row.revenue, ".track"), figure("Expenses", row.expenses, ".track.past")),
     ),
   );
@@ -83,15 +85,14 @@ export async function draw(main, about, ein) {
       ),
       standing(record.in_words, card),
       finances(returns),
+      funders.length + grantees.length > 0 && el(".columns", grants("Its largest funders", funders), grants("Its largest grantees", grantees)),
       section("Names", timeline(names, (row) => row.name, axis)),
       section("Addresses", timeline(addresses, place, axis)),
       el(
         ".columns",
-        section("Its largest funders", funders.map(grants)),
-        section("Its largest grantees", grantees.map(grants)),
         section("Officers and directors", people.map((row) => line(row.name, row.title, years(row)))),
         section("Relatives", relations.map((row) => line(linked(row.related_ein, row.name), TIES[row.role], years(row)))),
-        section("Families", clusters.map((row) => line(linked(row.central_ein, row.label), FAMILIES[row.cluster_type], plural(row.size, "member")))),
+        section("Families", clusters.map((row) => line(linked(row.central_ein, row.label?.replace("|", ", ")), FAMILIES[row.cluster_type], plural(row.size, "member")))),
         section("Events", events.map((row) => line(about.words.event[row.event], null, row.event_date))),
       ),
     ),
