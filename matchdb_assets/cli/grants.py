@@ -48,7 +48,8 @@ def grants(
     if as_json:
         print_json({"grants": found.to_pylist()})
     elif output:
-        click.echo(f"Wrote {_counted(len(found))} to {output}")
+        whose = dict.fromkeys(map(_title, found.select(["ein", "name"]).to_pylist()))
+        click.echo("\n".join([*whose, f"Wrote {_counted(len(found))} to {output}"]))
     elif not len(found):
         click.echo("The returns in this release list no such grant.")
     else:
@@ -59,8 +60,7 @@ def grants(
 def _print_side(rows: Sequence[Row], limit: int) -> None:
     """An organization's grants in one direction."""
     is_made = rows[0]["direction"] == "made"
-    name = rows[0]["funder_name" if is_made else "recipient_name"] or ""
-    click.secho(f"{rows[0]['ein'][4:]}  {name}  {rows[0]['direction']} {_total(rows)}", bold=True)
+    click.secho(f"{_title(rows[0])}  {rows[0]['direction']} {_total(rows)}", bold=True)
     for year, grouped in groupby(rows, itemgetter("tax_year")):
         of_year = list(grouped)
         click.echo(f"\n  {year}: {_total(of_year)}")
@@ -70,6 +70,10 @@ def _print_side(rows: Sequence[Row], limit: int) -> None:
         if n_more := len(of_year) - len(shown):
             click.echo(f"    and {n_more:,} more, which --limit 0 or -o FILE lists")
     click.echo()
+
+
+def _title(row: Row) -> str:
+    return f"{row['ein'][4:]}  {row['name'] or ''}"
 
 
 def _cells(row: Row, is_made: bool, width: int) -> Sequence[object]:

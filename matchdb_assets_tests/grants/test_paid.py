@@ -173,10 +173,28 @@ def test_the_command_lists_grants_by_year_or_writes_a_sheet(released, tmp_path):
     listed = json.loads(run(grants_command.grants, released, "010000001", "--received", "--json"))
     assert [row["amount"] for row in listed["grants"]] == [1000, 500, 50, 7]
     assert "no such grant" in run(grants_command.grants, released, "010000001", "--year", 1999)
-    run(grants_command.grants, released, "Kent River Library", "-o", tmp_path / "out.xlsx")
+    said = run(grants_command.grants, released, "Kent River Library", "-o", tmp_path / "out.xlsx")
+    assert said.startswith("01-0000001 KENT RIVER LIBRARY Wrote 4 grants")
     assert sum(map(int, read_list(tmp_path / "out.xlsx")["amount"].to_pylist())) == 1557
     with pytest.raises(MatchdbError, match="nothing on EIN-55-0000001"):
         api.grants("550000001", data=released.root)
+
+
+def test_received_grants_are_headed_by_the_name_on_record_else_as_written(released):
+    text = run(grants_command.grants, released, "010000003", "510000009")
+    assert "01-0000003 HARBOR LIGHT THEATER received" in text
+    assert "51-0000009 CITY OF DOVER received" in text
+
+
+@pytest.mark.slow
+def test_lookup_has_what_funders_wrote_where_only_the_zips_give_it(workspace):
+    pin_bmf(workspace, "2026-03", BMF)
+    pin_zip(workspace, [tax_return("900000002", "990", SCHEDULE_I)])
+    release_directly(workspace)
+    for as_of in (None, "2024"):
+        found = api.lookup("510000009", as_of=as_of, data=workspace.root)
+        assert found["names"]["name"].to_pylist() == ["CITY OF DOVER"]
+        assert found["addresses"]["source"].to_pylist() == ["schedi"]
 
 
 def test_lookup_shows_funders_grantees_and_returns(released):

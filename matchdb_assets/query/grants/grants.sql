@@ -11,14 +11,26 @@ listed AS MATERIALIZED (
     )
     WHERE list_contains(getvariable('directions'), direction)
         AND (len(getvariable('years')) = 0 OR list_contains(getvariable('years')::BIGINT[], tax_year))
+),
+
+named AS (
+    SELECT ein, name FROM whole.profile WHERE ein IN (FROM wanted)
+),
+
+-- For one that has no name of its own on record, as a government may not.
+written AS (
+    SELECT ein, mode(recipient_name ORDER BY recipient_name) AS name
+    FROM listed WHERE direction = 'received' GROUP BY ein
 )
 
 SELECT
-    ein, direction, tax_year, funder_ein, funder_name, funder_city, funder_state,
+    ein, coalesce(named.name, written.name) AS name, direction, tax_year, funder_ein, funder_name, funder_city, funder_state,
     recipient_ein, recipient_name, recipient_city, recipient_state, recipient_country,
     amount, noncash_amount, purpose, recipient_kind, basis, tier, is_contradicted, suggested_ein,
     form, object_id
 FROM listed
+LEFT JOIN named USING (ein)
+LEFT JOIN written USING (ein)
 LEFT JOIN (
     SELECT ein AS funder_ein, name AS funder_name, city AS funder_city, state AS funder_state
     FROM whole.profile WHERE ein IN (SELECT funder_ein FROM listed)

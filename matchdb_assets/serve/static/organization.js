@@ -5,6 +5,7 @@ import { pageOf, read } from "./server.js";
 import { timeline, yearsOf } from "./timeline.js";
 
 const FIRST_LINES = 8;
+const SHOWN = "card,entity,standing,names,addresses,events,websites,relations,clusters,people,returns,funders,grantees";
 const TIES = { parent: "Its group's parent", member: "In its group", named: "Named on its return", named_by: "Names it on a return" };
 const FAMILIES = {
   group_exemption: "Group exemption",
@@ -63,7 +64,7 @@ function finances(returns) {
 }
 
 export async function draw(main, about, ein) {
-  const record = await read(`/api/organizations/${ein}`);
+  const record = await read(`/api/organizations/${ein}?sections=${SHOWN}`);
   const { names, addresses, events, websites, relations, clusters, people = [], returns = [], funders = [], grantees = [] } = record;
   const card = record.card ?? record.entity[0];
   const name = card.name ?? names[0]?.name ?? bareEin(card.ein);
