@@ -1,6 +1,7 @@
 """Accuracy and speed of `matchdb dedupe` and of `FuzzyDeduper`, with no release to consult.
 
 python -m benchmarks.dedupe accuracy
+python -m benchmarks.dedupe neighbours [STATES...]
 python -m benchmarks.dedupe scaling [ROWS...]
 python -m benchmarks.dedupe fuzzy [NAMES...]
 """
@@ -19,7 +20,7 @@ import pyarrow as pa
 
 from benchmarks.matching_labels import BENCHMARKS, DATA
 from benchmarks.timing import command
-from matchdb_assets import api, plans
+from matchdb_assets import api, normalizer, plans
 from matchdb_assets.lists import write_list
 
 FIELDS = ["name", "street", "city", "state", "zip"]
@@ -46,6 +47,18 @@ RESPELLED = """
     UNION ALL SELECT name[:place - 1] || name[place + 1:], street, city, state, zip[:5] FROM placed
     UNION ALL SELECT 'The ' || lower(name), NULL, city, state, NULL FROM chosen WHERE dice % 2 = 0
 """
+# One month's rows of some states.
+STATES = """
+    SELECT EIN AS true_ein, NAME AS name, {dba} AS dba, STREET AS street, CITY AS city,
+        STATE AS state, ZIP AS zip, STREET AS street_raw, NULL AS unit_raw, STATE AS state_raw,
+        ZIP AS zip_raw, NULL AS zip_plus4_raw
+    FROM read_csv({files}, all_varchar = true)
+"""
+# Rows with one name, second name and address are twins: nothing in the list tells them apart.
+WITH_TWINS = """
+    SELECT *, min(true_ein) OVER (PARTITION BY name_key, dba, street_key, zip5) AS first_twin
+    FROM ({keys})
+"""
 
 
 def engine() -> duckdb.DuckDBPyConnection:
@@ -60,6 +73,15 @@ def scores(truth: np.ndarray, found: np.ndarray) -> tuple[float, float, float]:
 
     right, claimed, true = pairs(zip(truth, found, strict=True)), pairs(found), pairs(truth)
     return right / max(claimed, 1), right / true, 2 * right / (claimed + true)
+
+
+def entities_of(*lists: pa.Table) -> np.ndarray:
+    """What the command makes of these rows, with their EINs hidden."""
+    with tempfile.TemporaryDirectory() as folder:
+        files = [Path(folder, f"{number}.csv") for number in range(len(lists))]
+        for rows, file in zip(lists, files, strict=True):
+            write_list(rows.select([n for n in rows.column_names if n in [*FIELDS, "dba"]]), file)
+        return api.dedupe(*files, use_release=False, store=":memory:").rows["entity_id"].to_numpy()
 
 
 @click.group()
@@ -77,11 +99,7 @@ def accuracy() -> None:
         con.sql(f"FROM {rows} ORDER BY ALL").to_arrow_table()
         for rows in ("queries", "bmf SEMI JOIN queries USING (true_ein)")
     ]
-    with tempfile.TemporaryDirectory() as folder:
-        files = [Path(folder, name) for name in ("queries.csv", "bmf.csv")]
-        for rows, file in zip(lists, files, strict=True):
-            write_list(rows.select(FIELDS), file)
-        ours = api.dedupe(*files, use_release=False, store=":memory:").rows["entity_id"].to_numpy()
+    ours = entities_of(*lists)
     rows = pa.concat_tables(lists)
     truth = rows["true_ein"].cast(pa.int64()).to_numpy()
     found = {"matchdb": ours} | {f"Splink at {t}": each for t, each in clusterings(rows).items()}
@@ -94,6 +112,49 @@ def accuracy() -> None:
                 name, *both[0], *both[1]
             )
         )
+
+
+@main.command()
+@click.argument("states", nargs=-1)
+def neighbours(states: tuple[str, ...]) -> None:
+    """Every BMF row of some states, which should all stay apart, and the queries for those rows."""
+    con = duckdb.connect().execute(f"CREATE TABLE queries AS {QUERIES}")
+    normalizer.install(con)
+    # The rules were written on DC, KS, LA, NH and VT.
+    states = states or ("AR", "CT", "ME", "MT", "OK")
+    files = [f"{DATA}/bmf/2026-04/eo_{state.lower()}.csv.gz" for state in states]
+    for title, dba in (("name and address", "NULL::VARCHAR"), ("with SORT_NAME", "SORT_NAME")):
+        raw = f"({STATES.format(dba=dba, files=files)})"
+        keyed = normalizer.names_sql(f"({normalizer.addresses_sql(raw)})", "name")
+        con.execute(f"CREATE OR REPLACE TABLE listed AS {WITH_TWINS.format(keys=keyed)}")
+        listed, asked = (
+            con.sql(f"{rows} ORDER BY ALL").to_arrow_table()
+            for rows in (
+                f"SELECT first_twin, true_ein, name_key, dba, {', '.join(FIELDS)} FROM listed",
+                "SELECT first_twin, queries.* FROM queries JOIN listed USING (true_ein)",
+            )
+        )
+        entity = entities_of(listed, asked)
+        twin, ein = (
+            np.concatenate([rows[name].to_numpy() for rows in (listed, asked)])
+            for name in ("first_twin", "true_ein")
+        )
+        is_listed = np.arange(len(ein)) < len(listed)
+        is_first = is_listed & (twin == ein)
+        n_joined = is_first.sum() - len(set(entity[is_first]))
+        keys = listed["name_key"].to_numpy()[is_first[is_listed]]
+        n_unlike = len(set(zip(entity[is_first], keys, strict=True))) - len(set(entity[is_first]))
+        is_scored = is_first | ~is_listed
+        print(
+            f"{title}: {len(listed):,} BMF rows, {len(asked):,} queries, "
+            f"{len(listed) - is_first.sum():,} later twins, "
+            f"{n_joined:,} other rows wrongly joined, {n_unlike:,} of them under another name"
+        )
+        for name, found in (
+            ("without later twins", scores(twin[is_scored], entity[is_scored])),
+            ("with them", scores(ein, entity)),
+        ):
+            print("  {:<20} precision {:.3f}, recall {:.3f}, F1 {:.3f}".format(name, *found))
 
 
 @main.command()

@@ -8,7 +8,7 @@ from rapidfuzz.distance import Indel
 from rapidfuzz.process import cpdist
 
 from matchdb_assets.core.arrays import Flags, Ints
-from matchdb_assets.matching.places import town_of
+from matchdb_assets.matching.places import STATE_NUMBERS, place_words, town_of
 from matchdb_assets.matching.terms import doors_of
 from matchdb_assets.plans.alike.names import keys_of
 
@@ -17,8 +17,11 @@ class Nearness(IntEnum):
     OTHER_STATE = 0
     OTHER_TOWN = 1
     UNKNOWN = 2
-    TOWN = 3
-    BUILDING = 4
+    # In one town, at two street addresses.
+    OTHER_DOOR = 3
+    # In one town, where one of them has no street address.
+    TOWN = 4
+    BUILDING = 5
 
 
 class Addresses:
@@ -34,8 +37,15 @@ class Addresses:
             cities.indices
         )
         self.town, self.state, self.zip = map(keys_of, (self.town_names, state, zip5))
+        self._states = state
         self.street = street.to_numpy(zero_copy_only=False)
+        self._street_key = keys_of(street)
         self.door = keys_of(pa.array(doors_of(street), pa.string()))
+
+    def place_words(self, records: Ints) -> list[str]:
+        """For each record, the words by which a name may say that it is there."""
+        towns, states = (each.take(records).to_pylist() for each in (self.town_names, self._states))
+        return list(map(place_words, towns, (STATE_NUMBERS.get(state, 0) for state in states)))
 
     def nearness(self, a: Ints, b: Ints) -> Ints:
         def both(key: np.ndarray) -> Flags:
@@ -50,8 +60,11 @@ class Addresses:
         at_door = same(self.door) & in_town
         streets = self.street[a[at_door]], self.street[b[at_door]]
         at_door[at_door] = cpdist(*streets, scorer=Indel.normalized_similarity) >= 0.7
-        return np.select(
-            [at_door, in_town, in_two_states, in_two_towns],
-            [Nearness.BUILDING, Nearness.TOWN, Nearness.OTHER_STATE, Nearness.OTHER_TOWN],
-            Nearness.UNKNOWN,
-        )
+        levels = {
+            Nearness.BUILDING: at_door,
+            Nearness.OTHER_DOOR: in_town & both(self._street_key) & ~same(self._street_key),
+            Nearness.TOWN: in_town,
+            Nearness.OTHER_STATE: in_two_states,
+            Nearness.OTHER_TOWN: in_two_towns,
+        }
+        return np.select([*levels.values()], [*levels], Nearness.UNKNOWN)

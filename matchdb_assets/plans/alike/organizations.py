@@ -1,23 +1,23 @@
 """Records that are one organization, by their names and how near their addresses are."""
 
-from functools import reduce
-from operator import or_
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from matchdb_assets.core.arrays import Flags, Floats, Ints, best_in_run
 from matchdb_assets.matching import readings
-from matchdb_assets.matching.words import Kind, kind_of, words_of
+from matchdb_assets.matching.words import Kind, words_of
 from matchdb_assets.plans.alike.addresses import Addresses, Nearness
 from matchdb_assets.plans.alike.names import Keys, RecordNames, keys_of
 from matchdb_assets.plans.alike.pairs import Pairs, neighbours, without_bridges
+from matchdb_assets.plans.alike.relatives import is_relative, kinds_in
 
 # The likeness that two names need, by `Nearness`.
-NEEDED = np.array([0.95, 0.95, 0.93, 0.9, 0.85])
-# A name at more addresses than this in one town is shared by chapters.
-MOST_DOORS = 4
+NEEDED = np.array([0.95, 0.95, 0.93, 0.9, 0.9, 0.85])
+# What the addresses add to a pair's score, by `Nearness`.
+ADDRESS_SCORE = np.array([0, 0.1, 0.2, 0.3, 0.3, 0.4])
+# A name at more addresses of one town than this, or in more towns, is shared by chapters.
+MOST_DOORS, MOST_TOWNS = 4, 2
 # Bodies with these words have namesakes in many towns, even under a state's name.
 LOCAL_BODY = (Kind.CONGREGATION | Kind.UNIT | Kind.BRANCH | Kind.GREEK).value
 LOCAL_WORDS = {"PTA", "PTO", "PTSA", "PARENT", "LEGION", "AUXILIARY", "VFW", "ORDER", "FFA"}
@@ -57,8 +57,10 @@ class _Records:
         owners = np.array([record for record, _ in others], np.int64)
         texts = pa.array([text for _, text in others], pa.string())
         self.owner = np.concatenate([np.tile(np.arange(self._size), 2), owners])
+        # A bare number is no name, but it tells one chapter from another.
+        second = pc.replace_substring_regex(records["dba"], r"^\PL*\d\PL*$", r"UNIT \0")
         self._names = RecordNames(
-            pa.chunked_array([*records["name"].chunks, *records["dba"].chunks, texts])
+            pa.chunked_array([*records["name"].chunks, *second.chunks, texts])
         )
         self._words = keys_of(pc.replace_substring(self._names.words, " ", ""))
         self._n_names = np.bincount(self.owner, self._words > 0, self._size)
@@ -66,6 +68,7 @@ class _Records:
         town = np.where(at.town > 0, at.town, at.zip)[self.owner]
         self._n_towns = _n_places(self._words, town)
         self._is_shared = _n_places(self._words + 5 * town, at.door[self.owner]) > MOST_DOORS
+        self._is_second = np.arange(len(self.owner)) // self._size == 1
 
     def candidates(self) -> tuple[Ints, Ints]:
         """Pairs of names that are spelled alike, or share a town and a rare word, or a door."""
@@ -88,51 +91,109 @@ class _Records:
 
     def scores(self, left: Ints, right: Ints) -> Floats:
         """For pairs of names: 0 unless their records are one organization."""
-        nearness = self._addresses.nearness(self.owner[left], self.owner[right])
+        a, b = self.owner[left], self.owner[right]
+        nearness = self._addresses.nearness(a, b)
+        is_open = ~self._are_chapters(left, right, nearness)
         is_far = nearness <= Nearness.OTHER_TOWN
-        is_open = ~is_far | (self._words[left] == self._words[right])
-        is_open[is_far & is_open] = self._may_have_moved(
-            left[is_far & is_open], right[is_far & is_open]
-        )
-        is_open &= (nearness == Nearness.BUILDING) | ~(
-            self._is_shared[left] | self._is_shared[right]
-        )
-        found = self._names.compare(left[is_open], right[is_open])
-        is_same = (found.likeness >= NEEDED[nearness[is_open]]) & ~found.is_distinct
+        is_open &= ~is_far | (self._words[left] == self._words[right])
+        # The chapters of many bodies have one second name, such as TOPEKA CHAPTER.
+        n_second = self._is_second[left].astype(int) + self._is_second[right]
+        is_open &= n_second <= np.where(is_far, 0, 1)
+        far = np.flatnonzero(is_far & is_open)
+        is_open[far] = self._may_have_moved(left[far], right[far], nearness[far])
+
+        pair = np.flatnonzero(is_open)
+        found = self._names.compare(left[pair], right[pair])
+        is_alike = (found.likeness >= NEEDED[nearness[pair]]) & ~found.is_distinct
+        pair, likeness = pair[is_alike], found.likeness[is_alike]
         score = np.zeros(len(left))
-        score[is_open] = is_same * (0.6 * found.likeness + 0.1 * nearness[is_open])
+        score[pair] = 0.6 * likeness + ADDRESS_SCORE[nearness[pair]]
+        score[pair] *= ~self._are_relatives(left[pair], right[pair], nearness[pair])
+        score[pair] *= ~self._only_says_where(left[pair]) & ~self._only_says_where(right[pair])
         return score.round(3)
 
     def are_apart(self, a: Ints, b: Ints) -> Flags:
         """Whether two records that are not linked must not be joined through a third."""
-        is_far = self._addresses.nearness(a, b) <= Nearness.OTHER_TOWN
-        is_far[is_far] = ~self._may_have_moved(a[is_far], b[is_far])
+        nearness = self._addresses.nearness(a, b)
+        is_far = nearness <= Nearness.OTHER_TOWN
+        is_far[is_far] = ~self._may_have_moved(a[is_far], b[is_far], nearness[is_far])
+        are_chapters = (nearness == Nearness.OTHER_DOOR) & self._are_chapters(a, b, nearness)
         have_one_name = (self._n_names[a] == 1) & (self._n_names[b] == 1)
         differ = have_one_name & self._names.compare(a, b).is_distinct
-        return np.asarray(is_far | differ | self.have_other_trade_names(a, b))
+        return np.asarray(is_far | are_chapters | differ | self.have_other_trade_names(a, b))
 
     def have_other_trade_names(self, a: Ints, b: Ints) -> Flags:
         """Chapters often share a legal name, and are told apart by the second."""
         a, b = a + self._size, b + self._size
         differ: Flags = (self._words[a] > 0) & (self._words[b] > 0)
-        differ[differ] = self._names.compare(a[differ], b[differ]).is_distinct
+        a, b = a[differ], b[differ]
+        found = self._names.compare(a, b)
+        differ[differ] = found.is_distinct | self._are_relatives(
+            a, b, np.full(len(a), Nearness.BUILDING)
+        )
         return differ
 
-    def _may_have_moved(self, left: Ints, right: Ints) -> Flags:
+    def _are_chapters(self, left: Ints, right: Ints, nearness: Ints) -> Flags:
+        """Whether so many use either name that only one address would show them to be one."""
+        in_town = (self._is_shared[left] | self._is_shared[right]) & (nearness < Nearness.BUILDING)
+        in_many_towns = np.maximum(self._n_towns[left], self._n_towns[right]) > MOST_TOWNS
+        return np.asarray(in_town | (in_many_towns & (nearness == Nearness.OTHER_DOOR)))
+
+    def _are_relatives(self, left: Ints, right: Ints, nearness: Ints) -> Flags:
+        """For pairs of names that are alike, whether what differs still shows two bodies."""
+        pair = np.flatnonzero(self._words[left] != self._words[right])
+        unmatched = self._names.unmatched(left[pair], right[pair])
+        is_judged = nearness[pair] == Nearness.OTHER_DOOR
+        is_judged[list(unmatched)] = True
+        judged = np.flatnonzero(is_judged)
+        sides = left[pair[judged]], right[pair[judged]]
+        places = zip(
+            *(self._addresses.place_words(self.owner[side]) for side in sides), strict=True
+        )
+        found = np.zeros(len(left), bool)
+        for n, place, *names in zip(judged.tolist(), places, *map(self._texts, sides), strict=True):
+            ours, theirs = map(str.split, names)
+            at = " ".join(place).split(), int(nearness[pair[n]])
+            only_ours, only_theirs = unmatched[n]
+            found[pair[n]] = is_relative(ours, theirs, only_ours, *at)
+            found[pair[n]] |= is_relative(theirs, ours, only_theirs, *at)
+        return found
+
+    def _only_says_where(self, names: Ints) -> Flags:
+        """Whether each is a second name that gives just a chapter's town, number or college."""
+        found: Flags = self._is_second[names]
+        second, record = names[found], self.owner[names[found]]
+        places = self._addresses.place_words(record)
+        found[found] = list(map(_is_a_place, self._texts(second), self._texts(record), places))
+        return found
+
+    def _may_have_moved(self, left: Ints, right: Ints, nearness: Ints) -> Flags:
         """Whether a name in two towns is one body's: it says where it is, and is in no third."""
-        is_rare = self._n_towns[left] <= 2
-        names = self._names.words.take(left[is_rare]).fill_null("").to_pylist()
+        is_rare = self._n_towns[left] <= MOST_TOWNS
+        # Each state has its Madison, and each Madison its historical society.
+        in_one_state = nearness[is_rare] == Nearness.OTHER_TOWN
         towns = (
-            self._addresses.town_names.take(self.owner[side[is_rare]]).to_pylist()
+            pc.if_else(in_one_state, self._addresses.town_names.take(self.owner[side[is_rare]]), "")
             for side in (left, right)
         )
-        is_rare[is_rare] = list(map(_says_where, names, *towns))
+        names = self._texts(left[is_rare])
+        is_rare[is_rare] = list(map(_says_where, names, *(each.to_pylist() for each in towns)))
         return np.asarray(is_rare)
+
+    def _texts(self, names: Ints) -> list[str]:
+        texts: list[str] = self._names.words.take(names).fill_null("").to_pylist()
+        return texts
+
+
+def _is_a_place(second: str, first: str, place_words: str) -> bool:
+    kinds = kinds_in(set(second.split()).difference(place_words.split()))
+    is_host = kinds & Kind.CAMPUS.value and not kinds_in(first.split()) & Kind.INSTITUTION.value
+    return bool(is_host or not kinds & Kind.PLAIN.value)
 
 
 def _says_where(name: str, *towns: str) -> bool:
     words = set(name.split())
-    kinds = reduce(or_, map(kind_of, words), 0)
+    kinds = kinds_in(words)
     if kinds & LOCAL_BODY or words & LOCAL_WORDS:
         return False
     return bool(kinds & Kind.STATE.value) or any(

@@ -1,0 +1,43 @@
+"""Names that are much alike, and still those of two bodies: X and X INSTITUTE, or X FUND."""
+
+from collections.abc import Iterable
+from functools import reduce
+from operator import or_
+
+from matchdb_assets.matching.words import Kind, kind_of
+from matchdb_assets.plans.alike.addresses import Nearness
+from matchdb_assets.plans.alike.names import Unmatched
+
+Words = list[str]
+
+# People add these to a name, or leave them out, to say what the body is.
+DESCRIPTION = (Kind.CONGREGATION | Kind.CARE).value
+FUNDS = {"FUND", "TRUST"}
+# A longer name is seldom another body's in another order.
+FEW_WORDS = 3
+
+
+def kinds_in(words: Iterable[str]) -> int:
+    return reduce(or_, map(kind_of, words), 0)
+
+
+def is_relative(name: Words, other: Words, added: Unmatched, places: Words, nearness: int) -> bool:
+    """Whether `name` is another body's than `other`, which lacks its `added` words.
+
+    The words of their `places` do not count. The less the addresses say for the pair, the smaller
+    the difference that parts it.
+    """
+    added = {word: kind for word, kind in added.items() if word not in places}
+    if any(kind & Kind.PLAIN.value and not kind & DESCRIPTION for kind in added.values()):
+        return True
+    if not FUNDS.isdisjoint(added) and FUNDS.isdisjoint(other):
+        return True
+    # The ASSOCIATION OF AMERICAN UNIVERSITIES is not AMERICAN UNIVERSITY.
+    is_prefixed = name[0] in added and not added[name[0]] & Kind.WRAPPER.value
+    if nearness != Nearness.OTHER_DOOR:
+        return is_prefixed and nearness != Nearness.BUILDING
+    says_more = any(kind & Kind.MEANINGFUL.value for kind in added.values())
+    # FRIENDS UNIVERSITY is not UNIVERSITY FRIENDS.
+    shared = set(name).intersection(other).difference(places)
+    is_reordered = sorted(shared, key=name.index) != sorted(shared, key=other.index)
+    return is_prefixed or says_more or (is_reordered and len(shared) <= FEW_WORDS)
