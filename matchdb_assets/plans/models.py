@@ -105,7 +105,9 @@ class DeterministicLinker(Linker):
                 for sql in conditions
                 for condition in _branches(sql)
             ]
-            pairs = run.table(f"SELECT DISTINCT * FROM ({' UNION ALL '.join(joins)})")
+            pairs = run.table(
+                f"SELECT DISTINCT left_id, right_id FROM ({' UNION ALL '.join(joins)})"
+            )
             matches = counted(run.scalar(f"SELECT count(*) FROM {pairs}"), "pair")
             run.note(f"Round {number}: {matches}")
             found.append(f"SELECT *, 1.0 AS score FROM {pairs}")
@@ -141,13 +143,21 @@ class WeightedDeterministicLinker(Linker):
 
         # Spanning each such set keeps the entities right at any threshold that a resolver sets,
         # and a light condition, such as the state, is never joined on alone.
-        pairs = run.table("SELECT 0::UBIGINT AS left_id, 0::UBIGINT AS right_id LIMIT 0")
+        found: dict[frozenset[int], str] = {}
         for size in range(1, len(shares) + 1):
-            for indexes in itertools.combinations(range(len(shares)), size):
+            for indexes in map(frozenset, itertools.combinations(range(len(shares)), size)):
                 if sum(shares[i] for i in indexes) >= self.threshold - TOLERANCE:
-                    chosen = [conditions[i] for i in indexes]
-                    spanning = _spanning(sides[0].keys(chosen), sides[1].keys(chosen), chosen)
-                    run.con.execute(f"INSERT INTO {pairs} {spanning}")
+                    chosen = [conditions[i] for i in sorted(indexes)]
+                    ours, theirs = (side.keys(chosen) for side in sides)
+                    # A set with one condition fewer has listed all the pairs of its other rows.
+                    if shared := " INTERSECT ".join(
+                        f"SELECT right_id FROM {found[fewer]} WHERE is_shared"
+                        for i in indexes
+                        if (fewer := indexes - {i}) in found
+                    ):
+                        theirs = run.table(f"FROM {theirs} WHERE id IN ({shared})")
+                    found[indexes] = run.table(_spanning(ours, theirs, chosen))
+        pairs = run.view(" UNION ALL ".join(f"FROM {table}" for table in found.values()))
 
         score = " + ".join(
             f"if(bool_or({condition.sql}), {share!r}::DOUBLE, 0)"
@@ -165,8 +175,9 @@ class _Side:
 
     def __init__(self, run: Run, records: str, side: str, conditions: list[Condition]) -> None:
         self.side = side
-        self.table = run.table(f"SELECT DISTINCT * FROM {_keyed(records, side, *conditions)}")
-        self.has_row_per_id = run.scalar(f"SELECT count(*) = count(DISTINCT id) FROM {self.table}")
+        self.has_row_per_id = run.scalar(f"SELECT count(*) = count(DISTINCT id) FROM {records}")
+        each = "" if self.has_row_per_id else "DISTINCT"
+        self.table = run.table(f"SELECT {each} * FROM {_keyed(records, side, *conditions)}")
 
     def keys(self, conditions: list[Condition]) -> str:
         """Each id's keys in every combination, since different rows may meet each condition."""

@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
-from matchdb_assets.core.components import connected_components
+from matchdb_assets.core.components import component_labels, connected_components
 from matchdb_assets.plans.artifacts import ID_BIT
 from matchdb_assets.plans.errors import PlanError
+from matchdb_assets.plans.frames import from_numpy, to_numpy
 from matchdb_assets.plans.methods import Method, register
 from matchdb_assets.plans.models import TOLERANCE, Score
 from matchdb_assets.plans.run import Run, template
@@ -65,7 +67,8 @@ class OneEinPerEntity(Components):
         ranked = run.table(
             template("ranked_edges", edges=offered, upstream=upstream, id_bit=ID_BIT)
         )
-        components = _components(run, f"SELECT left_id, right_id FROM {ranked}")
+        pairs = run.arrow(f"SELECT left_id, right_id FROM {ranked}")
+        components = run.frame(connected_components(pairs))
         contested = run.table(
             f"SELECT node FROM {components} WHERE component IN (SELECT component FROM "
             f"{components} WHERE node < {ID_BIT} GROUP BY component HAVING count(*) > 1)"
@@ -108,18 +111,28 @@ def _refused(edges: pa.Table) -> pa.Table:
     return edges.filter(pa.array(refused, pa.bool_()))
 
 
-def _components(run: Run, pairs: str) -> str:
-    return run.frame(connected_components(run.arrow(pairs)))
-
-
 def members(run: Run, pairs: str, upstream: str) -> str:
-    """A SELECT of `node` and `root`, once the pairs are added to the upstream entities."""
-    components = _components(
-        run,
-        f"SELECT left_id::UBIGINT, right_id::UBIGINT FROM ({pairs}) WHERE left_id <> right_id "
-        f"UNION ALL SELECT root, node FROM {upstream}",
+    """A SELECT of each linked `node` and its `root`, once the pairs join the upstream entities.
+
+    An entity's id is the XOR of its leaves: it changes with its members, whatever their order.
+    """
+    earlier = run.arrow(f"SELECT root, node FROM {upstream}")
+    linked = run.arrow(
+        f"SELECT left_id::UBIGINT, right_id::UBIGINT FROM ({pairs}) WHERE left_id <> right_id"
     )
-    return template("members", components=components, upstream=upstream, id_bit=ID_BIT)
+    ends = [chunk for side in (0, 1) for edges in (earlier, linked) for chunk in edges[side].chunks]
+    numbered = pa.chunked_array(ends, pa.uint64()).combine_chunks().dictionary_encode()
+    nodes, (left, right) = to_numpy(numbered.dictionary), np.split(to_numpy(numbered.indices), 2)
+    entity = component_labels(len(nodes), left, right)
+    # An earlier root only connects its members, unless it is a leaf itself.
+    is_member = np.ones(len(nodes), bool)
+    is_member[left[: len(earlier)]] = False
+    is_member[right[: len(earlier)]] = True
+    nodes, entity = nodes[is_member], entity[is_member]
+    roots = np.zeros(len(is_member), np.uint64)
+    np.bitwise_xor.at(roots, entity, nodes * (nodes >= ID_BIT))
+    columns = [from_numpy(nodes), from_numpy(roots[entity] | ID_BIT)]
+    return f"FROM {run.frame(pa.Table.from_arrays(columns, ['node', 'root']))}"
 
 
 def add_resolver_class(resolver_class: type[ResolverMethod]) -> None:

@@ -1,6 +1,7 @@
 -- Pairs that meet a condition: enough of them to connect every id as all of them would.
 -- Right rows with equal keys are interchangeable. Each left row is paired with the first of them,
 -- and the others with one left row, so m rows that match n rows give m + n - 1 pairs.
+-- A right row that `is_shared` is one of several such. Every pair of the others is listed.
 WITH right_groups AS (
     SELECT {right_keys}, min(id) AS first_id, min(id) < max(id) AS is_shared
     FROM {right}
@@ -17,6 +18,9 @@ shared AS (
     WHERE is_shared
     GROUP BY {right_keys}, first_id
 )
-SELECT left_id, first_id AS right_id FROM to_first
+SELECT left_id, first_id AS right_id, is_shared FROM to_first
 UNION ALL
-SELECT shared.left_id, r.id FROM {right} r JOIN shared ON {same_keys} WHERE r.id <> shared.first_id
+SELECT shared.left_id, r.id, true
+FROM {right} r
+JOIN shared ON {same_keys}
+WHERE r.id <> shared.first_id
