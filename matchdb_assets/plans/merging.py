@@ -1,6 +1,6 @@
 """Lists of organizations with their entities: as they came, and with one row for each entity."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -54,17 +54,14 @@ class Deduped:
     @property
     def rows(self) -> pa.Table:
         """Every row with its own columns, and then its entity's."""
-        table = _stacked([_without(each.rows, ADDED) for each in self.listings])
-        for name, column in self._added.items():
-            table = table.append_column(name, column)
-        return table
+        table = _stacked(self.listings, with_fields=True)
+        names = [*_clear_of(ADDED, table.column_names), *self._added]
+        return pa.table([*table.columns, *self._added.values()], names)
 
     @property
     def merged(self) -> pa.Table:
         """The name and address of each entity's fullest row, and all that its rows say besides."""
-        others = _stacked(
-            [_without(each.rows, [*ADDED, *each.columns.values()]) for each in self.listings]
-        )
+        others = _stacked(self.listings, with_fields=False)
         table = stacked_fields(self.listings)
         for name, column in [
             *self._added.items(),
@@ -77,9 +74,8 @@ class Deduped:
         )
         with connect() as con:
             merged = con.register("rows", table).sql(query).to_arrow_table()
-        own = merged.column_names[: merged.num_columns - others.num_columns]
-        theirs = (f"other_{name}" if name.lower() in own else name for name in others.column_names)
-        return merged.rename_columns([*own, *theirs])
+        ours = merged.column_names[: merged.num_columns - others.num_columns]
+        return merged.rename_columns([*ours, *_clear_of(ours, others.column_names)])
 
     @property
     def summary(self) -> Summary:
@@ -105,10 +101,27 @@ def _every(column: str) -> str:
     return f"nullif(array_to_string(list_sort(list_distinct(list({value}))), '; '), '')"
 
 
-def _without(rows: pa.Table, names: Iterable[str]) -> pa.Table:
-    return rows.drop_columns(list(set(names).intersection(rows.column_names)))
+def _clear_of(ours: Sequence[str], names: list[str]) -> list[str]:
+    """The user's columns, with `other_` before any that has the name of one of ours."""
+    taken = {*ours, *map(str.lower, names)}
+
+    def unused(name: str) -> str:
+        return unused(f"other_{name}") if name.lower() in taken else name
+
+    return [unused(name) if name.lower() in ours else name for name in names]
 
 
-def _stacked(tables: list[pa.Table]) -> pa.Table:
+def _stacked(listings: list[Listing], with_fields: bool) -> pa.Table:
+    """The lists' own columns. `Phone` in one file and `phone` in another are one column."""
+    spellings: dict[str, str] = {}
+    tables = []
+    for listing in listings:
+        left_out = set() if with_fields else set(listing.columns.values())
+        if set(ADDED) <= set(listing.rows.column_names):  # The file is an earlier run's output.
+            left_out.update(ADDED)
+        names = [name for name in listing.rows.column_names if name not in left_out]
+        shared = [spellings.setdefault(name.lower(), name) for name in names]
+        has_both = len(set(shared)) < len(names)
+        tables.append(listing.rows.select(names).rename_columns(names if has_both else shared))
     schema = shared_schema(table.schema for table in tables)
     return pa.concat_tables(fitted(table, schema) for table in tables)

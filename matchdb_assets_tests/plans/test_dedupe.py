@@ -60,6 +60,19 @@ def test_two_exports_get_entity_ids_and_a_rerun_is_cached(run):
     assert json.loads(again.stdout)["entities_in_several_files"] == 2
 
 
+def test_the_users_own_columns_are_kept_whatever_their_names(run, tmp_path):
+    (tmp_path / "crm.csv").write_text(
+        "name,zip,entity_id,phone,Fax,fax\nRoe Fund,3456,E-17,555-0111,1,2\n"
+    )
+    found = api.dedupe("crm.csv", "accounts.csv", output="out.csv")
+    assert found.rows["other_entity_id"].to_pylist()[:2] == ["E-17", None]
+    assert found.rows["phone"].to_pylist()[:2] == ["555-0111", "555-0100"]
+    first = found.merged.to_pylist()[0]
+    assert (first["entity_id"], first["other_entity_id"], first["zip"]) == (1, "E-17", "03456")
+    again = api.dedupe("out.csv", columns={"name": "name"})
+    assert again.rows.column_names == found.rows.column_names
+
+
 def test_the_plan_that_is_shown_runs_and_is_the_one_used(run, capsys):
     exec(run("--show-plan", "--column", "city=City").stdout, names := {})
     ours = api.dedupe("accounts.csv", "donors.xlsx", columns={"city": "City"})

@@ -1,6 +1,8 @@
 -- One row for each entity. An address is taken whole, from the row that gives the most of one.
 WITH fullest AS (
-    SELECT entity_id, name, dba, street, unit, city, state, zip
+    SELECT entity_id, name, dba, street, unit, city, state,
+        -- A spreadsheet drops a ZIP code's leading zero.
+        if(regexp_full_match(zip, '\d\d\d\d(\d\d\d\d)?'), '0' || zip, zip) AS zip
     FROM rows
     QUALIFY row_number() OVER (
         PARTITION BY entity_id
