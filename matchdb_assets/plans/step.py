@@ -10,6 +10,7 @@ from typing import Any, ClassVar, NoReturn, Self
 
 import duckdb
 
+from matchdb_assets.core.engine import raise_if_interrupted
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.fingerprint import fingerprint
 from matchdb_assets.plans.artifacts import Artifact
@@ -179,8 +180,7 @@ def collect_steps(
                 progress.end(State.FAILED)
                 if not isinstance(error, Exception):
                     raise
-                if str(error) == "Query interrupted":  # All that the engine leaves of a Ctrl-C.
-                    raise KeyboardInterrupt from None
+                raise_if_interrupted(error)
                 raise StepError(position, step.label, _cause(error)) from error
             progress.end(state)
             yield step, state

@@ -130,6 +130,7 @@ def entities(*rows):
         ("Quillon Heritage Services Inc", "Quillon Heritage Services Housing Inc", HERE, False),
         (LONG, f"{LONG} of Vermont", HERE, True),
         (LONG, f"{LONG} Corporaton", NEXT_DOOR, True),
+        (f"{LONG} Inc", f"{LONG} Ic", HERE, True),
         (LONG, f"Trustees of {LONG}", NEXT_DOOR, True),
         (LONG, f"National {LONG}", HERE, True),
         (LONG, f"National {LONG}", IN_TOWN, False),

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from functools import reduce
 from operator import or_
 
+from rapidfuzz.distance import OSA
+
 from matchdb_assets.matching.words import Kind, kind_of
 from matchdb_assets.plans.alike.addresses import Nearness
 from matchdb_assets.plans.alike.names import Unmatched
@@ -21,13 +23,23 @@ def kinds_in(words: Iterable[str]) -> int:
     return reduce(or_, map(kind_of, words), 0)
 
 
+def _is_a_slip(word: str, other: Words) -> bool:
+    """For a long word of the other name, or for a small one that names are compared without."""
+    meant = other if len(word) >= 7 else ["INC", "THE", "AND", "FOR"] * (len(word) == 2)
+    return any(OSA.distance(word, each) == 1 for each in meant)
+
+
 def is_relative(name: Words, other: Words, added: Unmatched, places: Words, nearness: int) -> bool:
     """Whether `name` is another body's than `other`, which lacks its `added` words.
 
     The words of their `places` do not count. The less the addresses say for the pair, the smaller
     the difference that parts it.
     """
-    added = {word: kind for word, kind in added.items() if word not in places}
+    added = {
+        word: kind
+        for word, kind in added.items()
+        if word not in places and not _is_a_slip(word, other)
+    }
     if any(kind & Kind.PLAIN.value and not kind & DESCRIPTION for kind in added.values()):
         return True
     if not FUNDS.isdisjoint(added) and FUNDS.isdisjoint(other):

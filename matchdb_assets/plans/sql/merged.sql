@@ -2,7 +2,7 @@
 WITH fullest AS (
     SELECT entity_id, name, dba, street, unit, city, state,
         -- A spreadsheet drops a ZIP code's leading zero.
-        if(regexp_full_match(zip, '\d\d\d\d(\d\d\d\d)?'), '0' || zip, zip) AS zip
+        if(regexp_full_match(trim(zip), '\d\d\d\d(\d\d\d\d)?'), '0' || trim(zip), zip) AS zip
     FROM rows
     QUALIFY row_number() OVER (
         PARTITION BY entity_id
