@@ -1,9 +1,11 @@
 """The share of a release's bytes that a user who has last month's downloads.
 
 python -m benchmarks.download_share --scale 0.01
+python -m benchmarks.download_share --data WORKSPACE
 python -m benchmarks.download_share --months ../shared/data/bmf
 """
 
+import shutil
 import tempfile
 import time
 from collections.abc import Callable
@@ -13,6 +15,8 @@ import click
 
 from matchdb_assets import api, sample
 from matchdb_assets.references.spec import DEFAULT_EDITION
+from matchdb_assets.release.reading import Release
+from matchdb_assets.workspace import Workspace
 
 USERS = {
     "fetch": {},
@@ -41,12 +45,17 @@ def generated(data: Path, scale: float) -> Callable[[], object]:
     return lambda: (sample.next_month(data / "upstream"), api.update(data=data))
 
 
-def publish(data: Path, remote: Path) -> None:
+def releases(data: Path, move_on: Callable[[], object]) -> None:
     api.release(data)
+    move_on()
+    api.release(data)
+
+
+def publish(data: Path, remote: Path, build: str | None) -> None:
     start = time.process_time()
-    done = api.upload(remote, data=data)
+    done = api.upload(remote, build=build, check=False, data=data)
     print(
-        f"upload of {done.build}, with its fetch-back: {done.bytes_sent / 1e6:,.1f} MB sent, "
+        f"upload of {done.build}, with no fetch-back: {done.bytes_sent / 1e6:,.1f} MB sent, "
         f"{time.process_time() - start:.1f} CPU s"
     )
 
@@ -54,15 +63,18 @@ def publish(data: Path, remote: Path) -> None:
 @click.command(help=__doc__)
 @click.option("--scale", default=0.01, help="The sample's size; 1 is national.")
 @click.option("--months", type=click.Path(exists=True, path_type=Path), help="Real BMF months.")
-def main(scale: float, months: Path | None) -> None:
+@click.option("--data", "built", type=Path, help="Or a workspace with two monthly releases.")
+def main(scale: float, months: Path | None, built: Path | None) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         data, remote = Path(scratch, "maintainer"), Path(scratch, "remote")
-        move_on = real_months(data, months) if months else generated(data, scale)
-        publish(data, remote)
+        if built:
+            shutil.copytree(built, data, ignore=shutil.ignore_patterns("upstream", "dagster"))
+        else:
+            releases(data, real_months(data, months) if months else generated(data, scale))
+        publish(data, remote, Release(Workspace(data)).manifest.previous)
         for number, options in enumerate(USERS.values()):
             api.fetch(remote, data=Path(scratch, str(number)), **options)
-        move_on()
-        publish(data, remote)
+        publish(data, remote, None)
         print("\n| Command | MB | Files unchanged | Whole files | With patches | CPU s |")
         print("|---|--:|--:|--:|--:|--:|")
         for number, (command, options) in enumerate(USERS.items()):

@@ -16,9 +16,14 @@ from matchdb_assets.release.schema import NAMED, Schema, TableSchema
 from matchdb_assets.release.views import Session
 
 STORAGE_VERSION = "v1.0.0"
-# DuckDB 1.0 cannot run the first one's query, nor 1.4 the second's. Other views read only columns
-# of `stored.entity` that its view leaves alone, so they are given the table.
-AS_TABLES = {"tag_vintage", "entity"}
+# Views that are stored as their rows. Other views read only those of their stored columns that they
+# leave alone, so one table serves for both.
+AS_TABLES = {
+    # DuckDB 1.0 cannot run the first one's query, nor 1.4 the second's.
+    *("tag_vintage", "entity"),
+    # To give one EIN's rows, these would count those of all others.
+    *("name_compact", "ein_key"),
+}
 _VARIABLE = re.compile(r"getvariable\('(\w+)'\)")
 
 

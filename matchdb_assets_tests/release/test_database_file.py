@@ -19,7 +19,7 @@ def test_each_view_has_the_releases_rows_columns_and_comments(bmf_sample, copy_o
     with duckdb.connect() as con, api.open_release(workspace.root) as opened:
         con.execute(f"ATTACH '{api.database(data=workspace.root)}' AS any_name (READ_ONLY)")
         views = [name for (name,) in con.sql(VIEWS).fetchall()]
-        assert {"name", "address", "standing", "ein_key"} <= set(views)
+        assert {"name", "address", "standing", "ein_key_layer"} <= set(views)
         with opened.session() as session:
             session.expose(views)
             for name in views:
