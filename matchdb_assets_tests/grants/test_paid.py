@@ -211,7 +211,7 @@ def test_the_manuals_network_runs(released, monkeypatch):
     monkeypatch.setenv("MATCHDB_DATA", str(released.root))
     exec(code, results := {})
     assert results["pairs"]["shared_grantees"][0].as_py() == 2
-    assert results["also_funded"]["name"][0].as_py() == "DOVER CHESS CLUB"
+    assert results["also_funded"]["recipient_ein"][0].as_py() == "EIN-01-0000002"
 
 
 def test_grants_are_fetched_only_on_request(released, copy_of, tmp_path):
