@@ -69,13 +69,10 @@ def read_lines(source: object, options: Options) -> Iterator[tuple[pa.Table, dic
 def _gathered(chunks: Iterator[pa.Table]) -> Iterator[pa.Table]:
     """Each piece is planned as a query and cut into many files, so it must not be small."""
     for first in chunks:
-        held = [first]
-        while (
-            sum(chunk.nbytes for chunk in held) < PIECE_BYTES
-            and (more := next(chunks, None)) is not None
-        ):
-            held.append(more)
-        yield pa.concat_tables(held, promote_options="default")
+        piece = first
+        while piece.nbytes < PIECE_BYTES and (more := next(chunks, None)) is not None:
+            piece = pa.concat_tables([piece, more], promote_options="default")
+        yield piece
 
 
 def _not_of_people(rows: pa.Table) -> set[str]:

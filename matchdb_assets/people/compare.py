@@ -101,7 +101,7 @@ def numbered(*keys: Ints) -> Ints:
 
 
 def crossed(starts: Ints, sizes: Ints, a: Ints, b: Ints) -> tuple[Ints, Ints, Ints]:
-    """For pairs of ranges `a` and `b`: the pair's number, and every position in each with each."""
+    """Cross each range `a[n]` with `b[n]`: give `n`, a position in one, and one in the other."""
     pair, step = spread(np.zeros_like(a), sizes[a] * sizes[b])
     nth_a, nth_b = np.divmod(step, sizes[b][pair])
     return pair, starts[a][pair] + nth_a, starts[b][pair] + nth_b
@@ -136,10 +136,8 @@ def could_be_variants(column: Coded, a: Ints, b: Ints) -> Floats:
     """1 for given names that differ little, or of which one may be the other's short form."""
     x, y = column.words[a], column.words[b]
     is_near = cpdist(x, y, scorer=OSA.distance, score_cutoff=2) <= 2
-    is_near |= np.fromiter(
-        (p in q or q in p or q in NICKNAMES.get(p, ()) for p, q in zip(x, y, strict=True)), bool
-    )
-    return is_near.astype(float)
+    is_short = (p in q or q in p or q in NICKNAMES.get(p, ()) for p, q in zip(x, y, strict=True))
+    return np.asarray(is_near | np.fromiter(is_short, bool), float)
 
 
 def surnames(column: Coded, a: Ints, b: Ints) -> Floats:

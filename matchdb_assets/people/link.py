@@ -63,11 +63,8 @@ def link(con: Connection, prepared: pa.Table, rules: Rules) -> Linked:
     person = number[closure.person]
 
     facts = {"person": person, "filing": filing, "tax_year": year, "differences": differences}
-    facts |= {
-        name: columns[name].codes
-        for name in ("standard_title", "first_name", "last_name", "suffix")
-    }
-    facts |= {
+    compared = ("standard_title", "first_name", "last_name", "suffix")
+    facts |= {name: columns[name].codes for name in compared} | {
         "ein": ein,
         "is_superseded": ~is_current[rows],
         "pay": lines["pay"].take(rows),

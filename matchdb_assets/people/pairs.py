@@ -122,6 +122,7 @@ def _surname_places(spellings: pa.Table) -> Ints:
 
 
 def _surname_is_elsewhere(places: Ints, left: Ints, right: Ints) -> Flags:
+    """Whether one's surname is in another of the other's `_surname_places`."""
     last, *elsewhere = places
     last = np.where(last < 0, -2, last)
     found = np.zeros(len(left), bool)

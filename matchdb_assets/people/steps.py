@@ -26,10 +26,10 @@ def prepared_year(task: Task) -> str:
     fields = {field: field for field in LEDGER_FIELDS}
     lines = prepare.standard_lines(f"({live})", fields, [], "NULL AS row, edition, is_withdrawn")
     # Numbering the rows as they are read would hold the query to one thread.
-    task.con.execute(f"CREATE OR REPLACE TEMP TABLE unnumbered AS {lines}")
-    task.con.execute(
-        "CREATE OR REPLACE TEMP VIEW lines AS SELECT * REPLACE (rowid AS row) FROM unnumbered"
-    )
+    task.con.execute(f"""
+        CREATE OR REPLACE TEMP TABLE unnumbered AS {lines};
+        CREATE OR REPLACE TEMP VIEW lines AS SELECT * REPLACE (rowid AS row) FROM unnumbered
+    """)
     return f"SELECT *, getvariable('partition') AS part FROM ({prepare.prepared(task.con)}\n)"
 
 

@@ -14,6 +14,7 @@ from matchdb_assets.api.people import link_people
 from matchdb_assets.cli import matchdb
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.lists import read_list, text, write_list
+from matchdb_assets.people import columns
 from matchdb_assets.people.report import INVARIANTS
 from matchdb_assets.people.settings import Options
 
@@ -172,6 +173,7 @@ def test_the_cache_the_pieces_and_a_second_pass_change_no_byte(source, tmp_path,
     run(source, "-o", tmp_path / "b.csv", "--no-cache")
     run(tmp_path / "a.csv", "-o", tmp_path / "c.csv")
     monkeypatch.setattr(text, "BLOCK_BYTES", 300_000)
+    monkeypatch.setattr(columns, "PIECE_BYTES", 400_000)
     run(source, "-o", tmp_path / "d.csv")
     assert len({(tmp_path / f"{name}.csv").read_bytes() for name in "abcd"}) == 1
 

@@ -1,12 +1,14 @@
 """Ids, comparators and the score, against the values of the R package synthid."""
 
+from itertools import combinations, product
+
 import numpy as np
 import pyarrow as pa
 import pytest
 
 from matchdb_assets.people import compare
 from matchdb_assets.people.ids import emp_ids, person_year_ids, r_hashes
-from matchdb_assets.people.judge import Spelling
+from matchdb_assets.people.judge import Relation, Spelling, judge
 from matchdb_assets.people.pairs import score_pairs
 from matchdb_assets.people.settings import Rules
 
@@ -80,3 +82,21 @@ def test_scores_with_equal_titles_among_ten_names(a, b, sharing, score):
     shared = {"block": [1, 1], "rarity": [rarity] * 2, "is_family": [False] * 2}
     pairs = score_pairs(pa.table(columns | shared), Rules(plain=True, threshold=-99))
     assert pairs.score[pairs.left != pairs.right] + 0.5 == pytest.approx([score], abs=0.005)
+
+
+def test_the_filter_on_given_names_drops_no_pair_that_the_judge_would_link():
+    given = ["", "W", "WILLIAM", "BILL", "WILLAIM", "TOM", "THOMAS", "ANN", "MARY-ANN", "WT", "ROE"]
+    parts = product(given, ["", "T", "THOMAS", "WILLIAM LEE"], ["ROE", "THOMAS"])
+    names = [Spelling("", *name, "", "") for name in parts]
+    # Each pair has a block to itself, so that no third spelling connects it.
+    rows = [name for pair in combinations(names, 2) for name in pair]
+    columns = {
+        field: pa.array([word or None for word in words], pa.string())
+        for field, words in zip(Spelling._fields, zip(*rows, strict=True), strict=True)
+    }
+    row = np.arange(len(rows))
+    shared = {"block": row // 2, "rarity": np.ones(len(rows)), "is_family": row < 0}
+    pairs = score_pairs(pa.table(columns | shared), Rules())
+    kept = pairs.left[(pairs.left != pairs.right) & (pairs.relation >= Relation.POSSIBLE)]
+    wanted = [n for n in row[::2] if judge(rows[n], rows[n + 1], False, True) >= Relation.POSSIBLE]
+    assert kept.tolist() == wanted
