@@ -39,8 +39,12 @@ def canon(value: object) -> str:
 
 def light_key(text: str | None) -> str:
     """The key under which spellings of one name or street are rolled up."""
-    decomposed = unicodedata.normalize("NFD", text or "")
-    bare = "".join(char for char in decomposed if unicodedata.category(char)[0] != "M")
+    bare = text or ""
+    if not bare.isascii():
+        decomposed = unicodedata.normalize("NFD", bare)
+        bare = "".join(char for char in decomposed if unicodedata.category(char)[0] != "M")
+    elif bare.replace(" ", "").isalnum():
+        return " ".join(bare.upper().split())
     spaced = re.sub("[^A-Za-z0-9.]", " ", bare.translate(_LETTERS)).upper()
     return " ".join(re.sub(r"\b\.\b", "", spaced).replace(".", " ").split())
 

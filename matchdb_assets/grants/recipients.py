@@ -5,6 +5,7 @@ words must tell. Where they leave doubt, `line.sql` asks the rest of the return.
 """
 
 import re
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -151,10 +152,15 @@ def _is_middle(word: str) -> bool:
     return len(word) == 1 or (_may_be_given(word) and word not in ORDINARY)
 
 
+@lru_cache(maxsize=2**16)
+def _word_key(word: str) -> str:
+    return light_key(word).replace(" ", "-")
+
+
 def _without_persons(text: str, in_titles: bool = False) -> str:
     """Withhold each given name with its surname. Not `in_titles`, spare THE ANN LEE FUND."""
     found = list(re.finditer(r"[^\W\d_][\w'\u2019-]*", text))
-    words = [light_key(each[0]).replace(" ", "-") for each in found]
+    words = [_word_key(each[0]) for each in found]
     spans, place = [], 0
     while place < len(words) - 1:
         end = place + 1

@@ -1,14 +1,15 @@
 """The steps that need Python: reading recipients' names, and matching them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from matchdb_assets import matching, normalizer
 from matchdb_assets.core.engine import Connection, read_parquet, script
 from matchdb_assets.grants import recipients
+from matchdb_assets.matching.layout import EIN_NUMBER
+from matchdb_assets.matching.search_index import name_words
 from matchdb_assets.store.objects import origin_of
 from matchdb_assets.store.table import no_rows
 from matchdb_assets.store.task import Task
@@ -55,17 +56,31 @@ def _map(
 
 
 def matches(task: Task) -> str:
+    con = task.con
     index = {origin_of(path).label: blob for path, blob in task.files_of("grant_index").items()}
-    queries = task.con.sql("FROM grant_query ORDER BY state, name, query_id").to_arrow_table()
-    if not (index["words"].rows and len(queries)):
+    if not index["words"].rows:
         return no_rows(task.table.stored_columns)
-    files, threads = task.objects.paths(index), task.workspace.config.engine.threads
-    matcher = matching.Matcher(files, "candidate", str(normalizer.signatures()), threads=threads)
-    parts = []
-    for start in range(0, len(queries), BATCH_ROWS):
-        batch = queries.slice(start, BATCH_ROWS)
-        found = matcher.match(batch).select(ANSWER)
-        parts.append(task.folder / f"matches-{start}.parquet")
-        pq.write_table(found.append_column("query_id", batch["query_id"]), parts[-1])
-    task.con.execute(f"CREATE TEMP VIEW answer AS FROM {read_parquet(parts)}")
+    files = task.objects.paths(index)
+    _confirm(con, files["names"])
+    rest = "FROM grant_query ANTI JOIN confirmed USING (query_id) ORDER BY state, name, query_id"
+    con.register("answer", _answers(task, files, con.sql(rest).to_arrow_table()))
     return script(HERE / "match.sql")
+
+
+def _confirm(con: Connection, index_names: Path) -> None:
+    """Create `confirmed`, the queries that need no matching."""
+    stated = con.sql("SELECT DISTINCT name FROM grant_query WHERE ein IS NOT NULL").to_arrow_table()
+    words = [name_words(batch["name"].to_pylist()) for batch in stated.to_batches(BATCH_ROWS)]
+    con.register("worded", stated.append_column("words", pa.chunked_array(words, pa.string())))
+    sql = script(HERE / "confirmed.sql")
+    con.execute(sql.format(index_names=read_parquet([index_names]), ein_number=EIN_NUMBER))
+
+
+def _answers(task: Task, files: Mapping[str, Path], queries: pa.Table) -> pa.Table:
+    threads = task.workspace.config.engine.threads
+    matcher = matching.Matcher(files, "candidate", str(normalizer.signatures()), threads=threads)
+    batches = [queries.slice(start, BATCH_ROWS) for start in range(0, len(queries), BATCH_ROWS)]
+    return pa.concat_tables(
+        matcher.match(batch).select(ANSWER).append_column("query_id", batch["query_id"])
+        for batch in batches or [queries]
+    )
