@@ -45,7 +45,7 @@ def release(data: Folder = None) -> Released:
     builder = Builder(workspace)
     materialized = [
         {"asset": table.name, "partition": partition, "rows": record.rows, "bytes": record.bytes}
-        | {"is_update": record.replaced is not None, **record.figures, **record.cost}
+        | {"is_update": record.files_before is not None, **record.figures, **record.cost}
         for table, partition, record in assembly.built(builder)
         if record.run == run_id
     ]

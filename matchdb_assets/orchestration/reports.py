@@ -68,7 +68,7 @@ def of_partition(builder: Builder, table: Table, partition: str) -> Report:
         "dagster/partition_row_count": record.rows,
         "bytes": record.bytes,
         "files": len(record.files),
-        "is_update": record.replaced is not None,
+        "is_update": record.files_before is not None,
         **record.figures,
         **record.cost,
     }

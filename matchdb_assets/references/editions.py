@@ -14,7 +14,7 @@ from matchdb_assets.references.spec import EDITIONS, WIDEST_EDITION
 from matchdb_assets.store.checks import offending_rows
 from matchdb_assets.store.objects import Files, Origin, origin_of
 from matchdb_assets.store.records import digest
-from matchdb_assets.store.table import Finding
+from matchdb_assets.store.table import Finding, differing_rows
 from matchdb_assets.store.task import Task, column_list
 
 N_ROWS_RENORMALIZED = 2000
@@ -84,8 +84,8 @@ def tranches_give_the_bundle(task: Task) -> Finding:
     """)
     finding = offending_rows(
         task.con,
-        """SELECT 'tranches' AS only_in, * FROM (FROM compiled EXCEPT ALL FROM bundled)
-           UNION ALL SELECT 'bundle', * FROM (FROM bundled EXCEPT ALL FROM compiled)""",
+        f"""SELECT if(n_more > 0, 'tranches', 'bundle') AS only_in, * EXCLUDE (n_more)
+            FROM ({differing_rows("FROM bundled", "FROM compiled")})""",
     )
     n_compared = scalar(task.con, "SELECT count(*) FROM bundled")
     return replace(finding, figures={**finding.figures, "rows_compared": n_compared})

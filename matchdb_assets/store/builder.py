@@ -9,7 +9,7 @@ from matchdb_assets.store import checking, compute, fingerprints
 from matchdb_assets.store.changes import touched_keys
 from matchdb_assets.store.checks import checks_of
 from matchdb_assets.store.inputs import all_inputs, own_inputs
-from matchdb_assets.store.records import CheckResult, Record, digest
+from matchdb_assets.store.records import CheckResult, Record
 from matchdb_assets.store.stored import Stored
 from matchdb_assets.store.table import Check, Table
 from matchdb_assets.store.task import Task
@@ -89,7 +89,7 @@ class Builder:
             may_update = task.previous and table.query and task.previous.recipe == recipe
             if last and may_update and (changes := touched_keys(self.stored, task, last)):
                 record.changed = compute.update(task, last, changes)
-                record.replaced = digest(last.files)
+                record.files_before = last.files
             else:
                 compute.compute(task)
         record.files, record.figures = dict(sorted(task.files.items())), task.figures

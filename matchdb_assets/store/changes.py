@@ -2,7 +2,7 @@
 
 from matchdb_assets.store import compute
 from matchdb_assets.store.objects import Files
-from matchdb_assets.store.records import Record, digest
+from matchdb_assets.store.records import Record
 from matchdb_assets.store.stored import Stored
 from matchdb_assets.store.table import Input
 from matchdb_assets.store.task import Task
@@ -28,7 +28,7 @@ def _changed_keys(stored: Stored, task: Task, item: Input, old: Files) -> list[s
         # A parent that was itself updated from the files we last read has listed its changes.
         record, folder = stored.built(table, partition), f"{table.name}/{partition}/"
         was = {k.removeprefix(folder): blob for k, blob in old.items() if k.startswith(folder)}
-        is_listed = table.local == task.table.local and record.replaced == digest(was)
+        is_listed = table.local == task.table.local and _read_before(item, record) == was
         if is_listed and record.changed and stored.objects.is_intact(record.changed):
             queries.append(compute.keys_in(stored.objects.path(record.changed)))
             gone, come = (
@@ -42,3 +42,10 @@ def _changed_keys(stored: Stored, task: Task, item: Input, old: Files) -> list[s
         paths = [list(stored.objects.paths(files).values()) for files in (gone, come)]
         queries.append(item.changed_rows(*paths))
     return queries
+
+
+def _read_before(item: Input, record: Record) -> Files | None:
+    """Of the files that a parent's update started from, those that `item` reads."""
+    if record.files_before is None:
+        return None
+    return {k: blob for k, blob in record.files_before.items() if k.startswith(item.prefix)}

@@ -63,9 +63,9 @@ def _unjudged(stored: Stored, check: Check, table: Table, partition: str) -> str
     """The keys that an update changed, if a local check had passed on all the others."""
     record = stored.built(table, partition)
     last = record.checks.get(check.name)
-    if not (check.is_local and record.replaced and record.changed and last and last.passed):
+    if not (check.is_local and record.files_before and record.changed and last and last.passed):
         return None
-    if last.fingerprint != _identity(stored, check, table, partition, record.replaced):
+    if last.fingerprint != _identity(stored, check, table, partition, digest(record.files_before)):
         return None
     is_here = stored.objects.is_intact(record.changed)
     return f"({compute.keys_in(stored.objects.path(record.changed))})" if is_here else None

@@ -17,7 +17,7 @@ from matchdb_assets.core.engine import (
 from matchdb_assets.store.objects import Blob, Files
 from matchdb_assets.store.ranges import KeyRange
 from matchdb_assets.store.records import Record
-from matchdb_assets.store.table import Input, Table, no_rows
+from matchdb_assets.store.table import Input, Table, differing_rows, no_rows
 from matchdb_assets.store.task import Task, column_list
 
 # The label of a table's only file when it is not split.
@@ -59,10 +59,7 @@ def update(task: Task, previous: Record, changes: Mapping[Input, Sequence[str]])
         CREATE TEMP TABLE recomputed AS SELECT {task.table.local_as_stored} FROM touched;
         CREATE TEMP TABLE outdated AS
         FROM ({_stored(task, previous.files)}) SEMI JOIN recomputed USING ({local});
-        CREATE TEMP TABLE differing AS
-        SELECT * EXCLUDE (side), sum(side) AS n_more
-        FROM (SELECT *, 1 AS side FROM computed UNION ALL SELECT *, -1 FROM outdated)
-        GROUP BY ALL HAVING n_more <> 0
+        CREATE TEMP TABLE differing AS {differing_rows("FROM outdated", "FROM computed")}
     """)
     task.files = dict(previous.files)
     for label, condition in _splits(task, "differing").items():

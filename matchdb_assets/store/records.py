@@ -39,8 +39,8 @@ class Record:
     recipe: dict[str, str]
     inputs: dict[str, Files]
     files: Files
-    # After an update: the digest of the files it replaced, and the keys whose rows changed.
-    replaced: str | None = None
+    # After an update: the files that it started from, and the keys whose rows changed.
+    files_before: Files | None = None
     changed: Blob | None = None
     # The run that computed it, and what that cost. Neither is part of any fingerprint.
     run: str = ""

@@ -39,6 +39,13 @@ def no_rows(columns: Iterable[Column]) -> str:
     return f"SELECT {nulls} WHERE false"
 
 
+def differing_rows(old: str, new: str) -> str:
+    """The rows that `new` has `n_more` times than `old`. EXCEPT ALL is many times slower."""
+    both = f"SELECT *, -1 AS side FROM ({old}) UNION ALL SELECT *, 1 FROM ({new})"
+    counted = f"SELECT * EXCLUDE (side), sum(side) AS n_more FROM ({both}) GROUP BY ALL"
+    return f"{counted} HAVING n_more <> 0"
+
+
 @dataclass(frozen=True, eq=False)
 class Input:
     """Stored files that a task reads as one view, called `name`.
@@ -64,8 +71,7 @@ class Input:
 
     def changed_rows(self, gone: Sequence[Path], come: Sequence[Path]) -> str:
         """A query with at least the rows that differ once the files `gone` give way to `come`."""
-        old, new = self.select(gone), self.select(come)
-        return f"(({old}) EXCEPT ALL ({new})) UNION ALL (({new}) EXCEPT ALL ({old}))"
+        return differing_rows(self.select(gone), self.select(come))
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,6 @@ def test_months_built_one_at_a_time_equal_one_clean_build(tmp_path, shared_data)
         pin(clean, month)
         updated = build_tables(stepwise, NAME_COMPACT, ADDRESS_COMPACT)
     built = build_tables(clean, NAME_COMPACT, ADDRESS_COMPACT)
-    assert updated["name_compact", "0"].record.replaced
+    assert updated["name_compact", "0"].record.files_before
     for key, outcome in built.items():
         assert outcome.record.files == updated[key].record.files, key

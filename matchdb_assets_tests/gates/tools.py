@@ -78,7 +78,7 @@ def tamper(workspace, table, query, only=""):
                     rows = table.input().select([builder.objects.path(blob)])
                     con.execute(f"CREATE VIEW stored AS {rows}")
                     record.files[label] = builder.objects.write(con, ordered(table, query))
-        record.replaced = None
+        record.files_before = None
         builder.stored.save(table, partition, record)
 
 

@@ -53,7 +53,7 @@ def test_a_build_and_an_update_in_ranges_give_the_same_files(bmf_sample, copy_of
     updated = build_tables(workspace, *tables)
     shutil.rmtree(workspace.records)
     built = build_tables(workspace, *tables)
-    assert updated["index_postings", "all"].record.replaced
+    assert updated["index_postings", "all"].record.files_before
     assert not [blocker for outcome in built.values() for blocker in outcome.blockers]
     assert {key: outcome.record.files for key, outcome in updated.items()} == {
         key: outcome.record.files for key, outcome in built.items()

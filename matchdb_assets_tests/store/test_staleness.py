@@ -90,6 +90,21 @@ def test_an_update_rewrites_only_the_files_whose_rows_changed(workspace, pipelin
     assert {key for table, key in computed(outcomes) if table == "largest"} == {"1"}
 
 
+def test_a_child_that_reads_some_of_the_files_goes_by_its_parents_changes(workspace, pipeline):
+    def build(n):
+        _, totals, largest = pipeline([*ROWS, (9, "b", n)])
+        doubled = "SELECT * REPLACE (2 * n AS n) FROM totals"
+        return totals, replace(largest, inputs=(totals.input(prefix="b"),), query=lambda _: doubled)
+
+    before = build_tables(workspace, build(3)[1])["totals", "1"].record
+    totals, largest = build(4)
+    build_tables(workspace, totals)
+    # With the old file gone, only the parent's list can tell what has changed.
+    Builder(workspace).objects.path(before.files["b"]).unlink()
+    assert build_tables(workspace, largest)["largest", "1"].record.changed.rows == 1
+    assert rows_of(workspace, largest, "SELECT n FROM largest ORDER BY ein") == [{"n": 2}, {"n": 8}]
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_updates_give_the_bytes_of_a_clean_build(workspace, pipeline, tmp_path, seed):
     rng, rows = random.Random(seed), ROWS
@@ -104,7 +119,7 @@ def test_updates_give_the_bytes_of_a_clean_build(workspace, pipeline, tmp_path, 
     clean.config_path.write_text(
         workspace.config_path.read_text().replace("# threads = 2", "threads = 1")
     )
-    assert any(outcome.record.replaced for outcome in updated.values())
+    assert any(outcome.record.files_before for outcome in updated.values())
     assert files(updated) == files(build_tables(clean, largest))
 
 

@@ -40,7 +40,7 @@ def test_new_versions_withdrawn_pins_and_disabled_sources(workspace, tmp_path):
     clean.config_path.write_text(
         workspace.config_path.read_text().replace("# threads = 2", "threads = 1")
     )
-    assert updated["name_compact", "0"].record.replaced
+    assert updated["name_compact", "0"].record.files_before
     assert {key: outcome.record.files for key, outcome in updated.items()} == {
         key: outcome.record.files for key, outcome in build_tables(clean, *TABLES).items()
     }
