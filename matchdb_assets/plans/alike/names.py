@@ -1,9 +1,6 @@
 """The names of some records: the matcher's comparison of them, and which are worth comparing."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import replace
-from itertools import repeat
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +9,6 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from matchdb_assets.core.arrays import Ints, distinct, is_among, over_run, rank_in_run, spread
-from matchdb_assets.matching.comparison import SHORTEST_CUT, compare
 from matchdb_assets.matching.names import Likeness, Names
 
 Keys = NDArray[np.uint64]
@@ -21,33 +17,6 @@ Unmatched = dict[str, int]
 
 PAIRS_AT_ONCE = 50_000
 END_LETTERS = 14
-WIDE_FIELD = 50
-
-
-class _Names(Names):
-    def __init__(self, raw: pa.Array) -> None:
-        super().__init__(raw)
-        # One name in four has a field's width by chance. A short one may have been cut off only if
-        # names pile up at its width, and it does not end in INC.
-        width = self._spelling.width
-        n_names = np.bincount(width, minlength=width.max(initial=0) + 3)
-        may_be_cut = (n_names[width] > 2 * n_names[width + 2] + 2) | (width >= WIDE_FIELD - 1)
-        may_be_cut &= ~pc.match_substring_regex(raw, r"\bINC\W*$").to_numpy(zero_copy_only=False)
-        width = np.where(may_be_cut, width, np.minimum(width, SHORTEST_CUT))
-        self._spelling = replace(self._spelling, width=width)
-
-    def unmatched(self, left: Ints, right: Ints) -> Iterator[tuple[int, int, str, int]]:
-        """The pair, side, text and kind of each word that the other name does not account for."""
-        words, [grid] = self._vocabulary, self._vocabulary.grids
-        both = compare(
-            words, (grid[left], grid[right]), self._spelling[left], self._spelling[right]
-        )
-        for number, side in enumerate((both.asked, both.known)):
-            pair, column = np.nonzero(side.is_missing)
-            word = side.words[pair, column]
-            yield from zip(
-                pair.tolist(), repeat(number), words.text[word], words.kinds[word].tolist()
-            )
 
 
 class RecordNames:
@@ -57,7 +26,7 @@ class RecordNames:
         texts = pc.utf8_upper(texts.fill_null(""))
         self._texts = texts.unique().sort()
         self._of_record: Ints = pc.index_in(texts, self._texts).to_numpy().astype(np.int64)
-        self._names = _Names(self._texts)
+        self._names = Names(self._texts)
         lists = self._names.words
         self._words = pc.list_flatten(lists).dictionary_encode()
         self._of_word: Ints = pc.list_parent_indices(lists).to_numpy().astype(np.int64)
