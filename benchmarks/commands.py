@@ -149,6 +149,9 @@ def export(bench: Bench) -> None:
     bench.once("compile EDITION -o FOLDER", "compile_reference")
     bench.once("compile EDITION --max-addresses 9 -o FOLDER", "compile_reference")
     bench.once("bundle EDITION -o FOLDER", "bundle")
+
+
+def databases(bench: Bench) -> None:
     bench.once("database", "database")
     bench.once("database --full", "database")
 
@@ -172,7 +175,14 @@ def adopt(bench: Bench) -> None:
     del os.environ[RULES_VARIABLE]
 
 
-STEPS = {"setup": set_up, "month": month, "read": read, "export": export, "adopt": adopt}
+STEPS = {
+    "setup": set_up,
+    "month": month,
+    "read": read,
+    "export": export,
+    "database": databases,
+    "adopt": adopt,
+}
 PARTS = ["serve", *STEPS]
 
 
