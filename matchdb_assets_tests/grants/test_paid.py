@@ -208,7 +208,7 @@ def test_lookup_has_what_funders_wrote_where_only_the_zips_give_it(workspace):
 def test_lookup_shows_funders_grantees_and_returns(released):
     text = run(lookup_command.lookup, released, "010000001", "900000001")
     assert "Funders 90-0000001 KENT FAMILY FOUNDATION $1,500 2 grants 2021 90-0000002" in text
-    assert "Returns 2021 990PF revenue $500 expenses $400 assets $300" in text
+    assert "Returns 2021 990-PF revenue $500 expenses $400 assets $300" in text
     assert "Persons, who are not named here $900 3 grants" in text
     assert not len(api.lookup("010000001", as_of="2020", data=released.root)["funders"])
 
