@@ -33,7 +33,7 @@ def run_checks(
 
 def _identity(stored: Stored, check: Check, table: Table, partition: str, judged: str) -> str:
     return fingerprint(
-        check_code(check),
+        check_code(table, check),
         check.settings(stored.workspace, partition),
         [judged, *map(digest, stored.inputs(check.inputs, table, partition).values())],
     )

@@ -10,6 +10,7 @@ from matchdb_assets import normalizer
 from matchdb_assets.core import sessions
 from matchdb_assets.core.fingerprint import fingerprint
 from matchdb_assets.store import compute
+from matchdb_assets.store.code.memo import remembered
 from matchdb_assets.store.code.reach import Code, code_of, members
 from matchdb_assets.store.inputs import own_inputs
 from matchdb_assets.store.table import Check, Input, Table, as_inputs
@@ -32,11 +33,15 @@ def normalizer_signature(table: Table) -> str:
 
 
 def table_code(table: Table) -> str:
-    return fingerprint(_store_code().digest, _own_code(table).digest)
+    return remembered(table.name, lambda: _with_store(_own_code(table)))
 
 
-def check_code(check: Check) -> str:
-    return fingerprint(_store_code().digest, _check_code(check).digest)
+def check_code(table: Table, check: Check) -> str:
+    return remembered(f"{table.name}.{check.name}", lambda: _with_store(_check_code(check)))
+
+
+def _with_store(code: Code) -> str:
+    return fingerprint(_store_code().digest, code.digest)
 
 
 def import_code(tables: Iterable[Table]) -> None:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from matchdb_assets.core import engine, sessions
 from matchdb_assets.store.builder import Builder, Outcome
 from matchdb_assets.store.fingerprints import import_code
-from matchdb_assets.store.graph import Unit
+from matchdb_assets.store.graph import Unit, why_due
 from matchdb_assets.store.table import Table
 from matchdb_assets.workspace import Workspace
 
@@ -30,7 +30,8 @@ def build_units(builder: Builder, units: Iterable[Unit]) -> Generator[Built, Non
     Closing the generator stops the work, and returns when it has stopped.
     """
     waiting, is_stopped = deque(filter(None, units)), threading.Event()
-    import_code(table for unit in waiting for table, _ in unit)
+    if any(why_due(builder, *pair) for unit in waiting for pair in unit):
+        import_code(table for unit in waiting for table, _ in unit)
     results = queue.SimpleQueue[Built | BaseException | None]()
 
     def work() -> None:

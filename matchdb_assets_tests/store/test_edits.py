@@ -8,6 +8,7 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import duckdb
@@ -16,6 +17,7 @@ import pytest
 import matchdb_assets
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.release.catalog import all_tables
+from matchdb_assets.store.code.memo import SETTLING_SECONDS
 from matchdb_assets.store.code.reach import code_of
 
 PACKAGE = Path(matchdb_assets.__file__).parent
@@ -173,3 +175,23 @@ def test_no_mutant_changes_the_bytes_of_a_table_that_seems_fresh(
 def test_the_rebuild_would_show_an_edit_that_was_missed(package, bmf_sample, copy_of):
     edit(package / "store/builder.py", "compute.compute(task)", "task.write('rows', 'SELECT 1')")
     assert "name" in judged(package, copy_of(bmf_sample), "--rebuild")["differing"]
+
+
+def test_a_command_remembers_hashes_until_any_file_changes(package):
+    script = """if True:
+        from matchdb_assets.store.code.memo import remembered, remembering
+        import sys
+        with remembering():
+            print(remembered("name", lambda: sys.argv[1]), end=" ")
+        print(remembered("name", lambda: sys.argv[1]))
+    """
+
+    def hashes(made, is_settled=True):
+        time.sleep(SETTLING_SECONDS * is_settled)
+        command = [sys.executable, "-c", script, made]
+        return subprocess.check_output(command, cwd=package.parent, text=True).split()
+
+    assert hashes("first") == ["first", "first"]
+    assert hashes("second", is_settled=False) == ["first", "second"]
+    edit(package / "tables/rollups/name.sql", "min(kind)", "max(kind)")
+    assert hashes("third", is_settled=False) == ["third", "third"]

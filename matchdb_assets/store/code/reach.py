@@ -58,9 +58,9 @@ def members(cls: type) -> list[object]:
 def _spelled(entry: object) -> str:
     if isinstance(entry, str):
         return entry
-    if isinstance(entry, Set):
-        return repr(sorted(map(_spelled, entry)))
-    return repr([*map(_spelled, entry)] if isinstance(entry, tuple) else entry)
+    if isinstance(entry, tuple):
+        return repr([*map(_spelled, entry)])
+    return repr(sorted(map(_spelled, entry)) if isinstance(entry, set | frozenset) else entry)
 
 
 def _is_ours(thing: Any) -> bool:
