@@ -10,6 +10,8 @@ from matchdb_assets.release import status as holdings
 from matchdb_assets.release.adoption import require_adopted
 from matchdb_assets.release.catalog import all_tables
 from matchdb_assets.release.manifest import ListedCheck, current_build
+from matchdb_assets.release.overview import overview
+from matchdb_assets.release.writing import write_release
 from matchdb_assets.store import graph
 from matchdb_assets.store.builder import Builder
 from matchdb_assets.workspace import Folder, Workspace
@@ -39,9 +41,7 @@ def release(data: Folder = None) -> Released:
     """Build what is stale, check it, and make it the workspace's current release."""
     workspace = Workspace.existing(data)
     assembly.require_pins(workspace)
-    from matchdb_assets.orchestration.launching import run_release
-
-    run_id, failures = run_release(workspace)
+    run_id, failures = _run(workspace)
     builder = Builder(workspace)
     materialized = [
         {"asset": table.name, "partition": partition, "rows": record.rows, "bytes": record.bytes}
@@ -54,6 +54,17 @@ def release(data: Folder = None) -> Released:
     if failures:
         raise ReleaseError("\n".join(failures[:3]), result)
     return result
+
+
+def _run(workspace: Workspace) -> tuple[str | None, list[str]]:
+    """Starting Dagster takes seconds, so it is left out if it would have nothing to do or show."""
+    with workspace.locked():
+        if overview(Builder(workspace)).is_released:
+            write_release(workspace)
+            return None, []
+    from matchdb_assets.orchestration.launching import run_release
+
+    return run_release(workspace)
 
 
 def stale(data: Folder = None) -> list[graph.Stale]:

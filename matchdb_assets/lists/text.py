@@ -31,7 +31,7 @@ BLOCK_CELLS = 2**28
 EXCEL_HINT = re.compile(r'"?sep=([ -~\t])"?[,;\t]*[\r\n]', re.IGNORECASE)
 # Some programs export these under a name that ends in .xls, and servers answer with them.
 MARKUP = re.compile(r"\s*<(!doctype|\?xml|html|head|meta|table|body|error)\b", re.IGNORECASE)
-DOCUMENTS = ("%PDF-", "{\\rtf")
+NOT_TABLES = ("%PDF-", "{\\rtf")
 
 
 class Dialect(NamedTuple):
@@ -65,7 +65,7 @@ def read_head(
             "it is an HTML web page or XML. Open it in Excel and save it as .xlsx, or download "
             "it again."
         )
-    if head.startswith(DOCUMENTS):
+    if head.startswith(NOT_TABLES):
         raise MatchdbError(
             "it is a PDF or RTF document. Copy its table into a spreadsheet, and save that."
         )

@@ -9,12 +9,13 @@ import dagster as dg
 
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.orchestration import reports
-from matchdb_assets.orchestration.building import build, write_release
+from matchdb_assets.orchestration.building import build
 from matchdb_assets.orchestration.reporter import Reporter
 from matchdb_assets.orchestration.resources import WorkspaceResource, plain_failures
 from matchdb_assets.orchestration.staleness import CURRENT_RELEASE, marker_dependency, shown_tables
 from matchdb_assets.release.assembly import require_pins
 from matchdb_assets.release.catalog import all_tables
+from matchdb_assets.release.writing import write_release
 from matchdb_assets.store import graph
 from matchdb_assets.store.checks import checks_of
 from matchdb_assets.store.fingerprints import table_code

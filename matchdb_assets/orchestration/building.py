@@ -8,15 +8,10 @@ from contextlib import closing
 import dagster as dg
 
 from matchdb_assets.orchestration.reporter import Reporter
-from matchdb_assets.release.assembly import make_current
-from matchdb_assets.release.documents import DOCUMENTS
-from matchdb_assets.release.log import logged
-from matchdb_assets.release.reading import Release
 from matchdb_assets.store.builder import Outcome
 from matchdb_assets.store.graph import Unit
 from matchdb_assets.store.parallel import build_units
 from matchdb_assets.store.table import Table
-from matchdb_assets.workspace import Workspace
 
 logger = logging.getLogger(__name__)
 
@@ -55,15 +50,6 @@ def build(
     if faults:
         lines = [*sorted(faults), "The current release is as it was."]
         raise dg.Failure("\n".join(lines), allow_retries=False)
-
-
-def write_release(workspace: Workspace) -> str:
-    """Confirm that nothing is left stale or unchecked, and move the pointer. Return the build."""
-    with logged(workspace, "release") as row:
-        build = row["build"] = make_current(workspace).build
-        for write in DOCUMENTS.values():
-            write(Release(workspace))
-    return build
 
 
 def _faults(table: Table, partition: str, outcome: Outcome) -> Iterator[str]:

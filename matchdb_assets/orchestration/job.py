@@ -10,7 +10,7 @@ from typing import Any
 
 import dagster as dg
 
-from matchdb_assets.orchestration.building import build, write_release
+from matchdb_assets.orchestration.building import build
 from matchdb_assets.orchestration.instance import celery_workers
 from matchdb_assets.orchestration.reporter import Reporter
 from matchdb_assets.orchestration.resources import (
@@ -20,6 +20,7 @@ from matchdb_assets.orchestration.resources import (
 )
 from matchdb_assets.release.assembly import require_pins
 from matchdb_assets.release.catalog import all_tables
+from matchdb_assets.release.writing import write_release
 from matchdb_assets.store import graph
 from matchdb_assets.store.builder import Builder
 from matchdb_assets.store.table import Table

@@ -38,9 +38,7 @@ class _Memo:
         stats = {path: Path(path).stat() for path in paths if Path(path).exists()}
         if max(stat.st_ctime for stat in stats.values()) > self.started_at - SETTLING_SECONDS:
             return None
-        states = sorted(
-            (p, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for p, s in stats.items()
-        )
+        states = sorted((p, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for p, s in stats.items())
         return fingerprint(FORMAT, sys.version, states)
 
     @cached_property
