@@ -34,9 +34,15 @@ def launched_by(browser, click):
     instance = browser.platform.instance
     n_before = instance.get_runs_count()
     click()
-    run = until(lambda: instance.get_runs_count() > n_before and instance.get_runs(limit=1)[0])
+
+    def has_started():
+        # Playwright holds a routed page's requests for as long as this thread merely sleeps.
+        browser.page.wait_for_timeout(1000)
+        return instance.get_runs_count() > n_before
+
+    until(has_started)
     browser.leave()
-    return run.run_id
+    return instance.get_runs(limit=1)[0].run_id
 
 
 def accept_and_go_on(browser):
@@ -57,7 +63,7 @@ def terminate(browser, run_id):
     page.get_by_role("button", name="Terminate").first.click()
     page.get_by_role("dialog").get_by_role("button", name=re.compile("erminate")).click()
     while workspace.is_locked:
-        time.sleep(0.05)
+        page.wait_for_timeout(50)
     freed_at = time.time()
     browser.leave()
     assert platform.finished(run_id).status.name == "CANCELED"
