@@ -24,7 +24,8 @@ written AS (
 )
 
 SELECT
-    ein, coalesce(named.name, written.name) AS name, direction, tax_year, funder_ein, funder_name, funder_city, funder_state,
+    ein, coalesce(named.name, written.name) AS name, direction, tax_year,
+    funder_ein, funder_name, funder_city, funder_state,
     recipient_ein, recipient_name, recipient_city, recipient_state, recipient_country,
     amount, noncash_amount, purpose, recipient_kind, basis, tier, is_contradicted, suggested_ein,
     form, object_id
