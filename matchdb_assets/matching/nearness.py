@@ -37,7 +37,7 @@ def nearest(queries: Queries, addresses: pa.RecordBatch, query: Ints, ein: Ints)
     pair, row = rows_of(addresses["ein"].to_numpy(), ein)
     # The blank address comes last, so that it counts only where there is no other.
     place, class_rank, towns, streets = (
-        np.append(addresses[name].to_numpy(zero_copy_only=False), blank)
+        np.append(addresses[name].to_numpy(zero_copy_only=False), [blank])
         for name, blank in (("place", 0), ("class_rank", 1), ("town", ""), ("street_key", ""))
     )
     of, state, zip_code = query[pair], place[row] >> ZIP_BITS, place[row] & LAST_ZIP

@@ -63,7 +63,7 @@ def serving(data, *options, port=0):
     process = subprocess.Popen([*command, "--data", data], stderr=subprocess.PIPE, text=True)
     try:
         found = re.match(r"Serving (\S+)", line := process.stderr.readline())
-        assert found, line + process.stderr.read()
+        assert found, line
         with Server(found[1]) as server:
             yield server
     finally:
