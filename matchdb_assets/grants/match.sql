@@ -11,5 +11,5 @@ SELECT
     )) IS NOT TRUE, 'MAYBE', answer.tier) AS tier
 FROM answer
 JOIN grant_query USING (query_id)
-UNION ALL
-SELECT query_id, getvariable('partition'), ein, 'agrees', 'YES' FROM confirmed
+UNION ALL BY NAME
+SELECT *, getvariable('partition') AS bmf_year FROM settled

@@ -61,18 +61,18 @@ def matches(task: Task) -> str:
     if not index["words"].rows:
         return no_rows(task.table.stored_columns)
     files = task.objects.paths(index)
-    _confirm(con, files["names"])
-    rest = "FROM grant_query ANTI JOIN confirmed USING (query_id) ORDER BY state, name, query_id"
+    _settle(con, files["names"])
+    rest = "FROM grant_query ANTI JOIN settled USING (query_id) ORDER BY state, name, query_id"
     con.register("answer", _answers(task, files, con.sql(rest).to_arrow_table()))
     return script(HERE / "match.sql")
 
 
-def _confirm(con: Connection, index_names: Path) -> None:
-    """Create `confirmed`, the queries that need no matching."""
+def _settle(con: Connection, index_names: Path) -> None:
+    """Create `settled`, the queries that need no matching."""
     stated = con.sql("SELECT DISTINCT name FROM grant_query WHERE ein IS NOT NULL").to_arrow_table()
     words = [name_words(batch["name"].to_pylist()) for batch in stated.to_batches(BATCH_ROWS)]
     con.register("worded", stated.append_column("words", pa.chunked_array(words, pa.string())))
-    sql = script(HERE / "confirmed.sql")
+    sql = script(HERE / "settled.sql")
     con.execute(sql.format(index_names=read_parquet([index_names]), ein_number=EIN_NUMBER))
 
 

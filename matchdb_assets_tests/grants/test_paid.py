@@ -144,17 +144,22 @@ def test_updates_match_only_what_is_new_and_equal_a_clean_build(released, copy_o
     assert ({t for t in done if t.startswith("grant")}, asked) == ({"grant_reference"}, [])
 
     new = [FOUNDATION[0], grant("SMYRNA FOOD BANK")]
-    # A name that is plainly its stated EIN's needs no matching.
-    stated = tax_return(
-        "900000001", "990", [grant("The Dover Chess Club", ein="010000002")], year=2022
-    )
+    # Of these, only the last may be a slip in the EIN, and needs matching.
+    given = {"The Dover Chess Club": "010000002", "TOWN OF KENT": "510000008"}
+    given |= {"HARBOR LIGHT THEATER": "070000003"}
+    stated = tax_return("900000001", "990", [grant(n, ein=e) for n, e in given.items()], year=2022)
     pin_zip(
         workspace, {8: stated, 9: tax_return("900000002", "990PF", new, year=2025)}, "later.zip"
     )
     build_tables(workspace, GRANT_PAID)
-    assert asked == ["SMYRNA FOOD BANK"]
-    query = "SELECT tier, basis FROM grant_paid WHERE tax_year = 2022"
-    assert rows_of(workspace, GRANT_PAID, query) == [{"tier": "YES", "basis": "stated"}]
+    assert asked == ["HARBOR LIGHT THEATER", "SMYRNA FOOD BANK"]
+    query = "SELECT tier, suggested_ein FROM grant_paid WHERE tax_year = 2022 ORDER BY line"
+    assert [tuple(row.values()) for row in rows_of(workspace, GRANT_PAID, query)] == [
+        ("YES", None),
+        (None, None),
+        (None, "EIN-01-0000003"),
+    ]
+    del asked[0]
 
     # A new year's reference takes over the latest tax years, and no others.
     pin_bmf(
