@@ -196,7 +196,9 @@ def main(
             workspace = on_upstream(root, upstream)
         else:
             print(f"Generated data, at scale {scale}")
-            sources = [name for name in sample.SOURCES if bulky or name not in BULKY]
+            # `benchmarks.grants` times the IRS's zips.
+            left_out = ["irs_xml", *(() if bulky else BULKY)]
+            sources = [name for name in sample.SOURCES if name not in left_out]
             workspace = api.init(root, sample=True, scale=scale, sources=sources)
         run = cold = release(workspace, "The last month" if stepwise else "Cold", by_table)
         floor(workspace)

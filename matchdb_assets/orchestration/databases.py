@@ -81,7 +81,8 @@ def _faults(con: Connection, path: Path, made: databases.Database) -> Iterator[s
         if (build := scalar(con, "SELECT max(build) FROM file.matchdb_build")) != made.build:
             yield f"It holds {build}, not {made.build}."
         for table, n_written in made.tables.items():
-            n_rows = scalar(con, f"SELECT count(*) FROM file.{identifier(table)}")
+            name = ".".join(map(identifier, table.split(".")))
+            n_rows = scalar(con, f"SELECT count(*) FROM file.{name}")
             if n_rows != n_written:
                 yield f"{table} has {n_rows:,} rows, not {n_written:,}."
     except duckdb.Error as error:

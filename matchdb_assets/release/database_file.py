@@ -42,7 +42,8 @@ def write_file(session: Session, path: Path, contents: Mapping[str, TableSchema]
     rows = {}
     for table in tables:
         session.prepare(table)
-        rows[table.replace('"', "")] = scalar(con, f"CREATE TABLE file.{table} AS FROM {table}")
+        listed = table.replace('"', "").removeprefix("main.")
+        rows[listed] = scalar(con, f"CREATE TABLE file.{table} AS FROM {table}")
     queries = {name: _portable(session, name) for name in _in_order(schema, views)}
     con.execute(f"USE file; {without_if(text.macros())}")
     for name, query in queries.items():

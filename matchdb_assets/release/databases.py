@@ -39,7 +39,7 @@ class Database:
     # On a remote it is `objects/<name>`.
     name: str
     bytes: int
-    # The rows of each table that is stored.
+    # The rows of each table that is stored. Those behind the views are named `stored.<table>`.
     tables: dict[str, int]
 
     @property
