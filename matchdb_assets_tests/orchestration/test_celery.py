@@ -113,6 +113,8 @@ def test_a_canceled_release_stops_its_workers_before_it_ends(cluster):
 
 def test_a_redis_that_does_not_answer_is_named(bmf_sample, copy_of):
     workspace, port = copy_of(bmf_sample), free_port()
+    # With nothing stale, no worker would be asked.
+    (workspace.records / "tables/census/all.json").unlink()
     section = {"redis": f"redis://127.0.0.1:{port}", "postgres": f"postgresql://127.0.0.1:{port}/x"}
     with (
         loopback.configured(workspace, section),

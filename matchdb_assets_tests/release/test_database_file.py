@@ -35,7 +35,7 @@ def test_a_view_that_is_not_ours_is_stored_as_its_rows(bmf_sample, copy_of):
     tables = release.schema.tables
     theirs = replace(tables["cluster_member"], view="FROM stored.family WHERE size > 2")
     release.schema = replace(release.schema, tables=tables | {"cluster_member": theirs})
-    assert "main.cluster_member" in databases.build_database(release, "slim").tables
+    assert "cluster_member" in databases.build_database(release, "slim").tables
 
 
 @pytest.mark.parametrize(

@@ -92,7 +92,7 @@ def test_comments_layout_and_wording_leave_nothing_stale(package, full_sample):
 def test_an_edit_makes_stale_only_the_tables_that_reach_it(package, full_sample):
     edit(package / "references/spec.py", "1 << n for", "8 >> n for")
     edit(package / "sources/registry/pub78.sql", "FROM kept", "FROM kept WHERE true")
-    edit(package / "people/ids.py", '"<4i"', '">4i"')
+    edit(package / "people/ids.py", "0x00040009", "0x00040008")
     stale = set(judged(package, full_sample)["stale"])
     assert {"index_names", "match_index", "pub78_ledger", "officer"} <= stale
     assert not stale & {"irs_bmf_ledger", "name", "entity", "family", "reference_row"}
