@@ -24,7 +24,23 @@ def _started(
     con = engine.start(threads, memory_limit, spill)
     engine.keep_join_sides(con)
     con.execute(text.macros())
+    # Each range of keys opens the same files, and reading a large one's footer is slow.
+    con.execute("SET GLOBAL parquet_metadata_cache = true")
+    n_threads = engine.scalar(con, "SELECT current_setting('threads')")
+    con.execute(f"CREATE MACRO n_cores() AS {n_threads}")
     return con
+
+
+def n_cores(con: engine.Connection) -> int:
+    """The threads that all steps together may use."""
+    return int(engine.scalar(con, "SELECT n_cores()"))
+
+
+def share_cores(con: engine.Connection, n_steps: int) -> None:
+    """Each step's own thread works on its queries, so DuckDB needs threads only for the cores that
+    are left. A query that has one thread also does less work, since it merges no partial results.
+    """
+    con.execute(f"SET threads = {n_cores(con) - max(n_steps, 1) + 1}")
 
 
 @contextmanager

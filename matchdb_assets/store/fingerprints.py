@@ -2,7 +2,7 @@
 
 import importlib
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 
 import duckdb
 
@@ -50,9 +50,13 @@ def import_code(tables: Iterable[Table]) -> None:
     Two threads that import at once can be handed a module that is only half run.
     """
     for table in set(tables):
-        for code in (_store_code(), _own_code(table), *map(_check_code, table.checks)):
-            for module in sorted(code.late_imports):
-                importlib.import_module(module)
+        for module in remembered(f"{table.name} imports", partial(_late_imports, table)).split():
+            importlib.import_module(module)
+
+
+def _late_imports(table: Table) -> str:
+    codes = (_store_code(), _own_code(table), *map(_check_code, table.checks))
+    return " ".join(module for code in codes for module in sorted(code.late_imports))
 
 
 @cache

@@ -6,6 +6,7 @@ from functools import cache
 
 from matchdb_assets.store.builder import Builder
 from matchdb_assets.store.inputs import all_inputs, is_aligned
+from matchdb_assets.store.partitioning import WHOLE
 from matchdb_assets.store.table import Table
 
 # Partitions to build in order, in one process.
@@ -78,13 +79,25 @@ def stages(tables: Sequence[Table]) -> list[list[Table]]:
 def units(builder: Builder, stage: Sequence[Table]) -> dict[str, Unit]:
     """A stage's work, in pieces that can run side by side."""
     found: dict[str, Unit] = {}
-    for table in stage:
+    for table, leader in _leaders(stage).items():
         partitioning = table.partitioning
         for key in builder.partitions(table):
             # A source's many small partitions share a unit; its snapshots must, to fold in order.
             name = partitioning.name + ("" if callable(partitioning.keys) else f"_{key}")
+            name = leader.name if partitioning is WHOLE else name
             found.setdefault(name, []).append((table, key))
     return found
+
+
+def _leaders(stage: Sequence[Table]) -> dict[Table, Table]:
+    """For each table, the first of those in the stage that are tied to it by reading each other."""
+    leaders: dict[Table, Table] = {}
+    for table in stage:
+        tied = {table, *(leaders[parent] for parent in parents_of(table) if parent in leaders)}
+        first = min(tied, key=stage.index)
+        leaders = {each: first if leader in tied else leader for each, leader in leaders.items()}
+        leaders[table] = first
+    return leaders
 
 
 def why_due(builder: Builder, table: Table, partition: str) -> str | None:

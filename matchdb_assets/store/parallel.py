@@ -20,8 +20,7 @@ Built = tuple[Table, str, Outcome]
 
 def n_at_once(workspace: Workspace) -> int:
     with workspace.connect() as con:
-        threads = engine.scalar(con, "SELECT current_setting('threads')")
-        return max(min(int(threads), engine.memory_limit_of(con) // BYTES_PER_UNIT), 1)
+        return max(min(sessions.n_cores(con), engine.memory_limit_of(con) // BYTES_PER_UNIT), 1)
 
 
 def build_units(builder: Builder, units: Iterable[Unit]) -> Generator[Built, None, None]:
@@ -29,7 +28,9 @@ def build_units(builder: Builder, units: Iterable[Unit]) -> Generator[Built, Non
 
     Closing the generator stops the work, and returns when it has stopped.
     """
-    waiting, is_stopped = deque(filter(None, units)), threading.Event()
+    # A unit that is left alone at the end cannot keep every core busy, so the longest go first.
+    waiting = deque(sorted(filter(None, units), key=lambda unit: -_likely_seconds(builder, unit)))
+    is_stopped = threading.Event()
     if any(why_due(builder, *pair) for unit in waiting for pair in unit):
         import_code(table for unit in waiting for table, _ in unit)
     results = queue.SimpleQueue[Built | BaseException | None]()
@@ -51,6 +52,7 @@ def build_units(builder: Builder, units: Iterable[Unit]) -> Generator[Built, Non
     n_working = min(n_at_once(builder.workspace), len(waiting))
     workers = [threading.Thread(target=work) for _ in range(n_working)]
     try:
+        _share_cores(builder, n_working)
         for worker in workers:
             worker.start()
         while n_working:
@@ -61,12 +63,25 @@ def build_units(builder: Builder, units: Iterable[Unit]) -> Generator[Built, Non
                 yield result
             else:
                 n_working -= 1
+                _share_cores(builder, n_working)
     finally:
         is_stopped.set()
         for worker in workers:
             while worker.is_alive():
                 sessions.interrupt(worker)
                 worker.join(0.05)
+        if n_working:
+            _share_cores(builder, 0)
+
+
+def _likely_seconds(builder: Builder, unit: Unit) -> float:
+    records = (builder.record(*pair) for pair in unit)
+    return sum(record.cost.get("seconds", 0) if record else 1 for record in records)
+
+
+def _share_cores(builder: Builder, n_working: int) -> None:
+    with builder.workspace.connect() as con:
+        sessions.share_cores(con, n_working)
 
 
 def _next(waiting: deque[Unit]) -> Unit:

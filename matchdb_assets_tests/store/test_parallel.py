@@ -2,10 +2,14 @@
 
 import threading
 import time
+from dataclasses import replace
 
 import pytest
 
 from matchdb_assets.core.cost import measured
+from matchdb_assets.core.engine import scalar
+from matchdb_assets.core.sessions import n_cores
+from matchdb_assets.store import graph
 from matchdb_assets.store.builder import Builder
 from matchdb_assets.store.parallel import build_units, n_at_once
 from matchdb_assets.store.partitioning import WHOLE
@@ -42,6 +46,51 @@ def test_two_units_run_at_once(builder):
     assert {table.name for table, *_ in build_units(builder, units)} == {"a", "b"}
 
 
+def threads_of(con):
+    return scalar(con, "SELECT current_setting('threads')")
+
+
+def test_duckdb_takes_only_the_cores_that_the_units_leave(workspace):
+    builder = Builder(limit(workspace, 3, 'memory_limit = "8GB"'))
+    both, seen = threading.Barrier(2, timeout=60), {}
+
+    def short(step):
+        seen["beside another"] = threads_of(step.con), n_cores(step.con)
+        return f"SELECT {both.wait()} AS n"
+
+    def long(step):
+        both.wait()
+        deadline = time.monotonic() + 60
+        while threads_of(step.con) < 3 and time.monotonic() < deadline:
+            time.sleep(0.01)
+        seen["alone"] = threads_of(step.con)
+        return "SELECT 1 AS n"
+
+    list(build_units(builder, [unit("short", short), unit("long", long)]))
+    assert seen == {"beside another": (2, 3), "alone": 3}
+
+
+def test_the_unit_that_took_longest_last_time_goes_first(workspace):
+    builder = Builder(limit(workspace, 1, ""))
+    units = [unit(name, lambda step: "SELECT 1 AS n") for name in "abc"]
+    for (table, partition, outcome), seconds in zip(
+        list(build_units(builder, units)), (1, 9, 5), strict=True
+    ):
+        builder.stored.save(table, partition, replace(outcome.record, cost={"seconds": seconds}))
+    assert [table.name for table, *_ in build_units(builder, units)] == ["b", "c", "a"]
+
+
+def test_whole_tables_share_a_unit_only_if_one_reads_another(builder):
+    [(a, _)], [(b, _)], [(c, _)] = (unit(name, None) for name in "abc")
+    [(d, _)] = unit("d", None, inputs=(a, c))
+    [stage] = graph.stages([a, b, c, d])
+    found = graph.units(builder, stage)
+    assert {name: [table for table, _ in each] for name, each in found.items()} == {
+        "a": [a, c, d],
+        "b": [b],
+    }
+
+
 def test_a_failure_stops_the_other_units_query(builder):
     has_begun, threads = threading.Event(), threading.active_count()
 
@@ -59,6 +108,8 @@ def test_a_failure_stops_the_other_units_query(builder):
     time.sleep(0.2)
     assert threading.active_count() <= threads
     assert not any(builder.record(*each[0]) for each in units)
+    with builder.workspace.connect() as con:
+        assert threads_of(con) == 2
 
 
 def test_a_unit_ends_at_a_failed_check(builder):

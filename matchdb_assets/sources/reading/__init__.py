@@ -55,8 +55,7 @@ def unpack(
     if not source.archive:
         return {source: files}
     [(name, path)] = files.items()
-    n_cores = int(scalar(con, "SELECT current_setting('threads')"))
-    return source.archive.unpack(source, name, path, folder, n_cores)
+    return source.archive.unpack(source, name, path, folder, sessions.n_cores(con))
 
 
 def parse(

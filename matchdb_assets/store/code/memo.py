@@ -66,8 +66,8 @@ def remembering() -> Iterator[None]:
         memo.save()
 
 
-def remembered(name: str, make_hash: Callable[[], str]) -> str:
+def remembered(name: str, work_out: Callable[[], str]) -> str:
     if not _in_use:
-        return make_hash()
+        return work_out()
     [memo] = _in_use
-    return memo.stored.get(name) or memo.added.setdefault(name, make_hash())
+    return memo.stored[name] if name in memo.stored else memo.added.setdefault(name, work_out())
