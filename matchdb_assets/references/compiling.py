@@ -54,7 +54,8 @@ def choose_names(con: Connection, spec: Spec) -> None:
     """Create `chosen_name`, of the chosen entities."""
     con.execute(script(USABLE_NAME))
     # The stored compact names merge every source, so a choice of sources is merged afresh.
-    merged = script(COMPACT_NAMES) if spec.sources else "FROM name_compact"
+    chosen = "WITH usable_name AS (FROM usable_name SEMI JOIN chosen_entity USING (ein))"
+    merged = f"{chosen} FROM ({script(COMPACT_NAMES)})" if spec.sources else "FROM name_compact"
     con.execute(f"CREATE TEMP VIEW merged_name AS {merged}")
     con.execute(script(HERE / "chosen_name.sql"))
 

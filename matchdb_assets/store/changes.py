@@ -1,4 +1,6 @@
-"""Finding the keys that an update must compute again."""
+"""Finding the keys that an update must compute again, and a check must judge again."""
+
+from collections.abc import Mapping
 
 from matchdb_assets.store import compute
 from matchdb_assets.store.objects import Files
@@ -8,11 +10,13 @@ from matchdb_assets.store.table import Input
 from matchdb_assets.store.task import Task
 
 
-def touched_keys(stored: Stored, task: Task, last: Record) -> dict[Input, list[str]] | None:
-    """Per input that changed since `last`, queries for its keys. None if all must be computed."""
+def touched_keys(
+    stored: Stored, task: Task, before: Mapping[str, Files]
+) -> dict[Input, list[str]] | None:
+    """Per input whose files are not those `before`, queries for its keys. None if it may be any."""
     changes = {}
     for item, files in task.inputs.items():
-        old = last.inputs.get(item.name, {})
+        old = before.get(item.name, {})
         if old == files:
             continue
         queries = _changed_keys(stored, task, item, old) if task.is_sliced(item) else None

@@ -1,14 +1,17 @@
 """Which of a partition's checks are due, and running them."""
 
+from collections.abc import Iterable
 from contextlib import ExitStack
 
 from matchdb_assets.core.fingerprint import fingerprint
 from matchdb_assets.store import compute
+from matchdb_assets.store.changes import touched_keys
 from matchdb_assets.store.checks import accepted_reason, checks_of, run_check
 from matchdb_assets.store.fingerprints import check_code
-from matchdb_assets.store.records import CheckResult, digest
+from matchdb_assets.store.objects import Files
+from matchdb_assets.store.records import CheckResult, Record, digest
 from matchdb_assets.store.stored import Stored
-from matchdb_assets.store.table import Check, Table
+from matchdb_assets.store.table import Check, Input, Table
 from matchdb_assets.store.task import Task
 
 
@@ -16,7 +19,8 @@ def due_checks(stored: Stored, table: Table, partition: str) -> dict[Check, str]
     """The checks that have not passed on a built partition, with their fingerprints."""
     record, due = stored.built(table, partition), {}
     for check in checks_of(table):
-        identity = _identity(stored, check, table, partition, digest(record.files))
+        read = stored.inputs([table, *check.inputs], table, partition)
+        identity = _identity(stored, check, table, partition, read.values())
         last = record.checks.get(check.name)
         if not last or last.fingerprint != identity or (last.is_blocking and not last.passed):
             due[check] = identity
@@ -31,20 +35,25 @@ def run_checks(
         return [_result(stored, task, check, identity) for check, identity in due.items()]
 
 
-def _identity(stored: Stored, check: Check, table: Table, partition: str, judged: str) -> str:
-    return fingerprint(
-        check_code(table, check),
-        check.settings(stored.workspace, partition),
-        [judged, *map(digest, stored.inputs(check.inputs, table, partition).values())],
-    )
+def _identity(
+    stored: Stored, check: Check, table: Table, partition: str, read: Iterable[Files]
+) -> str:
+    settings = check.settings(stored.workspace, partition)
+    return fingerprint(check_code(table, check), settings, list(map(digest, read)))
 
 
 def _result(stored: Stored, task: Task, check: Check, identity: str) -> CheckResult:
     table, partition = task.table, task.partition
-    task.only = _unjudged(stored, check, table, partition)
-    task.settings = check.settings(stored.workspace, partition)
+    task.only, task.settings = None, check.settings(stored.workspace, partition)
     task.inputs = stored.inputs([table, *check.inputs], table, partition)
+    record = stored.built(table, partition)
+    read = {item.name: files for item, files in task.inputs.items()}
+    if changes := _unjudged(stored, task, check, record):
+        compute.narrow_to_touched(task, changes)
+    record.judged.pop(check.name, None)
     finding = run_check(check, task)
+    if check.is_local and finding.passed:
+        record.judged[check.name] = read
     may_accept = check.can_be_accepted and not finding.passed
     reason = accepted_reason(stored.workspace, identity) if may_accept else None
     return CheckResult(
@@ -59,13 +68,16 @@ def _result(stored: Stored, task: Task, check: Check, identity: str) -> CheckRes
     )
 
 
-def _unjudged(stored: Stored, check: Check, table: Table, partition: str) -> str | None:
-    """The keys that an update changed, if a local check had passed on all the others."""
-    record = stored.built(table, partition)
-    last = record.checks.get(check.name)
-    if not (check.is_local and record.files_before and record.changed and last and last.passed):
+def _unjudged(
+    stored: Stored, task: Task, check: Check, record: Record
+) -> dict[Input, list[str]] | None:
+    """Queries for the keys that have changed, if a local check had passed on all the others."""
+    table, last, before = task.table, record.checks.get(check.name), record.judged.get(check.name)
+    if not (check.is_local and last and before):
         return None
-    if last.fingerprint != _identity(stored, check, table, partition, digest(record.files_before)):
+    if last.fingerprint != _identity(stored, check, table, task.partition, before.values()):
         return None
-    is_here = stored.objects.is_intact(record.changed)
-    return f"({compute.keys_in(stored.objects.path(record.changed))})" if is_here else None
+    # Of a table that was computed whole, judging every row costs less than finding the changes.
+    if not record.files_before and before[table.name] != task.files_of(table.name):
+        return None
+    return touched_keys(stored, task, before)

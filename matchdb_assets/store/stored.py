@@ -38,7 +38,7 @@ class Stored:
     def sources(self, item: Input, table: Table, partition: str) -> Iterator[tuple[Table, str]]:
         """The partitions that a partition of `table` reads as `item`."""
         for parent in item.tables:
-            keys = self.partitions(parent)
+            keys = item.partitions_read(parent, self.partitions(parent), partition)
             if item is earlier_partitions(table):
                 keys = keys[: keys.index(partition)]
             elif (

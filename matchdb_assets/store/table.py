@@ -66,6 +66,10 @@ class Input:
     def select(self, paths: Sequence[Path]) -> str:
         return f"FROM {read_parquet(paths)}" if paths else no_rows(self.columns)
 
+    def partitions_read(self, parent: "Table", keys: Sequence[str], reader: str) -> Sequence[str]:
+        """Of the partitions of one of its tables, those that the partition `reader` reads."""
+        return keys
+
     def bucket(self, partitioning: Partitioning) -> str | None:
         return partitioning.bucket
 
@@ -97,8 +101,8 @@ class Check:
     inputs: tuple["Table | Input", ...] = ()
     settings: Settings = no_settings
     is_blocking: bool = True
-    # Whether it reads only the table, and judges each value of `local` alone. After an update it
-    # then sees only the rows that changed.
+    # Whether it judges each value of the table's `local` alone. Once it has passed, it then sees
+    # only the values whose rows have changed since, in the table or in one of its `inputs`.
     is_local: bool = False
     # Whether a maintainer may accept a failure with a reason: a judgement, not an invariant.
     can_be_accepted: bool = False

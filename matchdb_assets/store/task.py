@@ -89,16 +89,18 @@ class Task:
         """Make the settings variables, and the inputs views."""
         set_variables(self.con, {"partition": self.partition, **self.settings})
         for item in (item for item in self.inputs if item.columns):
-            rows, conditions = f"({item.select(self._paths(item))})", ["true"]
+            conditions = ["true"]
             if _is_ranged(item, self.keys.column):
                 conditions.append(self.keys.holds())
             if self.is_sliced(item):
                 conditions.append(self.in_partition(item) or "true")
                 if self.only:
-                    rows += f" SEMI JOIN {self.only} USING ({column_list(self.table.local)})"
+                    # The planner would put off a SEMI JOIN until it had joined every row.
+                    local = column_list(self.table.local)
+                    conditions.append(f"(({local}) IN (SELECT {local} FROM {self.only})) IS TRUE")
             self.con.execute(f"""
                 CREATE OR REPLACE TEMP VIEW {identifier(item.name)} AS
-                FROM {rows} WHERE {" AND ".join(conditions)}
+                FROM ({item.select(self._paths(item))}) WHERE {" AND ".join(conditions)}
             """)
 
     def _paths(self, item: Input) -> list[Path]:

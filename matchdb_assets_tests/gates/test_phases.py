@@ -12,6 +12,7 @@ from matchdb_assets.release.gates.phase1 import PHASE1_BASELINE, PHASE1_BENCHMAR
 from matchdb_assets.release.gates.phase2 import PHASE2_MEASURE
 from matchdb_assets.release.gates.phase2.judging import Score, has_fallen
 from matchdb_assets.release.manifest import current_build
+from matchdb_assets.store.changes import touched_keys
 from matchdb_assets.tables.derived import ADDRESS_DERIVED, NAME_DERIVED
 from matchdb_assets.tables.entity import ENTITY
 from matchdb_assets_tests.builders import pin_bmf, rows_of
@@ -73,6 +74,29 @@ def test_one_changed_cell_stops_the_release(town):
     tamper(town, ADDRESS_DERIVED, f"SELECT * REPLACE ({changed}) FROM stored")
     [row] = stopped_by(town)["phase1_baseline.three_zeros"]["rows"]
     assert list(row.values()) == ["differing_cells", ONE, "street_type", "ST", "AVE"]
+
+
+def test_a_month_is_stopped_by_a_fault_in_an_ein_that_it_does_not_touch(town):
+    pin_bmf(town, "2026-02", [TOWN[0] | {"NAME": "ALDER LARDER"}, *TOWN[1:]])
+    assert not failed(town, PHASE1_BASELINE)
+    changed = f"if(ein = '{ONE}', 'AVE', street_type) AS street_type"
+    tamper(town, ADDRESS_DERIVED, f"SELECT * REPLACE ({changed}) FROM stored")
+    pin_bmf(town, "2026-03", [TOWN[0] | {"NAME": "ALDER KITCHEN"}, *TOWN[1:]])
+    [row] = failed(town, PHASE1_BASELINE)["three_zeros"].rows
+    assert (row["fault"], row["subject"]) == ("differing_cells", ONE)
+
+
+def test_an_update_that_misses_a_change_is_noticed(town, monkeypatch):
+    def blind_to_the_ledger(stored, task, before):
+        changes = touched_keys(stored, task, before)
+        if changes and task.table is ENTITY:
+            return dict.fromkeys(changes, ("SELECT '' AS ein, 0 AS ein_bucket",))
+        return changes
+
+    monkeypatch.setattr("matchdb_assets.store.builder.touched_keys", blind_to_the_ledger)
+    pin_bmf(town, "2026-02", [*TOWN[:33], *TOWN[34:]])
+    row, *_ = failed(town, PHASE1_BASELINE)["three_zeros"].rows
+    assert (row["fault"], row["subject"]) == ("only_in_candidate", ONE)
 
 
 def test_one_flipped_verdict_stops_the_release(town):
