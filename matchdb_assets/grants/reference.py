@@ -6,14 +6,16 @@ as of its first pinned month, and a tax year keeps to the first that is late eno
 recipients. Both follow from the pins alone, so an update equals a clean build.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from matchdb_assets import normalizer
 from matchdb_assets.core.engine import scalar, script
+from matchdb_assets.ledger.log import FactInput
 from matchdb_assets.ledger.tables import facts
 from matchdb_assets.pins.index import applied_pins, enabled_sources
 from matchdb_assets.references.spec import DEFAULT_EDITION
+from matchdb_assets.sources import source_named
 from matchdb_assets.sources.facts import EIN, LATEST_RETURN, OBS, REGISTRATION
 from matchdb_assets.sources.grant_facts import GRANT
 from matchdb_assets.sources.tags import BMF
@@ -58,6 +60,18 @@ def bmf_years(workspace: Workspace, partition: str) -> Mapping[str, object]:
     return {"bmf_years": sorted(_first_months(workspace))}
 
 
+class _UpToTheYear(FactInput):
+    """Leaves out a snapshot's months after the year's first, which cannot alter its reference."""
+
+    def partitions_read(self, parent: Table, keys: Sequence[str], reader: str) -> Sequence[str]:
+        source = source_named(parent.partitioning.name)
+        if source.kind != "snapshot":
+            return keys
+        months = list(map(source.vintage, keys))
+        first = min((month for month in months if month >= reader), default=reader)
+        return [key for key, month in zip(keys, months, strict=True) if month <= first]
+
+
 GRANT_REFERENCE = Table(
     name="grant_reference",
     group="grants",
@@ -86,9 +100,9 @@ GRANT_REFERENCE = Table(
     ),
     partitioning=BY_BMF_YEAR,
     inputs=(
-        facts(OBS, where=lambda source: source.tag == BMF),
-        facts(REGISTRATION),
-        facts(LATEST_RETURN),
+        _UpToTheYear(**vars(facts(OBS, where=lambda source: source.tag == BMF))),
+        _UpToTheYear(**vars(facts(REGISTRATION))),
+        _UpToTheYear(**vars(facts(LATEST_RETURN))),
         HORIZON,
     ),
     query=HERE / "reference.sql",

@@ -13,6 +13,7 @@ from matchdb_assets import api, matching
 from matchdb_assets.cli import grants as grants_command
 from matchdb_assets.cli import lookup as lookup_command
 from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.grants.reference import GRANT_REFERENCE
 from matchdb_assets.grants.tables import GRANT_PAID
 from matchdb_assets.lists import read_list
 from matchdb_assets.store.builder import Builder
@@ -141,7 +142,7 @@ def test_updates_match_only_what_is_new_and_equal_a_clean_build(released, copy_o
     later = [{"EIN": "010000001", "NAME": "KENT BOOKS", "STREET": "2 NEW RD"}, *BMF[1:-1]]
     pin_bmf(workspace, "2026-04", [*later, {"EIN": "010000005", "NAME": "SMYRNA FOOD BANK"}])
     done = {table for table, _ in computed(build_tables(workspace, GRANT_PAID))}
-    assert ({t for t in done if t.startswith("grant")}, asked) == ({"grant_reference"}, [])
+    assert ({t for t in done if t.startswith("grant")}, asked) == (set(), [])
 
     new = [FOUNDATION[0], grant("SMYRNA FOOD BANK")]
     # Of these, only the last may be a slip in the EIN, and needs matching.
@@ -175,6 +176,14 @@ def test_updates_match_only_what_is_new_and_equal_a_clean_build(released, copy_o
     }
     query = "SELECT recipient_ein[-1] AS ein FROM grant_paid WHERE tax_year = 2025 ORDER BY line"
     assert rows_of(workspace, GRANT_PAID, query) == [{"ein": "1"}, {"ein": "5"}]
+
+
+def test_a_corrected_first_month_reaches_the_reference(released, copy_of):
+    workspace = copy_of(released)
+    pin_bmf(workspace, "2026-03", [*BMF, {"EIN": "010000005", "NAME": "SMYRNA FOOD BANK"}])
+    pin_bmf(workspace, "2026-04", [*BMF, {"EIN": "010000006", "NAME": "SMYRNA BAND"}])
+    eins = {row["ein"] for row in rows_of(workspace, GRANT_REFERENCE)}
+    assert eins & {"EIN-01-0000005", "EIN-01-0000006"} == {"EIN-01-0000005"}
 
 
 def test_the_command_lists_grants_by_year_or_writes_a_sheet(released, tmp_path):
