@@ -3,7 +3,7 @@
 The large files serve all four editions, and each row says which.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from string import Template
 
@@ -50,10 +50,17 @@ def rows_of(con: Connection, name: str) -> str:
     return _render(name)
 
 
-def write_shared(con: Connection, folder: Path) -> dict[str, Path]:
-    """Index the views match_entity, match_name, match_address and match_cluster of `con`."""
+def write_shared(
+    con: Connection, folder: Path, given: Mapping[str, Path] | None = None
+) -> dict[str, Path]:
+    """Index the views match_entity, match_name, match_address and match_cluster of `con`.
+
+    The files that are `given` would come out the same, and are not written again.
+    """
+    given = given or {}
     return {
-        name: _write(con, folder, name, parquet_options(rows)) for name, rows in GROUP_ROWS.items()
+        name: _show(con, name, given.get(name) or _write(con, folder, name, parquet_options(rows)))
+        for name, rows in GROUP_ROWS.items()
     }
 
 
@@ -61,12 +68,17 @@ def write_own(con: Connection, folder: Path, edition: str) -> dict[str, Path]:
     """An edition's own file, from the views index_entities and index_addresses."""
     has_sizes = scalar(con, "SELECT (count(size) > 0)::INTEGER FROM index_entities")
     stamp = f"format: '{FORMAT}', edition_bit: '{EDITION_BITS[edition]}', has_sizes: '{has_sizes}'"
-    return {OWN_FILE: _write(con, folder, OWN_FILE, f"{PARQUET}, KV_METADATA {{{stamp}}}")}
+    path = _write(con, folder, OWN_FILE, f"{PARQUET}, KV_METADATA {{{stamp}}}")
+    return {OWN_FILE: _show(con, OWN_FILE, path)}
 
 
 def _write(con: Connection, folder: Path, name: str, options: str) -> Path:
     path = folder / f"match_{name}.parquet"
     write_parquet(con, f"FROM ({rows_of(con, name)}) ORDER BY ALL", path, options)
+    return path
+
+
+def _show(con: Connection, name: str, path: Path) -> Path:
     con.execute(f"CREATE OR REPLACE TEMP VIEW index_{name} AS FROM {read_parquet([path])}")
     return path
 

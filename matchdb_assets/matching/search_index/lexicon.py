@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from matchdb_assets import normalizer
 from matchdb_assets.matching import words
 
+FORMAT = "matchdb-search-index/1"
 SLIGHT = sorted(word for word, kind in words.KINDS.items() if kind & words.SLIGHT)
 
 

@@ -36,25 +36,31 @@ def narrow(con: Connection, eins: str) -> None:
     """Replace each of the index's input views by a table of its rows for the EINs of `eins`."""
     for name in (identifier(table.name) for table in INDEX_INPUTS):
         con.execute(f"""
-            CREATE TEMP TABLE narrowed AS FROM {name} SEMI JOIN {eins} USING (ein);
-            DROP VIEW {name};
-            ALTER TABLE narrowed RENAME TO {name}
+            CREATE TABLE {name} AS FROM {name} SEMI JOIN {eins} USING (ein);
+            DROP VIEW temp.{name}
         """)
 
 
-def try_queries(task: Task, con: Connection, editions: Mapping[str, str]) -> None:
+def try_queries(
+    task: Task,
+    con: Connection,
+    editions: Mapping[str, str],
+    given: Mapping[str, Path] | None = None,
+) -> dict[str, Path]:
     """Index the match_* views of `con`, and match the task's table `queries` against them.
 
     For each name and edition of `editions`, the task's table of that name then has the verdicts.
+    Returns the index's shared files, of which those `given` were not written again.
     """
     from matchdb_assets.matching.indexing import write_own, write_shared
 
     # A family is named beside a verdict, and does not decide it.
     con.execute(f"CREATE TEMP VIEW match_cluster AS {no_rows(FAMILY.stored_columns)}")
-    shared = write_shared(con, Path(tempfile.mkdtemp(dir=task.folder)))
+    shared = write_shared(con, Path(tempfile.mkdtemp(dir=task.folder)), given)
     for into, edition in editions.items():
         own = write_own(con, Path(tempfile.mkdtemp(dir=task.folder)), edition)
         _match(task, shared | own, into)
+    return shared
 
 
 def _match(task: Task, files: Mapping[str, Path], into: str) -> None:

@@ -4,11 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from matchdb_assets import normalizer
-from matchdb_assets.core.engine import identifier, scalar, script, set_variables
+from matchdb_assets.core import sessions
+from matchdb_assets.core.engine import scalar, script, set_variables
 from matchdb_assets.matching.tables import choose_for_index, indexed_spec
 from matchdb_assets.references.spec import DEFAULT_EDITION, Spec
 from matchdb_assets.release.gates.matching_queries import (
-    INDEX_INPUTS,
     LABELLED,
     narrow,
     try_queries,
@@ -19,6 +19,8 @@ from matchdb_assets.store.task import Task
 
 HERE = Path(__file__).parent
 LIMITS = {"n_queries": 2000, "n_organizations": 40_000, "n_namesakes": 10}
+# The indexes differ only in which observed names they hold.
+SAME_IN_EACH_INDEX = ("entities", "addresses", "towns")
 
 
 def indexes() -> list[tuple[Spec, dict[str, str]]]:
@@ -45,12 +47,11 @@ def measure(task: Task) -> str:
     con.execute(script(HERE / "nearby.sql"))
     narrow(con, "nearby")
     con.execute(script(HERE / "holding_out.sql"))
-    inputs = {i.name: con.sql(f"FROM {identifier(i.name)}").to_arrow_table() for i in INDEX_INPUTS}
+    same: dict[str, Path] = {}
     for spec, arms in indexes():
-        with task.workspace.connect() as reference:
-            for name, rows in inputs.items():
-                reference.register(name, rows)
+        with sessions.beside(con) as reference:
             choose_for_index(reference, spec)
-            try_queries(task, reference, arms)
+            files = try_queries(task, reference, arms, same)
+        same = {name: files[name] for name in SAME_IN_EACH_INDEX}
     verdicts = [f"SELECT '{arm}' AS arm, * FROM {arm}" for _, arms in indexes() for arm in arms]
     return " UNION ALL ".join(verdicts)
