@@ -106,13 +106,21 @@ def _compare(con: Connection, fact: Fact, key: list[str], incoming: str, known: 
     packed = ", ".join(f"{name} := new.{name}" for name in [*_names(fact.columns), "occurrence"])
     con.execute(f"""
         CREATE OR REPLACE TEMP TABLE differing AS
-        SELECT old.*, struct_pack({packed}) AS new, new.occurrence IS NULL AS is_absent
-        FROM ({incoming}) AS new FULL JOIN ({known}) AS old ON {same}
-        WHERE if(
-            new.occurrence IS NULL,
-            old.closed_in IS NULL,
-            old.log_row IS NULL OR old.closed_in IS NOT NULL {moved}
+        WITH paired AS MATERIALIZED (
+            SELECT
+                old.written_in, old.log_row,
+                struct_pack({packed}) AS new, new.occurrence IS NULL AS is_absent
+            FROM ({incoming}) AS new FULL JOIN ({known}) AS old ON {same}
+            WHERE if(
+                new.occurrence IS NULL,
+                old.closed_in IS NULL,
+                old.log_row IS NULL OR old.closed_in IS NOT NULL {moved}
+            )
         )
+        -- Few rows change, so reading those again costs less than holding all of every row.
+        SELECT old.*, paired.new, is_absent
+        FROM ({known}) AS old
+        RIGHT JOIN paired ON old.written_in = paired.written_in AND old.log_row = paired.log_row
     """)
 
 

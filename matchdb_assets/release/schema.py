@@ -10,9 +10,9 @@ from matchdb_assets.store.table import Column, Signature
 
 # How a view, or a query of ours, names what it reads: a table as users see it (`main`), a table's
 # files (`stored`, or `whole` where it needs other EINs' rows), or a fact of the ledger.
+NAMED = re.compile(r"\b(main|stored|whole|ledger)\.(\w+)")
 # Large tables that most readers do without. They are fetched only when asked for.
 ON_REQUEST = frozenset({"grant_paid"})
-NAMED = re.compile(r"\b(main|stored|whole|ledger)\.(\w+)")
 
 
 @dataclass(frozen=True)

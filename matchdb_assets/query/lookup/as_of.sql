@@ -27,11 +27,19 @@ CREATE TEMP MACRO stood_until(month, first_vintage, last_vintage, spells) AS lis
     IF run.since <= month
 ]);
 
+CREATE TEMP TABLE membership AS
+SELECT ein_b AS ein, ein_a AS parent_ein
+FROM stored.group_relation
+WHERE is_wanted(ein_b) AND evidence = 'bmf_group_exemption';
+
+-- As a constant, the list lets the scan skip all but a few row groups.
+SET VARIABLE parents = (SELECT coalesce(list(DISTINCT parent_ein), []) FROM membership);
+
 -- Pub 78 leaves out most of those whom a parent's ruling covers.
 CREATE TEMP MACRO covered() AS TABLE
-SELECT ein_b AS ein, min(ein_a) AS listed_parent_ein
-FROM stored.group_relation
-JOIN whole.entity ON ein_a = entity.ein
-WHERE is_wanted(ein_b) AND evidence = 'bmf_group_exemption'
+SELECT membership.ein, min(parent_ein) AS listed_parent_ein
+FROM membership
+JOIN whole.entity ON parent_ein = entity.ein
+WHERE list_contains(getvariable('parents')::VARCHAR[], entity.ein)
     AND list_contains(string_split(deductibility_codes, ','), 'GROUP')
-GROUP BY ein_b;
+GROUP BY membership.ein;

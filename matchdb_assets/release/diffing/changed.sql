@@ -12,10 +12,11 @@ WHERE old.active IS DISTINCT FROM new.active;
 
 CREATE TEMP TABLE weighed AS
 SELECT ein, old, new
-FROM old_standing AS old
-FULL JOIN new_standing AS new USING (ein)
-WHERE (old.exempt_status, old.org_type, old.is_deductible)
-    IS DISTINCT FROM (new.exempt_status, new.org_type, new.is_deductible);
+FROM (SELECT ein, exempt_status, org_type, is_deductible FROM old_standing) AS old
+FULL JOIN (SELECT ein, exempt_status, org_type, is_deductible FROM new_standing) AS new USING (ein)
+WHERE old.exempt_status IS DISTINCT FROM new.exempt_status
+    OR old.org_type IS DISTINCT FROM new.org_type
+    OR old.is_deductible IS DISTINCT FROM new.is_deductible;
 
 CREATE TEMP TABLE changed AS
 WITH of_status AS (

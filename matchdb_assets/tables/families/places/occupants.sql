@@ -31,8 +31,8 @@ SELECT
     try_cast(left(first_vintage, 4) AS INTEGER) AS first_year,
     try_cast(left(if(is_open, month, last_vintage), 4) AS INTEGER) AS last_year,
     upper(state) IN ('AA', 'AE', 'AP') OR upper(city_raw) IN ('APO', 'FPO', 'DPO') AS is_military
-FROM here
-JOIN address USING (address_id)
+FROM address
+JOIN here USING (address_id)
 LEFT JOIN newest USING (source);
 
 CREATE TEMP TABLE tenancy AS
@@ -59,7 +59,7 @@ FROM tenancy
 JOIN entity USING (ein)
 LEFT JOIN (
     SELECT legal.ein, name_key
-    FROM legal_names_of('tenancy') AS legal
-    JOIN (FROM name_derived WHERE variant_class = 'legal') USING (name_id)
+    FROM (FROM name_derived WHERE variant_class = 'legal')
+    JOIN legal_names_of('tenancy') AS legal USING (name_id)
 ) USING (ein)
 LEFT JOIN (SELECT ein, bool_or(is_bank) AS is_bank FROM agent GROUP BY ein) USING (ein);

@@ -76,8 +76,8 @@ ever AS (
 -- A rooftop geocode, to four decimals, is a cell of about 11 metres.
 cell AS (
     SELECT place_key, round(lat, 4) AS north, round(lon, 4) AS east, count(*) AS n
-    FROM history
-    JOIN geocode USING (address_id)
+    FROM geocode
+    JOIN history USING (address_id)
     WHERE geo_addr_type = 'PointAddress' AND lat + lon IS NOT NULL
     GROUP BY ALL
 ),

@@ -57,9 +57,8 @@ WITH brand AS (
 )
 
 SELECT 'BRD-' || word AS cluster_id, word AS key, ein, 'member' AS role, 'name_word' AS evidence
-FROM brand
-JOIN word_user USING (word)
-JOIN own_name USING (ein)
+FROM own_name
+JOIN (FROM word_user JOIN brand USING (word)) USING (ein)
 -- Where the name has other telling words, as ODD FELLOWS has, one of them must be there too. A word
 -- that stands alone but that others use, such as LIONS, needs one of the name's stock words.
 WHERE (share >= 0.8 AND telling = []) OR list_has_any(

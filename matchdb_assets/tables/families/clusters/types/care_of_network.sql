@@ -26,7 +26,10 @@ FROM care_of
 JOIN sole_holder USING (name_key)
 -- ACME INC is not the ACME FOUNDATION, though their keys are equal.
 SEMI JOIN (
-    SELECT ein AS central, name_core FROM name_derived WHERE variant_class IN ('legal', 'dba')
+    SELECT ein AS central, name_core
+    FROM name_derived
+    SEMI JOIN care_of USING (name_core)
+    WHERE variant_class IN ('legal', 'dba')
 ) USING (central, name_core)
 WHERE ein <> central
     AND NOT has_word(name_full, 'role')
