@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import ExitStack
+from dataclasses import replace
 
 from matchdb_assets.core.fingerprint import fingerprint
 from matchdb_assets.store import compute
@@ -9,9 +10,9 @@ from matchdb_assets.store.changes import touched_keys
 from matchdb_assets.store.checks import accepted_reason, checks_of, run_check
 from matchdb_assets.store.fingerprints import check_code
 from matchdb_assets.store.objects import Files
-from matchdb_assets.store.records import CheckResult, Record, digest
+from matchdb_assets.store.records import CheckResult, digest
 from matchdb_assets.store.stored import Stored
-from matchdb_assets.store.table import Check, Input, Table
+from matchdb_assets.store.table import Check, Finding, Input, Table
 from matchdb_assets.store.task import Task
 
 
@@ -44,16 +45,15 @@ def _identity(
 
 def _result(stored: Stored, task: Task, check: Check, identity: str) -> CheckResult:
     table, partition = task.table, task.partition
-    task.only, task.settings = None, check.settings(stored.workspace, partition)
+    task.settings = check.settings(stored.workspace, partition)
     task.inputs = stored.inputs([table, *check.inputs], table, partition)
     record = stored.built(table, partition)
     read = {item.name: files for item, files in task.inputs.items()}
-    if changes := _unjudged(stored, task, check, record):
-        compute.narrow_to_touched(task, changes)
-    record.judged.pop(check.name, None)
-    finding = run_check(check, task)
+    finding = _passed_on_changes(stored, task, check) or run_check(check, task)
     if check.is_local and finding.passed:
         record.judged[check.name] = read
+    else:
+        record.judged.pop(check.name, None)
     may_accept = check.can_be_accepted and not finding.passed
     reason = accepted_reason(stored.workspace, identity) if may_accept else None
     return CheckResult(
@@ -68,11 +68,21 @@ def _result(stored: Stored, task: Task, check: Check, identity: str) -> CheckRes
     )
 
 
-def _unjudged(
-    stored: Stored, task: Task, check: Check, record: Record
-) -> dict[Input, list[str]] | None:
+def _passed_on_changes(stored: Stored, task: Task, check: Check) -> Finding | None:
+    """A failure is left to be found on all rows, so that it reads the same as on a rerun."""
+    if not (changes := _unjudged(stored, task, check)):
+        return None
+    with ExitStack() as resources:
+        narrowed = replace(task, resources=resources)
+        compute.narrow_to_touched(narrowed, changes)
+        finding = run_check(check, narrowed)
+    return finding if finding.passed else None
+
+
+def _unjudged(stored: Stored, task: Task, check: Check) -> dict[Input, list[str]] | None:
     """Queries for the keys that have changed, if a local check had passed on all the others."""
-    table, last, before = task.table, record.checks.get(check.name), record.judged.get(check.name)
+    table, record = task.table, stored.built(task.table, task.partition)
+    last, before = record.checks.get(check.name), record.judged.get(check.name)
     if not (check.is_local and last and before):
         return None
     if last.fingerprint != _identity(stored, check, table, task.partition, before.values()):

@@ -73,8 +73,7 @@ def narrow_to_touched(task: Task, changes: Mapping[Input, Sequence[str]]) -> int
         for item, queries in changes.items()
         for query in queries
     )
-    touched = f"CREATE OR REPLACE TABLE touched AS SELECT DISTINCT * FROM ({keys})"
-    return int(scalar(task.con, touched))
+    return int(scalar(task.con, f"CREATE TABLE touched AS SELECT DISTINCT * FROM ({keys})"))
 
 
 def _create_computed(task: Task, ranges: Sequence[KeyRange]) -> None:

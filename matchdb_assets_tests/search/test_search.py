@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from matchdb_assets import api
 from matchdb_assets.cli.search import search
-from matchdb_assets.matching import search_index
+from matchdb_assets.matching.search_index import writing
 from matchdb_assets.query import search as searching
 from matchdb_assets.query.opened import OpenRelease
 from matchdb_assets.release.setting_up import building
@@ -51,9 +51,9 @@ def opened(tmp_path_factory):
         path = write_bmf(workspace.scratch / "eo1.csv", listed.values())
         api.pin("irs_bmf", month, [path], data=workspace.root)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(search_index, "NAMES_PER_FILE", 6)
-        patch.setattr(search_index, "POSTINGS_PER_FILE", 12)
-        patch.setattr(search_index, "N_PROMINENT", 3)
+        patch.setattr(writing, "NAMES_PER_FILE", 6)
+        patch.setattr(writing, "POSTINGS_PER_FILE", 12)
+        patch.setattr(writing, "N_PROMINENT", 3)
         building.build(workspace)
     with OpenRelease(workspace.root) as opened:
         yield opened
