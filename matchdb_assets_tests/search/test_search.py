@@ -1,8 +1,11 @@
 """Search, on a real release of two small months."""
 
 import json
+import random
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 
+import pyarrow.parquet as pq
 import pytest
 from click.testing import CliRunner
 from hypothesis import given, settings
@@ -10,11 +13,11 @@ from hypothesis import strategies as st
 
 from matchdb_assets import api
 from matchdb_assets.cli.search import search
-from matchdb_assets.matching.search_index import writing
+from matchdb_assets.matching.search_index import SEARCH_INDEX, writing
 from matchdb_assets.query import search as searching
 from matchdb_assets.query.opened import OpenRelease
 from matchdb_assets.release.setting_up import building
-from matchdb_assets_tests.builders import BMF_DEFAULTS
+from matchdb_assets_tests.builders import BMF_DEFAULTS, build_tables, pin_bmf
 from matchdb_assets_tests.setting_up.irs import write_bmf
 
 VERMONT = {"CITY": "ST ALBANS", "STATE": "VT", "ZIP": "05478"}
@@ -179,3 +182,14 @@ def test_the_function_and_the_command_agree(opened):
     assert first.startswith("13-0000101  OTTER CREEK LAND TRUST INC")
     assert first.endswith("DOVER, DE  exempt  public charity  $5,000,000")
     assert "THEATER GUILD / CURTAIN CALLERS" in second
+
+
+def test_a_large_index_has_even_row_groups_so_that_threads_cannot_shape_its_bytes(workspace):
+    words = [f"{a}{b}{c}" for a, b, c in product("BDKLMNPRST", repeat=3)]
+    chance = random.Random(0)
+    rows = [{"EIN": f"52{n:07}", "NAME": " ".join(chance.sample(words, 9))} for n in range(25_000)]
+    pin_bmf(workspace, "2026-01", rows)
+    files = build_tables(workspace, SEARCH_INDEX)["search_index", "all"].record.files
+    assert files["postings.0"].rows > 200_000
+    about = pq.read_metadata(workspace.objects / files["postings.0"].name)
+    assert {about.row_group(n).num_rows for n in range(about.num_row_groups - 1)} == {8192}

@@ -60,9 +60,9 @@ def _write_postings(task: Task) -> None:
     entries = entries.drop_columns("spelled")
     for start, first, n_rows in _parts(con, "posting", "word[:2]", POSTINGS_PER_FILE):
         part = f"FROM posting WHERE rowid >= {first} AND rowid < {first + n_rows}"
-        postings = con.sql(part).to_arrow_table()
+        postings = con.sql(part).to_arrow_table().combine_chunks()
         rows = entries.take(postings["entry_id"]).add_column(0, "word", postings["word"])
-        # DuckDB gives each batch to one thread.
+        # DuckDB gives each batch to one thread. Uneven ones would shape the file's row groups.
         con.register("part", pa.Table.from_batches(rows.to_batches(65536), rows.schema))
         _store(task, f"postings.{start}", "FROM part", 8192)
 
