@@ -184,12 +184,14 @@ def test_the_function_and_the_command_agree(opened):
     assert "THEATER GUILD / CURTAIN CALLERS" in second
 
 
-def test_a_large_index_has_even_row_groups_so_that_threads_cannot_shape_its_bytes(workspace):
-    words = [f"{a}{b}{c}" for a, b, c in product("BDKLMNPRST", repeat=3)]
-    chance = random.Random(0)
+def test_a_large_index_has_even_row_groups(workspace, monkeypatch):
+    """Uneven ones would depend on the threads. The second file spans two of DuckDB's batches."""
+    monkeypatch.setattr(writing, "POSTINGS_PER_FILE", 100_000)
+    words, chance = list(map("".join, product("BDKLMNPRST", repeat=3))), random.Random(0)
     rows = [{"EIN": f"52{n:07}", "NAME": " ".join(chance.sample(words, 9))} for n in range(25_000)]
     pin_bmf(workspace, "2026-01", rows)
     files = build_tables(workspace, SEARCH_INDEX)["search_index", "all"].record.files
-    assert files["postings.0"].rows > 200_000
-    about = pq.read_metadata(workspace.objects / files["postings.0"].name)
-    assert {about.row_group(n).num_rows for n in range(about.num_row_groups - 1)} == {8192}
+    postings = [blob for label, blob in files.items() if label.startswith("postings.")]
+    about = [pq.read_metadata(workspace.objects / blob.name) for blob in postings]
+    sizes = {each.row_group(n).num_rows for each in about for n in range(each.num_row_groups - 1)}
+    assert (len(postings), sizes) == (3, {8192})
