@@ -87,15 +87,13 @@ class Builder:
             if last and _same_code(last.recipe, recipe) and self.stored.are_intact(last.files):
                 task.previous = last
             may_update = task.previous and table.query and task.previous.recipe == recipe
-            if last and may_update and (changes := touched_keys(self.stored, task, last.inputs)):
+            if last and may_update and (changes := touched_keys(self.stored, task, last)):
                 record.changed = compute.update(task, last, changes)
                 record.files_before = last.files
             else:
                 compute.compute(task)
         record.files, record.figures = dict(sorted(task.files.items())), task.figures
-        record.run = self._run
-        if last:
-            record.checks, record.judged = last.checks, last.judged
+        record.run, record.checks = self._run, last.checks if last else {}
         self.stored.save(table, partition, record)
         return record
 

@@ -1,6 +1,4 @@
-"""Finding the keys that an update must compute again, and a check must judge again."""
-
-from collections.abc import Mapping
+"""Finding the keys that an update must compute again."""
 
 from matchdb_assets.store import compute
 from matchdb_assets.store.objects import Files
@@ -10,13 +8,11 @@ from matchdb_assets.store.table import Input
 from matchdb_assets.store.task import Task
 
 
-def touched_keys(
-    stored: Stored, task: Task, before: Mapping[str, Files]
-) -> dict[Input, list[str]] | None:
-    """Per input whose files are not those `before`, queries for its keys. None if it may be any."""
+def touched_keys(stored: Stored, task: Task, last: Record) -> dict[Input, list[str]] | None:
+    """Per input that changed since `last`, queries for its keys. None if all must be computed."""
     changes = {}
     for item, files in task.inputs.items():
-        old = before.get(item.name, {})
+        old = last.inputs.get(item.name, {})
         if old == files:
             continue
         queries = _changed_keys(stored, task, item, old) if task.is_sliced(item) else None

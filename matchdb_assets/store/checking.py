@@ -1,18 +1,14 @@
 """Which of a partition's checks are due, and running them."""
 
-from collections.abc import Iterable
 from contextlib import ExitStack
-from dataclasses import replace
 
 from matchdb_assets.core.fingerprint import fingerprint
 from matchdb_assets.store import compute
-from matchdb_assets.store.changes import touched_keys
 from matchdb_assets.store.checks import accepted_reason, checks_of, run_check
 from matchdb_assets.store.fingerprints import check_code
-from matchdb_assets.store.objects import Files
 from matchdb_assets.store.records import CheckResult, digest
 from matchdb_assets.store.stored import Stored
-from matchdb_assets.store.table import Check, Finding, Input, Table
+from matchdb_assets.store.table import Check, Table
 from matchdb_assets.store.task import Task
 
 
@@ -20,8 +16,7 @@ def due_checks(stored: Stored, table: Table, partition: str) -> dict[Check, str]
     """The checks that have not passed on a built partition, with their fingerprints."""
     record, due = stored.built(table, partition), {}
     for check in checks_of(table):
-        read = stored.inputs([table, *check.inputs], table, partition)
-        identity = _identity(stored, check, table, partition, read.values())
+        identity = _identity(stored, check, table, partition, digest(record.files))
         last = record.checks.get(check.name)
         if not last or last.fingerprint != identity or (last.is_blocking and not last.passed):
             due[check] = identity
@@ -36,24 +31,20 @@ def run_checks(
         return [_result(stored, task, check, identity) for check, identity in due.items()]
 
 
-def _identity(
-    stored: Stored, check: Check, table: Table, partition: str, read: Iterable[Files]
-) -> str:
-    settings = check.settings(stored.workspace, partition)
-    return fingerprint(check_code(table, check), settings, list(map(digest, read)))
+def _identity(stored: Stored, check: Check, table: Table, partition: str, judged: str) -> str:
+    return fingerprint(
+        check_code(table, check),
+        check.settings(stored.workspace, partition),
+        [judged, *map(digest, stored.inputs(check.inputs, table, partition).values())],
+    )
 
 
 def _result(stored: Stored, task: Task, check: Check, identity: str) -> CheckResult:
     table, partition = task.table, task.partition
+    task.only = _unjudged(stored, check, table, partition)
     task.settings = check.settings(stored.workspace, partition)
     task.inputs = stored.inputs([table, *check.inputs], table, partition)
-    record = stored.built(table, partition)
-    read = {item.name: files for item, files in task.inputs.items()}
-    finding = _passed_on_changes(stored, task, check) or run_check(check, task)
-    if check.is_local and finding.passed:
-        record.judged[check.name] = read
-    else:
-        record.judged.pop(check.name, None)
+    finding = run_check(check, task)
     may_accept = check.can_be_accepted and not finding.passed
     reason = accepted_reason(stored.workspace, identity) if may_accept else None
     return CheckResult(
@@ -68,26 +59,13 @@ def _result(stored: Stored, task: Task, check: Check, identity: str) -> CheckRes
     )
 
 
-def _passed_on_changes(stored: Stored, task: Task, check: Check) -> Finding | None:
-    """A failure is left to be found on all rows, so that it reads the same as on a rerun."""
-    if not (changes := _unjudged(stored, task, check)):
+def _unjudged(stored: Stored, check: Check, table: Table, partition: str) -> str | None:
+    """The keys that an update changed, if a local check had passed on all the others."""
+    record = stored.built(table, partition)
+    last = record.checks.get(check.name)
+    if not (check.is_local and record.files_before and record.changed and last and last.passed):
         return None
-    with ExitStack() as resources:
-        narrowed = replace(task, resources=resources)
-        compute.narrow_to_touched(narrowed, changes)
-        finding = run_check(check, narrowed)
-    return finding if finding.passed else None
-
-
-def _unjudged(stored: Stored, task: Task, check: Check) -> dict[Input, list[str]] | None:
-    """Queries for the keys that have changed, if a local check had passed on all the others."""
-    table, record = task.table, stored.built(task.table, task.partition)
-    last, before = record.checks.get(check.name), record.judged.get(check.name)
-    if not (check.is_local and last and before):
+    if last.fingerprint != _identity(stored, check, table, partition, digest(record.files_before)):
         return None
-    if last.fingerprint != _identity(stored, check, table, task.partition, before.values()):
-        return None
-    # Of a table that was computed whole, judging every row costs less than finding the changes.
-    if not record.files_before and before[table.name] != task.files_of(table.name):
-        return None
-    return touched_keys(stored, task, before)
+    is_here = stored.objects.is_intact(record.changed)
+    return f"({compute.keys_in(stored.objects.path(record.changed))})" if is_here else None

@@ -47,7 +47,13 @@ def update(task: Task, previous: Record, changes: Mapping[Input, Sequence[str]])
     Returns the keys whose rows did change, which spares the tables below a comparison.
     """
     con, local = task.con, column_list(task.table.local)
-    n_touched = narrow_to_touched(task, changes)
+    touched = " UNION ALL ".join(
+        f"SELECT {local} FROM ({query}) WHERE {task.in_partition(item) or 'true'}"
+        for item, queries in changes.items()
+        for query in queries
+    )
+    n_touched = scalar(con, f"CREATE TABLE touched AS SELECT DISTINCT * FROM ({touched})")
+    task.only = "touched"
     _create_computed(task, task.ranges(task.table.local[0], ROWS_PER_KEY * n_touched))
     con.execute(f"""
         CREATE TEMP TABLE recomputed AS SELECT {task.table.local_as_stored} FROM touched;
@@ -63,17 +69,6 @@ def update(task: Task, previous: Record, changes: Mapping[Input, Sequence[str]])
         if task.table.split_by and not task.files[label].rows:
             del task.files[label]
     return task.objects.write(con, f"SELECT DISTINCT {local} FROM differing ORDER BY ALL")
-
-
-def narrow_to_touched(task: Task, changes: Mapping[Input, Sequence[str]]) -> int:
-    """Let the task see only the keys that the queries in `changes` give, and count them."""
-    local, task.only = column_list(task.table.local), "touched"
-    keys = " UNION ALL ".join(
-        f"SELECT {local} FROM ({query}) WHERE {task.in_partition(item) or 'true'}"
-        for item, queries in changes.items()
-        for query in queries
-    )
-    return int(scalar(task.con, f"CREATE TABLE touched AS SELECT DISTINCT * FROM ({keys})"))
 
 
 def _create_computed(task: Task, ranges: Sequence[KeyRange]) -> None:

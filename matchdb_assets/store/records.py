@@ -47,8 +47,6 @@ class Record:
     cost: dict[str, float] = field(default_factory=dict)
     figures: dict[str, int | float] = field(default_factory=dict)
     checks: dict[str, CheckResult] = field(default_factory=dict)
-    # For each local check that has passed: the files that it read, by input.
-    judged: dict[str, dict[str, Files]] = field(default_factory=dict)
 
     @property
     def rows(self) -> int:

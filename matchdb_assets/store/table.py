@@ -101,8 +101,8 @@ class Check:
     inputs: tuple["Table | Input", ...] = ()
     settings: Settings = no_settings
     is_blocking: bool = True
-    # Whether it judges each value of the table's `local` alone. Once it has passed, it then sees
-    # only the values whose rows have changed since, in the table or in one of its `inputs`.
+    # Whether it reads only the table, and judges each value of `local` alone. After an update it
+    # then sees only the rows that changed.
     is_local: bool = False
     # Whether a maintainer may accept a failure with a reason: a judgement, not an invariant.
     can_be_accepted: bool = False

@@ -76,24 +76,13 @@ def test_one_changed_cell_stops_the_release(town):
     assert list(row.values()) == ["differing_cells", ONE, "street_type", "ST", "AVE"]
 
 
-def test_a_month_is_stopped_by_a_fault_in_an_ein_that_it_does_not_touch(town):
-    pin_bmf(town, "2026-02", [TOWN[0] | {"NAME": "ALDER LARDER"}, *TOWN[1:]])
-    assert not failed(town, PHASE1_BASELINE)
-    changed = f"if(ein = '{ONE}', 'AVE', street_type) AS street_type"
-    tamper(town, ADDRESS_DERIVED, f"SELECT * REPLACE ({changed}) FROM stored")
-    pin_bmf(town, "2026-03", [TOWN[0] | {"NAME": "ALDER KITCHEN"}, *TOWN[1:]])
-    [row] = failed(town, PHASE1_BASELINE)["three_zeros"].rows
-    assert (row["fault"], row["subject"]) == ("differing_cells", ONE)
+def test_an_update_that_misses_a_change_in_every_table_is_noticed(town, monkeypatch):
+    def blind_to_one(stored, task, last):
+        changes = touched_keys(stored, task, last)
+        others = f"WHERE ein::VARCHAR <> '{ONE}'"
+        return changes and {i: [f"FROM ({q}) {others}" for q in qs] for i, qs in changes.items()}
 
-
-def test_an_update_that_misses_a_change_is_noticed(town, monkeypatch):
-    def blind_to_the_ledger(stored, task, before):
-        changes = touched_keys(stored, task, before)
-        if changes and task.table is ENTITY:
-            return dict.fromkeys(changes, ("SELECT '' AS ein, 0 AS ein_bucket",))
-        return changes
-
-    monkeypatch.setattr("matchdb_assets.store.builder.touched_keys", blind_to_the_ledger)
+    monkeypatch.setattr("matchdb_assets.store.builder.touched_keys", blind_to_one)
     pin_bmf(town, "2026-02", [*TOWN[:33], *TOWN[34:]])
     row, *_ = failed(town, PHASE1_BASELINE)["three_zeros"].rows
     assert (row["fault"], row["subject"]) == ("only_in_candidate", ONE)

@@ -182,25 +182,6 @@ def test_after_an_update_a_local_check_judges_only_the_changed_rows(workspace, p
     rows = [(ein, "a", 1) for ein in (4, 8, 12)]
     blockers(rows)
     assert blockers([*rows, (16, "a", 1)]) == ([], 1)
-    assert blockers([*rows, (16, "a", -1)]) == (["positive"], 4)
+    assert blockers([*rows, (16, "a", -1)]) == (["positive"], 1)
     # The row that failed is not among those that change next, and is judged all the same.
     assert blockers([*rows, (16, "a", -1), (20, "a", 1)]) == (["positive"], 5)
-
-
-def test_a_local_check_judges_the_keys_that_changed_in_another_input(workspace, pipeline):
-    def has_no_negative_part(task):
-        task.bind()
-        seen = {"seen": task.con.sql("FROM totals").shape[0]}
-        return replace(offending_rows(task.con, "FROM numbers WHERE n < 0"), figures=seen)
-
-    def judged(rows):
-        numbers, totals, _ = pipeline(rows)
-        check = Check("parts", "", has_no_negative_part, inputs=(numbers,), is_local=True)
-        outcome = build_tables(workspace, replace(totals, checks=(check,)))["totals", "0"]
-        return outcome.record.checks["parts"].passed, outcome.record.checks["parts"].figures["seen"]
-
-    rows = [(ein, "a", 1) for ein in (4, 8, 12)]
-    assert judged(rows) == (True, 3)
-    # Neither leaves a total changed.
-    assert judged([*rows, (8, "a", 0)]) == (True, 1)
-    assert judged([*rows, (8, "a", 0), (4, "a", 2), (4, "a", -2)]) == (False, 3)

@@ -1,6 +1,7 @@
 """Phase 1: the long way through the ledger must end where the raw BMF file does."""
 
 from collections.abc import Mapping
+from pathlib import Path
 
 from matchdb_assets.ledger.tables import facts, pin_table
 from matchdb_assets.references import compiling
@@ -9,44 +10,19 @@ from matchdb_assets.release.gates.matching_queries import (
     QUERY_COLUMNS,
     VERDICT_COLUMNS,
 )
-from matchdb_assets.release.gates.phase1 import baseline, benchmark, listed
-from matchdb_assets.sources.facts import EIN
+from matchdb_assets.release.gates.phase1 import baseline, benchmark
 from matchdb_assets.sources.registry.labelled_list import LABEL
 from matchdb_assets.store.partitioning import WHOLE
 from matchdb_assets.store.table import Check, Column, Input, Table
 from matchdb_assets.tables.vintages import HORIZON
 from matchdb_assets.workspace import Workspace
 
-_AS_LISTED = (
-    Column("zip", "VARCHAR", "The ZIP as written."),
-    Column("affiliation_code", "VARCHAR", "As the file has it."),
-    Column("subsection", "VARCHAR", "As the file has it."),
-)
+HERE = Path(__file__).parent
 
 
 def _layouts(workspace: Workspace, partition: str) -> Mapping[str, object]:
-    return {"layouts": [str(source.layout) for source in listed.bmf_sources()]}
+    return {"layouts": [str(source.layout) for source in baseline.bmf_sources()]}
 
-
-PHASE1_LISTED = Table(
-    name="phase1_listed",
-    group="gates",
-    grain="One row per row of the newest BMF that has an EIN, read straight from the pinned file.",
-    key=(),
-    columns=(
-        EIN,
-        *(
-            Column(name, "VARCHAR", "As the file has it.")
-            for name in ("legal", "dba", "street", "city", "state", "zip_plus4")
-        ),
-        *_AS_LISTED,
-    ),
-    partitioning=WHOLE,
-    inputs=(Input("pins", tuple(map(pin_table, listed.bmf_sources())), columns=()), HORIZON),
-    query=listed.from_pinned_files,
-    settings=_layouts,
-    is_published=False,
-)
 
 PHASE1_BASELINE = Table(
     name="phase1_baseline",
@@ -57,13 +33,15 @@ PHASE1_BASELINE = Table(
     columns=(
         *baseline.COMPARED,
         Column("is_compared", "BOOLEAN", "False if the file gives the EIN twice, or no text."),
-        *_AS_LISTED,
+        Column("zip", "VARCHAR", "The ZIP as written."),
+        Column("affiliation_code", "VARCHAR", "As the file has it."),
+        Column("subsection", "VARCHAR", "As the file has it."),
     ),
     partitioning=WHOLE,
-    inputs=(PHASE1_LISTED,),
-    query=baseline.from_listed_rows,
+    inputs=(Input("pins", tuple(map(pin_table, baseline.bmf_sources())), columns=()), HORIZON),
+    query=baseline.from_pinned_files,
+    settings=_layouts,
     signatures=("name", "address"),
-    local=("ein",),
     checks=(
         Check(
             "three_zeros",
@@ -71,7 +49,6 @@ PHASE1_BASELINE = Table(
             "cell, and its statistics are the same.",
             baseline.candidate_is_equal,
             inputs=tuple(i for i in compiling.INPUTS if i.name != "name_compact"),
-            is_local=True,
         ),
     ),
     is_published=False,

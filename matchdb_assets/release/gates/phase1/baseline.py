@@ -5,50 +5,93 @@ from pathlib import Path
 from matchdb_assets import normalizer
 from matchdb_assets.core.engine import (
     Connection,
+    final_select,
     identifier,
+    literal,
     read_parquet,
     records,
     scalar,
     script,
+    set_variables,
 )
+from matchdb_assets.pins.index import Pin, applied_pins
 from matchdb_assets.references import compiling
 from matchdb_assets.references.spec import Spec
 from matchdb_assets.references.tables import NAME_FREQ, REFERENCE, REFERENCE_FIELDS, TOKEN_IDF
-from matchdb_assets.sources.facts import EIN
+from matchdb_assets.sources import all_sources, reading, source_named
+from matchdb_assets.sources.facts import EIN, REGISTRATION
+from matchdb_assets.sources.source import Source
 from matchdb_assets.sources.tags import BMF
 from matchdb_assets.store.checks import offending_rows
 from matchdb_assets.store.compute import typed
 from matchdb_assets.store.objects import origin_of
-from matchdb_assets.store.table import Finding
+from matchdb_assets.store.table import Finding, no_rows
 from matchdb_assets.store.task import Task
 
 HERE = Path(__file__).parent
 SPEC = Spec(sources=(BMF.name,))
 # A county comes from another source.
 COMPARED = (EIN, *(column for column in REFERENCE_FIELDS if column.name != "county"))
+READ = (
+    *("ein", "legal", "dba", "street", "city", "state", "zip", "affiliation", "subsection"),
+    *("zip5", "zip4", "last_month"),
+)
+# A seed also has the organizations that have left, and its ZIPs are in two parts.
+SEED_ROWS = """
+    SELECT *, whole_zip(zip5, zip4) AS zip FROM raw
+    WHERE month_of(last_month) = getvariable('month')
+"""
 NO_BMF = Finding(True, "Does not apply: no BMF is enabled.")
 ROWS_AT_ONCE = 1_000_000
 ZEROS = ("only_in_baseline", "only_in_candidate", "differing_cells")
 
 
-def from_listed_rows(task: Task) -> str:
-    return script(HERE / "baseline.sql").format(
+def bmf_sources() -> list[Source]:
+    return [s for s in all_sources().values() if s.tag == BMF and REGISTRATION in s.facts]
+
+
+def from_pinned_files(task: Task) -> str:
+    paths = [_listed(task, pin, month) for pin, month in _newest_pins(task)]
+    if not paths:
+        return no_rows(task.table.stored_columns)
+    con = task.con
+    con.execute(f"CREATE TEMP VIEW listed AS FROM {read_parquet(paths)}")
+    sql = script(HERE / "baseline.sql").format(
         names=normalizer.names_sql("written_name"),
         addresses=normalizer.addresses_sql("written_address"),
     )
+    return final_select(con, sql)
+
+
+def _newest_pins(task: Task) -> list[tuple[Pin, str]]:
+    """The pin of the newest month, with that month. Two sources may both have it."""
+    seed_months = dict(task.con.execute("SELECT source, seed_month FROM horizon").fetchall())
+    dated = []
+    for source in bmf_sources():
+        pins = applied_pins(task.workspace, source)
+        if source.kind == "snapshot":
+            dated += [(pin, source.vintage(pin.version)) for pin in pins]
+        elif seed_months.get(source.name):
+            dated.append((pins[-1], seed_months[source.name]))
+    return [(pin, month) for pin, month in dated if month == max(month for _, month in dated)]
+
+
+def _listed(task: Task, pin: Pin, month: str) -> Path:
+    source, path = source_named(pin.source), task.folder / f"{pin.source}.parquet"
+    with task.workspace.connect() as con:
+        reading.scan(con, source, pin.paths(task.workspace), task.folder, only=READ)
+        set_variables(con, {"month": month})
+        con.execute(
+            f"CREATE TEMP VIEW file AS {SEED_ROWS if source.kind == 'seed' else 'FROM raw'}"
+        )
+        con.execute(f"COPY ({script(HERE / 'listed.sql')}) TO {literal(path)}")
+    return path
 
 
 def candidate_is_equal(task: Task) -> Finding:
     task.bind()
     con = task.con
-    # The task may see only the EINs that have changed. The others were compared before.
-    [figures] = records(
-        con,
-        f"""SELECT count(*) FILTER (is_compared) AS rows_compared,
-                   count(*) FILTER (NOT is_compared) AS eins_not_compared
-            FROM {read_parquet(task.objects.paths(task.files_of("phase1_baseline")).values())}""",
-    )
-    if not any(figures.values()):
+    if not scalar(con, "SELECT count(*) FROM phase1_baseline"):
         return NO_BMF
     con.execute("""
         CREATE TABLE reference (name_key VARCHAR);
@@ -57,6 +100,12 @@ def candidate_is_equal(task: Task) -> Finding:
     keep_bmf_files(task)
     for part in task.slices(task.ranges("ein", rows_per_range=ROWS_AT_ONCE)):
         _compare(part.con)
+    [figures] = records(
+        con,
+        """SELECT count(*) FILTER (is_compared) AS rows_compared,
+                  count(*) FILTER (NOT is_compared) AS eins_not_compared
+           FROM phase1_baseline""",
+    )
     for table in (NAME_FREQ, TOKEN_IDF):
         assert isinstance(table.query, Path)
         con.execute(f"CREATE TEMP TABLE {table.name} AS {script(table.query)}")

@@ -1,14 +1,14 @@
 -- One row per EIN that is listed, unless it has no name. The file cannot say what is right for an
 -- EIN that it lists in two ways, or with no text at all, so these are only noted.
 CREATE TEMP TABLE unclear AS
-WITH repeated AS (SELECT ein FROM phase1_listed GROUP BY ein HAVING count(*) > 1)
+WITH repeated AS (SELECT ein FROM listed GROUP BY ein HAVING count(*) > 1)
 
-SELECT ein FROM (SELECT DISTINCT * FROM phase1_listed SEMI JOIN repeated USING (ein))
+SELECT ein FROM (SELECT DISTINCT * FROM listed SEMI JOIN repeated USING (ein))
 GROUP BY ein HAVING count(*) > 1
 UNION
-SELECT ein FROM phase1_listed WHERE concat(legal, dba, street, city, state, zip) = '';
+SELECT ein FROM listed WHERE concat(legal, dba, street, city, state, zip) = '';
 
-CREATE TEMP TABLE organization AS SELECT DISTINCT * FROM phase1_listed ANTI JOIN unclear USING (ein);
+CREATE TEMP TABLE organization AS SELECT DISTINCT * FROM listed ANTI JOIN unclear USING (ein);
 
 CREATE TEMP TABLE written_name AS
 FROM (SELECT ein, legal, dba FROM organization)
