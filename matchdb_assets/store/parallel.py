@@ -5,6 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Generator, Iterable
 from contextlib import suppress
+from functools import partial
 
 from matchdb_assets.core import engine, sessions
 from matchdb_assets.store.builder import Builder, Outcome
@@ -29,7 +30,7 @@ def build_units(builder: Builder, units: Iterable[Unit]) -> Generator[Built, Non
     Closing the generator stops the work, and returns when it has stopped.
     """
     # A unit that is left alone at the end cannot keep every core busy, so the longest go first.
-    waiting = deque(sorted(filter(None, units), key=lambda unit: -_likely_seconds(builder, unit)))
+    waiting = deque(sorted(filter(None, units), key=partial(_length, builder), reverse=True))
     is_stopped = threading.Event()
     if any(why_due(builder, *pair) for unit in waiting for pair in unit):
         import_code(table for unit in waiting for table, _ in unit)
@@ -74,9 +75,10 @@ def build_units(builder: Builder, units: Iterable[Unit]) -> Generator[Built, Non
             _share_cores(builder, 0)
 
 
-def _likely_seconds(builder: Builder, unit: Unit) -> float:
-    records = (builder.record(*pair) for pair in unit)
-    return sum(record.cost.get("seconds", 0) if record else 1 for record in records)
+def _length(builder: Builder, unit: Unit) -> tuple[float, int]:
+    """The seconds that it took last time. Before that, its years or versions are the best guess."""
+    records = filter(None, (builder.record(*pair) for pair in unit))
+    return sum(record.cost.get("seconds", 0) for record in records), len({key for _, key in unit})
 
 
 def _share_cores(builder: Builder, n_working: int) -> None:

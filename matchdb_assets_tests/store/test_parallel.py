@@ -12,7 +12,7 @@ from matchdb_assets.core.sessions import n_cores
 from matchdb_assets.store import graph
 from matchdb_assets.store.builder import Builder
 from matchdb_assets.store.parallel import build_units, n_at_once
-from matchdb_assets.store.partitioning import WHOLE
+from matchdb_assets.store.partitioning import WHOLE, Partitioning
 from matchdb_assets.store.table import Check, Column, Table
 
 ENDLESS = "SELECT max(hash(i)) % 2 AS n FROM range(10000000000000) AS rows (i)"
@@ -78,6 +78,14 @@ def test_the_unit_that_took_longest_last_time_goes_first(workspace):
     ):
         builder.stored.save(table, partition, replace(outcome.record, cost={"seconds": seconds}))
     assert [table.name for table, *_ in build_units(builder, units)] == ["b", "c", "a"]
+
+
+def test_in_a_first_build_a_run_of_years_goes_before_a_run_of_tables(workspace):
+    builder = Builder(limit(workspace, 1, ""))
+    tables = [pair for name in "abc" for pair in unit(name, lambda step: "SELECT 1 AS n")]
+    yearly = replace(tables[0][0], name="d", partitioning=Partitioning("year", ("2025", "2026")))
+    built = build_units(builder, [tables, [(yearly, "2025"), (yearly, "2026")]])
+    assert "".join(table.name for table, *_ in built) == "ddabc"
 
 
 def test_whole_tables_share_a_unit_only_if_one_reads_another(builder):
