@@ -155,21 +155,15 @@ def _usable_patches(
 def _applied(
     workspace: Workspace, remote: Remote, usable: dict[Blob, patches.Patch]
 ) -> dict[Blob, patches.Patch]:
-    """Store the files that these patches give. Return the patches that worked."""
+    """Download these patches and apply them. Return those that worked."""
     if not usable:
         return {}
-    objects, worked = Objects(workspace), {}
+    objects = Objects(workspace)
     needed = {patch.file for patch in usable.values() if not objects.is_intact(patch.file)}
     with suppress(MatchdbError):
         download(workspace, remote, list(needed), objects.keep)
     logger.info(f"Applying {len(usable):,} patches to the files that are here")
-    with workspace.plain_engine(workspace.scratch) as con, workspace.scratch_folder() as folder:
-        for blob, patch in usable.items():
-            bases, rows = list(map(objects.path, patch.bases)), objects.path(patch.file)
-            if patches.gives(con, bases, rows, patch.layout, blob, folder / blob.name):
-                objects.keep(folder / blob.name)
-                worked[blob] = patch
-    return worked
+    return patches.apply_patches(workspace, usable)
 
 
 def _published_database(remote: Remote, manifest: Manifest, kind: str) -> databases.Database:

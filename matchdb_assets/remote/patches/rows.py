@@ -67,7 +67,7 @@ def write_patch(con: Connection, bases: Sequence[Path], new: Path, patch: Path) 
 def apply_patch(
     con: Connection, bases: Sequence[Path], patch: Path, layout: Layout, target: Path
 ) -> None:
-    con.execute(f"CREATE OR REPLACE VIEW patch AS FROM {read_parquet([patch])}")
+    con.execute(f"CREATE OR REPLACE TEMP VIEW patch AS FROM {read_parquet([patch])}")
     edited = (
         f"if(edits.{short} IS NULL, old.{short}, edits.{short}.value) AS {identifier(name)}"
         for short, name in _show(con, "old", bases).items()
@@ -81,7 +81,7 @@ def _show(con: Connection, view: str, paths: Sequence[Path]) -> dict[str, str]:
     names = {f"c{n}": name for n, (name, _) in enumerate(columns_of(con, paths[0]))}
     columns = ", ".join(f"{identifier(name)} AS {short}" for short, name in names.items())
     con.execute(f"""
-        CREATE OR REPLACE VIEW {view} AS
+        CREATE OR REPLACE TEMP VIEW {view} AS
         SELECT (file_index::BIGINT << 32) + file_row_number AS number, {columns}
         FROM {read_parquet(paths)}
     """)
