@@ -1,13 +1,15 @@
 -- One row per EIN, tag, role and light key.
 WITH named AS (FROM statement WHERE name_raw <> ''),
 
+crowded AS (SELECT hash(ein, tag, role) FROM obs GROUP BY ALL HAVING count(*) > 1),
+
 -- Materialized, or the test of the light key would be moved onto every statement.
 spelling AS MATERIALIZED (
     SELECT * RENAME (name_raw AS text), light_key(name_raw) AS name_lk
-    FROM spellings_of('named', ['role', 'name_raw'])
+    FROM spellings_of('named', 'crowded', role, ['role', 'name_raw'])
 ),
 
-keyed AS (FROM spelling WHERE name_lk <> ''),
+keyed AS NOT MATERIALIZED (FROM spelling WHERE name_lk <> ''),
 
 rolled AS MATERIALIZED (FROM rolled_up('keyed', ['role', 'name_lk'])),
 
