@@ -5,21 +5,12 @@ SELECT
     NULL::INTEGER AS n_filers
 FROM grant_reference;
 
-CREATE TEMP VIEW listed_name AS
-SELECT ein, layer, unnest(names, recursive := true) FROM grant_reference;
-
 CREATE TEMP VIEW match_name AS
 SELECT
     *, 'bmf' AS source, if(is_current, role, 'former') AS variant_class,
     NULL::INTEGER AS n_corroborators
-FROM ({names});
+FROM (SELECT ein, layer, unnest(names, recursive := true) FROM grant_reference);
 
-CREATE TEMP VIEW listed_address AS
-SELECT ein, layer, '' AS unit_raw, '' AS zip_plus4_raw, unnest(addresses, recursive := true)
-FROM grant_reference;
-
-CREATE TEMP TABLE match_address AS
-SELECT
-    ein, layer, city_raw, state_abb, zip5, street_key, 'bmf' AS source,
-    if(is_current, 'mailing', 'historical') AS address_class
-FROM ({addresses});
+CREATE TEMP VIEW match_address AS
+SELECT *, 'bmf' AS source, '' AS unit_raw, if(is_current, 'mailing', 'historical') AS address_class
+FROM (SELECT ein, layer, unnest(addresses, recursive := true) FROM grant_reference);

@@ -9,7 +9,6 @@ recipients. Both follow from the pins alone, so an update equals a clean build.
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from matchdb_assets import normalizer
 from matchdb_assets.core.engine import scalar, script
 from matchdb_assets.ledger.log import FactInput
 from matchdb_assets.ledger.tables import facts
@@ -118,11 +117,7 @@ def _write_index(task: Task) -> None:
 
     task.bind()
     con = task.con
-    names, addresses = (
-        normalizer.names_sql("listed_name"),
-        normalizer.addresses_sql("listed_address"),
-    )
-    con.execute(script(HERE / "index_inputs.sql").format(names=names, addresses=addresses))
+    con.execute(script(HERE / "index_inputs.sql"))
     # A family is named beside a match, and does not decide it.
     con.execute(f"CREATE TEMP VIEW match_cluster AS {no_rows(FAMILY.stored_columns)}")
     files = write_shared(con, task.folder) | write_own(con, task.folder, DEFAULT_EDITION)

@@ -67,6 +67,10 @@ class Input:
     def select(self, paths: Sequence[Path]) -> str:
         return f"FROM {read_parquet(paths)}" if paths else no_rows(self.columns)
 
+    def is_fed(self, workspace: Workspace) -> bool:
+        """Whether any of its tables has a partition there."""
+        return any(table.partitions(workspace) for table in self.tables)
+
     def partitions_read(self, parent: "Table", keys: Sequence[str], reader: str) -> Sequence[str]:
         """Of the partitions of one of its tables, those that the partition `reader` reads."""
         return keys

@@ -99,7 +99,7 @@ def write_index(
         for field, address_class in [("address", "mailing"), ("past", "historical")]:
             if field in about:
                 raw = {f"{part}_raw": text for part, text in at(about[field]).items()}
-                blank = {"unit_raw": "", "zip_plus4_raw": ""}
+                blank = {"unit_raw": ""}
                 addresses.append({**own, "address_class": address_class, **raw, **blank})
     clusters = [
         {"cluster_id": name, "cluster_type": "group_exemption", "ein": EINS[key]}
@@ -109,12 +109,9 @@ def write_index(
     ]
     with connect(threads) as con:
         con.execute(text.macros())
-        normalizer.install(con)
-        tables = {"match_entity": entities, "names": names, "addresses": addresses}
+        tables = {"match_entity": entities, "match_name": names, "match_address": addresses}
         for name, rows in (tables | {"match_cluster": clusters}).items():
             con.register(name, pa.Table.from_pylist(rows))
-        con.execute(f"CREATE TABLE match_name AS {normalizer.names_sql('names')}")
-        con.execute(f"CREATE TABLE match_address AS {normalizer.addresses_sql('addresses')}")
         return write_shared(con, folder) | write_own(con, folder, edition)
 
 

@@ -31,8 +31,7 @@ def freeze(task: Task) -> str:
     if not scalar(con, "SELECT count(*) FROM queries"):
         return no_rows(task.table.stored_columns)
     _choose_rivals(con)
-    names = normalizer.names_sql("written_name")
-    con.execute(script(HERE / "index_inputs.sql").format(names=names))
+    con.execute(script(HERE / "index_inputs.sql"))
     try_queries(task, con, {"verdicts": WIDEST_EDITION})
     return f"SELECT *, '{_matcher()}' AS matcher FROM verdicts"
 

@@ -13,8 +13,11 @@ SELECT ein, layer, name AS name_raw, variant_class FROM indexed
 UNION ALL
 SELECT ein, layer, dba, 'dba' FROM indexed WHERE dba IS NOT NULL;
 
-CREATE TEMP TABLE match_name AS
-SELECT *, 'bmf' AS source, variant_class AS role, NULL::INTEGER AS n_corroborators FROM ({names});
+CREATE TEMP VIEW match_name AS
+SELECT *, 'bmf' AS source, variant_class AS role, NULL::INTEGER AS n_corroborators FROM written_name;
 
 CREATE TEMP VIEW match_address AS
-SELECT *, 'bmf' AS source, city AS city_raw FROM indexed WHERE address_class IS NOT NULL;
+SELECT
+    ein, layer, address_class, 'bmf' AS source,
+    street AS street_raw, unit AS unit_raw, city AS city_raw, state AS state_raw, zip5 AS zip_raw
+FROM indexed WHERE address_class IS NOT NULL;

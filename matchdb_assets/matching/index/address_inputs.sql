@@ -1,5 +1,10 @@
 -- What the index's addresses are made from: a reference's choice, and each EIN's past ones.
 CREATE OR REPLACE TEMP VIEW match_address AS
-SELECT usable_address.*, variant_class AS address_class, layer
-FROM usable_address JOIN chosen_entity USING (ein)
-WHERE list_contains(getvariable('match_address_classes')::VARCHAR[], variant_class);
+SELECT
+    ein, layer, source, variant_class AS address_class,
+    street_raw, unit_raw, city_raw, state AS state_raw, zip5 AS zip_raw
+FROM address
+JOIN chosen_entity USING (ein)
+ANTI JOIN (FROM name_guard WHERE guard_any) USING (name_id)
+WHERE coalesce(is_chosen('sources', source), true)
+    AND (is_chosen('addresses', variant_class) OR variant_class = 'historical');

@@ -1,7 +1,8 @@
 -- One row per EIN and distinct street and place, under its best class.
 WITH spelling AS (
     SELECT
-        ein, layer, state_abb, zip5, city_raw, street_key,
+        ein, layer, street_raw, unit_raw, city_raw, state_raw, zip_raw,
+        NULL AS zip_plus4_raw,
         min(CASE address_class WHEN 'mailing' THEN 1 WHEN 'historical' THEN 2 ELSE 3 END) AS rank,
         bool_or(address_class = 'mailing' AND source = 'bmf' AND layer = 'bmf_active') AS is_listed
     FROM match_address
@@ -18,6 +19,6 @@ SELECT
     min(rank)::TINYINT AS class_rank,
     bool_or(is_listed) AS is_listed,
     match_editions(class_rank < 3, any_value(layer)) AS editions
-FROM spelling
+FROM ($keyed_spelling)
 LEFT JOIN match_town USING (city_raw)
 GROUP BY 1, 2, 3, 4

@@ -9,7 +9,9 @@ from string import Template
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from matchdb_assets import normalizer
 from matchdb_assets.core.engine import (
     PARQUET,
     Connection,
@@ -42,14 +44,10 @@ def rows_of(con: Connection, name: str) -> str:
     """The query of one file, from the views match_* and the files before it, as index_*."""
     con.execute(_render("macros"))
     if name == "names":
-        con.execute("""
-            CREATE OR REPLACE TEMP TABLE match_spelling AS
-            SELECT ein, layer, source, variant_class, role, n_corroborators, name_raw, name_full
-            FROM match_name WHERE NOT name_placeholder
-        """)
-        _map_texts(con, "match_spelling", "name_full", words_of, "words")
+        _words(con)
     elif name == "addresses":
-        _map_texts(con, "match_address", "city_raw", town_of, "town")
+        cities = _distinct(con, "match_address", "city_raw")
+        con.register("match_town", pa.table({"city_raw": cities, "town": _mapped(town_of, cities)}))
     elif name == "postings":
         _name_terms(con)
         _door_terms(con)
@@ -63,6 +61,7 @@ def write_shared(
 
     The files that are `given` would come out the same, and are not written again.
     """
+    normalizer.install(con)
     given = given or {}
     return {
         name: _show(con, name, given.get(name) or _write(con, folder, name, parquet_options(rows)))
@@ -94,13 +93,18 @@ def _distinct(con: Connection, source: str, column: str) -> pa.Array:
     return texts.to_arrow_table().column(0).combine_chunks()
 
 
-def _map_texts(
-    con: Connection, source: str, column: str, function: Callable[[str], str], result: str
-) -> None:
-    """Make the view match_<result>, by the function that queries go through."""
-    texts = _distinct(con, source, column)
-    mapped = pa.array(map(function, texts.to_numpy(zero_copy_only=False)), pa.string())
-    con.register(f"match_{result}", pa.table({column: texts, result: mapped}))
+def _mapped(function: Callable[[str], str], texts: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """By the very function that queries go through."""
+    return pa.array(map(function, texts.to_numpy(zero_copy_only=False)), pa.string())
+
+
+def _words(con: Connection) -> None:
+    """Make the view match_words, of each spelling that names somebody."""
+    keyed = normalizer.names_sql("(SELECT DISTINCT name_raw FROM match_name)")
+    # A filter would make the planner work each key out twice.
+    names = con.sql(f"SELECT name_raw, name_full, name_placeholder FROM ({keyed})").to_arrow_table()
+    names = names.filter(~pc.field("name_placeholder") & (pc.field("name_full") != ""))
+    con.register("match_words", names.append_column("words", _mapped(words_of, names["name_full"])))
 
 
 def _name_terms(con: Connection) -> None:
@@ -148,6 +152,7 @@ def _render(name: str) -> str:
 
     return Template(sql_beside(__file__, f"{name}.sql")).substitute(
         {body.name.lower(): body.value for body in Body},
+        keyed_spelling=normalizer.addresses_sql("spelling"),
         large=terms.LARGE,
         layers=list(LAYERS),
         states=STATES[1:],

@@ -11,7 +11,5 @@ SELECT
     n_filers
 FROM entity
 LEFT JOIN finances USING (ein)
-LEFT JOIN (
-    SELECT ein, max(n_corroborators) AS n_filers FROM merged_name GROUP BY ein
-) USING (ein)
+LEFT JOIN index_mentions USING (ein)
 WHERE is_chosen('layers', layer);

@@ -11,8 +11,8 @@ WITH worded AS MATERIALIZED (
             fewness := -coalesce(n_corroborators, 0),
             name_raw
         )))
-    FROM match_spelling
-    JOIN match_words USING (name_full)
+    FROM match_name
+    JOIN match_words USING (name_raw)
     GROUP BY ein, layer, words
 ),
 

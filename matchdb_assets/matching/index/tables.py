@@ -3,23 +3,24 @@
 from dataclasses import replace
 from pathlib import Path
 
-from matchdb_assets.core.engine import Connection, scalar, script, set_variables
+from matchdb_assets.core.engine import Connection, scalar, script
 from matchdb_assets.matching.index.layout import GROUP_ROWS, Body
 from matchdb_assets.references import compiling
 from matchdb_assets.references.spec import BY_EDITION, EDITIONS, WIDEST_EDITION, Spec
 from matchdb_assets.references.tables import widest_settings
+from matchdb_assets.sources.facts import EIN
 from matchdb_assets.store.objects import origin_of
 from matchdb_assets.store.partitioning import BY_EIN, WHOLE
 from matchdb_assets.store.table import Column, Table
 from matchdb_assets.store.task import Task
 from matchdb_assets.tables.compact import (
     NAME_COMPACT,
-    USABLE_ADDRESS,
-    USABLE_ADDRESS_INPUTS,
     USABLE_NAME_INPUTS,
 )
 from matchdb_assets.tables.entity import ENTITY
 from matchdb_assets.tables.families.clusters import FAMILY
+from matchdb_assets.tables.guards import NAME_GUARD
+from matchdb_assets.tables.rollups import ADDRESS, NAME
 from matchdb_assets.tables.standing import FINANCES
 from matchdb_assets.tables.vocabulary import LAYERS
 
@@ -28,6 +29,12 @@ HERE = Path(__file__).parent
 _EIN = Column("ein", "INTEGER", "The EIN, as a number.")
 _EDITIONS = Column("editions", "UTINYINT", "A bit for each edition that holds the row.")
 _AS_NUMBER = "ein_number(ein) AS ein"
+# For each file that is made from the database, the SQL that chooses its rows.
+CHOICES = {
+    "entities": HERE / "entity_inputs.sql",
+    "names": HERE / "name_inputs.sql",
+    "addresses": HERE / "address_inputs.sql",
+}
 
 
 def indexed_spec() -> Spec:
@@ -37,36 +44,45 @@ def indexed_spec() -> Spec:
 
 def choose_for_index(con: Connection, spec: Spec) -> None:
     """Create the views that the index is made from, but for match_cluster."""
+    con.execute(f"CREATE TEMP TABLE index_mentions AS {_mentions(con, spec)}")
+    con.execute(script(CHOICES.values()))
+
+
+def _mentions(con: Connection, spec: Spec) -> str:
     compiling.choose_entities(con, spec)
-    _choose_names(con, spec)
-    _choose_addresses(con, spec)
-    con.execute(script(HERE / "entity_inputs.sql"))
-
-
-def _choose_names(con: Connection, spec: Spec) -> None:
     compiling.choose_names(con, spec)
-    con.execute(script(HERE / "name_inputs.sql"))
-
-
-def _choose_addresses(con: Connection, spec: Spec) -> None:
-    set_variables(con, {"match_address_classes": [*spec.addresses, "historical"]})
-    con.execute(script([USABLE_ADDRESS, HERE / "address_inputs.sql"]))
+    return script(HERE / "mentions.sql")
 
 
 def _rows(task: Task) -> str:
     # Every command imports these tables, and only a build should pay for numpy.
     from matchdb_assets.matching.index import building
 
-    con, name, spec = task.con, task.table.name.removeprefix("index_"), indexed_spec()
-    if name in ("entities", "names", "addresses"):
-        compiling.choose_entities(con, spec)
-    if name == "entities":
-        con.execute("CREATE TEMP VIEW merged_name AS FROM name_compact")
-        con.execute(script(HERE / "entity_inputs.sql"))
-    elif choose := {"names": _choose_names, "addresses": _choose_addresses}.get(name):
-        choose(con, spec)
-    return building.rows_of(con, name)
+    name = task.table.name.removeprefix("index_")
+    if name in CHOICES:
+        compiling.choose_entities(task.con, indexed_spec())
+        task.con.execute(script(CHOICES[name]))
+    return building.rows_of(task.con, name)
 
+
+INDEX_MENTIONS = Table(
+    name="index_mentions",
+    group="references",
+    grain="One row per EIN that other filers name.",
+    key=("ein",),
+    columns=(
+        EIN,
+        Column("n_filers", "INTEGER", "The most filers that agree on one name."),
+        Column("name_ids", "BIGINT[]", "The rows of `name` by them that the index holds."),
+    ),
+    partitioning=BY_EIN,
+    inputs=(ENTITY, NAME_COMPACT, *USABLE_NAME_INPUTS),
+    query=lambda task: _mentions(task.con, indexed_spec()),
+    settings=widest_settings,
+    local=("ein",),
+    is_published=False,
+    is_enabled=NAME_GUARD.is_enabled,
+)
 
 INDEX_ENTITIES = Table(
     name="index_entities",
@@ -83,7 +99,7 @@ INDEX_ENTITIES = Table(
         Column("prominence", "TINYINT", "Its size, or more if many filers write about it."),
     ),
     partitioning=BY_EIN,
-    inputs=(ENTITY, FINANCES, NAME_COMPACT),
+    inputs=(ENTITY, FINANCES, INDEX_MENTIONS),
     query=_rows,
     settings=widest_settings,
     local=("ein",),
@@ -107,7 +123,7 @@ INDEX_NAMES = Table(
         _EDITIONS,
     ),
     partitioning=BY_EIN,
-    inputs=(ENTITY, NAME_COMPACT, *USABLE_NAME_INPUTS),
+    inputs=(ENTITY, NAME, INDEX_MENTIONS),
     query=_rows,
     settings=widest_settings,
     signatures=("name",),
@@ -132,7 +148,7 @@ INDEX_ADDRESSES = Table(
         _EDITIONS,
     ),
     partitioning=BY_EIN,
-    inputs=(ENTITY, *USABLE_ADDRESS_INPUTS),
+    inputs=(ENTITY, ADDRESS, NAME_GUARD),
     query=_rows,
     settings=widest_settings,
     signatures=("name", "address"),

@@ -36,18 +36,25 @@ SELECT ein, since, until, deductibility_in_words(deductibility_code <> '2') AS v
 FROM spells_of('tax_terms');
 
 CREATE TEMP TABLE legal_name AS
+WITH renamed AS (
+    FROM (FROM name WHERE role = 'legal')
+    SEMI JOIN (FROM name WHERE role = 'legal' AND NOT is_current) USING (ein)
+)
+
 SELECT ein, spells, first_vintage, last_vintage, name_value(name_raw, name_full) AS value
-FROM (FROM name WHERE role = 'legal') AS name
-SEMI JOIN (FROM name WHERE role = 'legal' AND NOT is_current) USING (ein)
-JOIN name_derived USING (ein, name_id);
+FROM ($keyed_names);
 
 CREATE TEMP TABLE mailing_address AS
+WITH moved AS (
+    SELECT * RENAME (state AS state_raw, zip5 AS zip_raw, zip_plus4 AS zip_plus4_raw)
+    FROM address
+    SEMI JOIN (FROM address WHERE NOT is_current) USING (ein)
+)
+
 SELECT
     ein, spells, first_vintage, last_vintage,
-    address_value(street_raw, city_raw, state, address.zip5, street_key, street_name) AS value
-FROM address
-SEMI JOIN (FROM address WHERE NOT is_current) USING (ein)
-JOIN address_derived USING (ein, address_id);
+    address_value(street_raw, city_raw, state_raw, zip_raw, street_key, street_name) AS value
+FROM ($keyed_addresses);
 
 -- Where there is no ledger, the history is left empty, since a part would pass for the whole.
 CREATE TEMP VIEW names AS FROM runs_of('legal_name') SEMI JOIN listing USING (ein);

@@ -12,7 +12,7 @@ from matchdb_assets.store.partitioning import BY_EIN, WHOLE
 from matchdb_assets.store.table import Check, Column, Table
 from matchdb_assets.tables.derived import NAME_DERIVED
 from matchdb_assets.tables.entity import ENTITY
-from matchdb_assets.tables.rollups import NAME
+from matchdb_assets.tables.rollups import MENTIONS, NAME
 from matchdb_assets.tables.vocabulary import NAME_FLAGS, SOURCE, word_lists
 from matchdb_assets.workspace import Workspace
 
@@ -50,6 +50,7 @@ NAME_DOUBT = Table(
     settings=_words,
     local=("ein",),
     is_published=False,
+    is_enabled=MENTIONS.is_fed,
 )
 
 NAME_GUARD = Table(
@@ -71,4 +72,5 @@ NAME_GUARD = Table(
             inputs=(NAME_DERIVED,),
         ),
     ),
+    is_enabled=MENTIONS.is_fed,
 )

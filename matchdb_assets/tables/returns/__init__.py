@@ -1,6 +1,5 @@
 """Each organization's e-filed returns: which of them count, and their totals."""
 
-from functools import partial
 from pathlib import Path
 
 from matchdb_assets.ledger.tables import facts
@@ -8,8 +7,7 @@ from matchdb_assets.sources.facts import EIN
 from matchdb_assets.sources.grant_facts import FILED_RETURN, TAX_PERIOD, TOTALS
 from matchdb_assets.sources.registry.irs_xml import IRS_XML
 from matchdb_assets.store.partitioning import BY_EIN
-from matchdb_assets.store.table import Column, Input, Table
-from matchdb_assets.workspace import Workspace
+from matchdb_assets.store.table import Column, Table
 
 HERE = Path(__file__).parent
 # Defines replaced(), which finds the returns that no longer count.
@@ -19,10 +17,6 @@ _IN_ZIPS = facts(FILED_RETURN, where=lambda source: source is IRS_XML)
 
 TAX_YEAR = Column("tax_year", "INTEGER", "The year in which the return's fiscal year began.")
 OBJECT_ID = Column("object_id", "VARCHAR", "The return, by the IRS's id.")
-
-
-def _is_pinned(returns: Input, workspace: Workspace) -> bool:
-    return any(ledger.partitions(workspace) for ledger in returns.tables)
 
 
 REPLACED_RETURN = Table(
@@ -43,7 +37,7 @@ REPLACED_RETURN = Table(
     query=(RULE, HERE / "replaced_return.sql"),
     local=("ein",),
     is_published=False,
-    is_enabled=partial(_is_pinned, _RETURNS),
+    is_enabled=_RETURNS.is_fed,
 )
 
 TAX_RETURN = Table(
@@ -66,5 +60,5 @@ TAX_RETURN = Table(
     inputs=(_IN_ZIPS, REPLACED_RETURN),
     query=HERE / "tax_return.sql",
     local=("ein",),
-    is_enabled=partial(_is_pinned, _IN_ZIPS),
+    is_enabled=_IN_ZIPS.is_fed,
 )

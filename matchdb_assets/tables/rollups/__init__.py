@@ -20,6 +20,8 @@ from matchdb_assets.tables.vocabulary import (
 )
 
 HERE = Path(__file__).parent
+# What filers wrote about other organizations.
+MENTIONS = facts(OBS, where=lambda source: source.kind == "mentions")
 
 SUPERSEDED_RETURN = Table(
     name="superseded_return",
@@ -32,7 +34,7 @@ SUPERSEDED_RETURN = Table(
         Column("record_key", "VARCHAR", "The replaced return."),
     ),
     partitioning=WHOLE,
-    inputs=(facts(OBS, where=lambda source: source.kind == "mentions"), REPLACED_RETURN),
+    inputs=(MENTIONS, REPLACED_RETURN),
     query=HERE / "superseded_return.sql",
     is_published=False,
 )

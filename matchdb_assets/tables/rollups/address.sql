@@ -1,18 +1,13 @@
 -- One row per EIN, tag, class and light keys. Filers spell a grantee's street in many ways, so an
 -- observed address is told apart by the name written with it, not by its street.
-CREATE TEMP MACRO with_address(statements) AS TABLE
-FROM query_table(statements)
-WHERE concat(street_raw, unit_raw, city_raw, state_raw, zip_raw, zip_plus4_raw) <> '';
-
 WITH addressed AS (
     SELECT
         *,
         address_class AS cls,
         if(address_class = 'observed', light_key(name_raw), '') AS link_lk
-    FROM with_address('statement')
+    FROM statement
+    WHERE concat(street_raw, unit_raw, city_raw, state_raw, zip_raw, zip_plus4_raw) <> ''
 ),
-
-crowded AS (SELECT hash(ein, tag, address_class) FROM with_address('obs') GROUP BY ALL HAVING count(*) > 1),
 
 spelling AS MATERIALIZED (
     SELECT
@@ -23,7 +18,7 @@ spelling AS MATERIALIZED (
         if(cls = 'observed', '', light_key(street_raw)) AS street_lk,
         light_key(city_raw) AS city_lk,
         upper(state_raw) AS state_k
-    FROM spellings_of('addressed', 'crowded', cls, [
+    FROM spellings_of('addressed', [
         'cls', 'link_lk', 'street_raw', 'unit_raw', 'city_raw', 'state_raw', 'zip_raw', 'zip_plus4_raw'
     ])
 ),

@@ -1,6 +1,5 @@
 -- What both rollups read: unretracted observations of known EINs. Each has the counts and dates of
--- a group of one, so that a statement which is alone needs no merging. Sets of years are bit masks,
--- and lists are text, since both merge far faster than lists do.
+-- a group of one. Sets of years are bit masks and lists are text, since those merge far faster.
 CREATE TEMP VIEW statement AS
 SELECT
     ein, tag, role, address_class, COLUMNS('_raw$'), kind, since, until,
@@ -44,43 +43,43 @@ SEMI JOIN (FROM listings_of('obs') WHERE until <> '9999-12') USING (ein, tag)
 GROUP BY ein, tag
 HAVING left_after <> '9999-12';
 
--- One row per EIN, tag and value of the columns `keys`, with the `text` that is least by `rank`.
+-- One row per EIN, tag and value of the columns `keys`.
 CREATE TEMP MACRO merged(parts, keys) AS TABLE
 SELECT
-    ein, tag, is_alone, COLUMNS(keys),
+    ein, tag, COLUMNS(keys),
     min(COLUMNS('^(kind|stated_rank|first_period|first_snapshot|since|best)$')) AS '\0',
     max(COLUMNS('^(is_by_recency|last_period|until|listed_until|last_word)$')) AS '\0',
     sum(COLUMNS('^n_'))::INTEGER AS '\0',
     bit_or(years) AS years,
     string_agg(COLUMNS('^(filers|runs)$')) AS '\0'
 FROM query_table(parts)
-WHERE NOT is_alone
 GROUP BY ALL;
 
--- The `statements`, with those that are equal in the columns `spelled` as one row. A statement
--- `is_alone` if no other row of the ledger has its `subject`, as is so for most.
-CREATE TEMP MACRO spellings_of(statements, crowded, subject, spelled) AS TABLE
-WITH marked AS MATERIALIZED (
-    SELECT *, hash(ein, tag, subject) NOT IN (FROM query_table(crowded)) AS is_alone
-    FROM query_table(statements)
-)
-
-SELECT *, coalesce(left_after, '9999-12') AS last_word
-FROM (FROM merged('marked', spelled) UNION ALL BY NAME FROM marked WHERE is_alone)
+CREATE TEMP MACRO spellings_of(statements, spelled) AS TABLE
+SELECT * EXCLUDE (left_after), coalesce(left_after, '9999-12') AS last_word
+FROM merged(statements, spelled)
 LEFT JOIN left_after USING (ein, tag);
 
 -- One row per EIN, tag and value of the columns `keys`, with the counts and dates that a name and
 -- an address both have. Its `text` is that of the current spelling, else of the commonest.
 CREATE TEMP MACRO rolled_up(spellings, keys) AS TABLE
-WITH ranked AS (
+WITH hashed AS NOT MATERIALIZED (
+    SELECT *, hash(ein, tag, *COLUMNS(keys)) AS hashed FROM query_table(spellings)
+),
+
+-- Most have one spelling, and need no further merging.
+respelled AS MATERIALIZED (SELECT hashed FROM hashed GROUP BY ALL HAVING count(*) > 1),
+
+ranked AS (
     SELECT *, struct_pack(
         is_past := listed_until IS DISTINCT FROM last_word, rarity := -n_rows, text
     ) AS best
-    FROM query_table(spellings)
+    FROM hashed
+    SEMI JOIN respelled USING (hashed)
 )
 
 SELECT
-    ein, tag, COLUMNS(keys), text, is_by_recency, stated_rank, last_period, n_mentions, n_spells,
+    ein, tag, COLUMNS(keys), text, stated_rank, last_period, n_mentions, n_spells,
     tag AS source,
     coalesce(listed_until = last_word, true) AS is_last_word,
     coalesce(bit_count(years), 0) AS n_periods,
@@ -102,5 +101,5 @@ SELECT
 FROM (
     SELECT * EXCLUDE (best), best.text AS text FROM merged('ranked', keys)
     UNION ALL BY NAME
-    FROM query_table(spellings) WHERE is_alone
+    FROM hashed ANTI JOIN respelled USING (hashed)
 );
