@@ -9,7 +9,7 @@ from matchdb_assets.catalog import all_tables
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.manifests import ListedCheck, current_build, read_current
 from matchdb_assets.release import assembly
-from matchdb_assets.releasing import accepting, writing
+from matchdb_assets.releasing import accepting, running, writing
 from matchdb_assets.releasing import status as holdings
 from matchdb_assets.releasing.overview import overview
 from matchdb_assets.releasing.writing import write_release
@@ -58,11 +58,13 @@ def release(data: Folder = None) -> Released:
 
 
 def _run(workspace: Workspace) -> tuple[str | None, list[str]]:
-    """Starting Dagster takes seconds, so it is left out if it would have nothing to do or show."""
+    """Telling Dagster can cost as much as building, so it is left out where nobody would look."""
     with workspace.locked():
         if overview(Builder(workspace)).is_released:
             write_release(workspace)
             return None, []
+        if not workspace.has_platform:
+            return running.run_release(workspace)
     from matchdb_assets.orchestration.launching import run_release
 
     return run_release(workspace)

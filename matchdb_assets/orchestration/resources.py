@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import dagster as dg
-import duckdb
 from pydantic import PrivateAttr
 
-from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.orchestration.history import History
+from matchdb_assets.releasing.running import PLAIN_ERRORS
 from matchdb_assets.store.partitioning import Partitioning
 from matchdb_assets.workspace import Workspace
 
@@ -74,5 +73,5 @@ def plain_failures() -> Iterator[None]:
     """Show a user's mistake, or a full disk, as its message."""
     try:
         yield
-    except (MatchdbError, OSError, duckdb.IOException) as error:
+    except PLAIN_ERRORS as error:
         raise dg.Failure(str(error), allow_retries=False) from error

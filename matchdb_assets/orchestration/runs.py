@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import dagster as dg
 
 from matchdb_assets.orchestration.resources import WorkspaceResource
+from matchdb_assets.releasing.running import INTERRUPTED
 
 UNFINISHED = [dg.DagsterRunStatus(name) for name in ("STARTING", "STARTED", "CANCELING")]
 
@@ -35,5 +36,5 @@ def _reason(event: dg.DagsterEvent) -> str:
         return failure.user_failure_data.description
     cause = failure.error and (failure.error.cause or failure.error)
     if cause and cause.cls_name == dg.DagsterExecutionInterruptedError.__name__:
-        return "Interrupted. What was built is kept: run this again to go on."
+        return INTERRUPTED
     return f"The step {event.step_key} failed: {cause.to_string() if cause else event.message}"

@@ -79,6 +79,11 @@ class Workspace:
         """Whether releases are built here."""
         return any(self.config.sources.values())
 
+    @property
+    def has_platform(self) -> bool:
+        """Whether the UI has been opened here, or workers build."""
+        return (self.dagster_home / "dagster.yaml").exists() or bool(self.config.celery)
+
     def claim(self) -> None:
         """Make the workspace's folders, unless something of the user's has one of their names."""
         # A workspace that was made before folders were marked is known by its own documents.

@@ -1,4 +1,4 @@
-"""The real command, through a real Dagster instance."""
+"""The real command, with a real Dagster instance and without one."""
 
 import json
 import re
@@ -24,6 +24,7 @@ def released(tmp_path_factory):
     """A workspace, and what its first release printed."""
     workspace = Workspace(tmp_path_factory.mktemp("command") / "it's [here]")
     matchdb("init", "--sample", "--source", "irs_bmf", "--data", workspace.root)
+    instances.dagster_home(workspace)
     return workspace, matchdb_json("--data", workspace.root, "release")
 
 
@@ -52,6 +53,16 @@ def test_a_second_release_computes_nothing(released):
     assert matchdb_json("release", "--dry-run", "--data", workspace.root) == {"stale": []}
     second = matchdb_json("release", "--data", workspace.root)
     assert (second["build"], second["materialized"]) == (first["build"], [])
+
+
+def test_a_release_leaves_dagster_out_until_the_ui_has_been_opened(bmf_sample, copy_of):
+    workspace = copy_of(bmf_sample)
+    [record] = (workspace.records / "tables" / "report").glob("active-legal*")
+    record.unlink()
+    environment = {"PYTHONPROFILEIMPORTTIME": "1", "MATCHDB_DATA": str(workspace.root)}
+    result = matchdb("release", env=environment)
+    assert "1 partitions computed" in result.stdout
+    assert "dagster" not in result.stderr
 
 
 def test_a_failed_check_stops_this_release_and_the_next(workspace, tmp_path):
@@ -93,7 +104,10 @@ def test_a_release_shows_every_failure_that_accept_would_take(workspace, tmp_pat
     ]
 
 
-def test_an_interrupted_release_says_so_in_a_line(workspace):
+@pytest.mark.parametrize("has_platform", [False, True])
+def test_an_interrupted_release_says_so_in_a_line(workspace, has_platform):
+    if has_platform:
+        instances.dagster_home(workspace)
     pin_bmf(workspace, "2026-01", [{"EIN": "100000001", "NAME": "A"}])
     command = [Path(sys.executable).with_name("matchdb"), "release", "--data", workspace.root]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:

@@ -73,7 +73,7 @@ def fail_alone(deployment, monkeypatch, name, partition=None):
         raise OSError("No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr("matchdb_assets.orchestration.building.require_pins", full_disk)
+        patch.setattr("matchdb_assets.releasing.running.require_pins", full_disk)
         assert not deployment.materialize(name, partition=partition).success
 
 
