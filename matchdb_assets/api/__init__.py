@@ -4,16 +4,12 @@
 here import what is slow to load, such as Dagster, only inside the functions that need it.
 """
 
-from matchdb_assets.api.adopting import adopt_normalizer, drop_old_keys, normalizer_diff, rekey
-from matchdb_assets.api.building import ReleaseError, accept, release, stale, status
-from matchdb_assets.api.deduping import dedupe, dedupe_script
-from matchdb_assets.api.diffing import changed_organizations, changes, diff
-from matchdb_assets.api.fetching import bundle, database, fetch, log, prune
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from matchdb_assets.api.matching import match, match_list, open_matcher
-from matchdb_assets.api.people import link_people, link_people_to_file
 from matchdb_assets.api.reading import (
     cluster,
-    compile_reference,
     grants,
     lookup,
     lookup_rows,
@@ -23,13 +19,37 @@ from matchdb_assets.api.reading import (
     sql_rows,
     sql_to_file,
 )
-from matchdb_assets.api.setting_up import setup
-from matchdb_assets.api.sourcing import init, move_sample, pin, unpin, update
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.query.lookup.describing import described
 from matchdb_assets.query.opened import OpenRelease
 from matchdb_assets.references.spec import EDITIONS, Spec, edition
-from matchdb_assets.remote.publishing import fetch_back, rollback, upload
+
+# The functions that only read are loaded at once, and these when one is first asked for.
+_LATER = (
+    ".deduping .diffing .people .sourcing .fetching .setting_up .building ..remote.publishing "
+    ".adopting"
+)
+if TYPE_CHECKING:
+    from matchdb_assets.api.adopting import adopt_normalizer, drop_old_keys, normalizer_diff, rekey
+    from matchdb_assets.api.building import ReleaseError, accept, release, stale, status
+    from matchdb_assets.api.deduping import dedupe, dedupe_script
+    from matchdb_assets.api.diffing import changed_organizations, changes, diff
+    from matchdb_assets.api.fetching import bundle, compile_reference, database, fetch, log, prune
+    from matchdb_assets.api.people import link_people, link_people_to_file
+    from matchdb_assets.api.setting_up import setup
+    from matchdb_assets.api.sourcing import init, move_sample, pin, unpin, update
+    from matchdb_assets.remote.publishing import fetch_back, rollback, upload
+else:
+
+    def __getattr__(name):
+        for module in _LATER.split() if name in __all__ else ():
+            if callable(found := getattr(import_module(module, __name__), name, None)):
+                return found
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__():
+        return [*globals(), *__all__]
+
 
 __all__ = [
     "EDITIONS",

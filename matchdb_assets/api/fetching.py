@@ -1,4 +1,4 @@
-"""Getting a published release, and keeping a workspace in order."""
+"""Getting a published release or a reference of it, and keeping a workspace in order."""
 
 import logging
 import os
@@ -11,6 +11,7 @@ from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.manifests import current_build, last_remote
 from matchdb_assets.manifests.log import logged, read_log
 from matchdb_assets.query.bundles import export_bundle
+from matchdb_assets.query.compiling import MAX_ROWS, compile_into
 from matchdb_assets.references.spec import Spec, edition
 from matchdb_assets.release.reading import Release
 from matchdb_assets.releasing import pruning
@@ -66,6 +67,25 @@ def fetch(
 
 def _listed(values: str | Collection[str]) -> Collection[str]:
     return [values] if isinstance(values, str) else values
+
+
+def compile_reference(
+    spec: Spec | str,
+    folder: str | os.PathLike[str],
+    *,
+    max_rows: int = MAX_ROWS,
+    data: Folder = None,
+) -> dict[str, Any]:
+    """Compile a spec, or an edition by its label, into `folder`. Return its report."""
+    chosen = edition(spec) if isinstance(spec, str) else spec
+    release = Release(Workspace(data))
+    with logged(release.workspace, "compile") as row:
+        row |= {
+            "build": release.build,
+            "spec_hash": chosen.hash,
+            "note": f"{chosen.hash} to {folder}",
+        }
+        return compile_into(release, chosen, Path(folder), max_rows)
 
 
 def bundle(label: str, folder: str | os.PathLike[str], *, data: Folder = None) -> list[Path]:

@@ -5,20 +5,16 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import date
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import duckdb
 
 from matchdb_assets.core.engine import records
-from matchdb_assets.manifests.log import logged
-from matchdb_assets.query.compiling import MAX_ROWS, compile_into
 from matchdb_assets.query.families import MAX_MEMBERS
 from matchdb_assets.query.grants import Direction, grants_of
 from matchdb_assets.query.naming import eins_meant
 from matchdb_assets.query.opened import OpenRelease
 from matchdb_assets.query.sql import Parameters, files_named, queried
-from matchdb_assets.references.spec import Spec, edition
 from matchdb_assets.release.reading import Release
 from matchdb_assets.workspace import Folder, Workspace
 
@@ -85,25 +81,6 @@ def lookup_rows(
         found = release.lookup(meant, as_of=as_of, people=people, fetch=records)
         yield {"build": release.build, **found}
         release.require_found(meant, found["entity"])
-
-
-def compile_reference(
-    spec: Spec | str,
-    folder: str | os.PathLike[str],
-    *,
-    max_rows: int = MAX_ROWS,
-    data: Folder = None,
-) -> dict[str, Any]:
-    """Compile a spec, or an edition by its label, into `folder`. Return its report."""
-    chosen = edition(spec) if isinstance(spec, str) else spec
-    release = Release(Workspace(data))
-    with logged(release.workspace, "compile") as row:
-        row |= {
-            "build": release.build,
-            "spec_hash": chosen.hash,
-            "note": f"{chosen.hash} to {folder}",
-        }
-        return compile_into(release, chosen, Path(folder), max_rows)
 
 
 def search(

@@ -3,9 +3,11 @@
 An option that a command only hands on has the name of the API's keyword, and goes in `**options`.
 """
 
+import atexit
 import gc
 import importlib
 import pkgutil
+import sys
 
 import click
 
@@ -66,9 +68,19 @@ data_option = click.option(
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
+class _WithoutPandas:
+    """No command needs pandas, yet Arrow imports it if it is installed, which is slow."""
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError("The matchdb command does not load pandas.", name=name)
+
+
 def main() -> None:
     # Imports make many objects and little garbage, so collecting often only slows a short command.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    sys.meta_path.insert(0, _WithoutPandas())
     for module in pkgutil.iter_modules(__path__):
         importlib.import_module(f"{__name__}.{module.name}")
     matchdb(prog_name="matchdb")

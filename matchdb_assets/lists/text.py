@@ -50,21 +50,27 @@ class Dialect(NamedTuple):
     first_rows: list[list[str]]
 
 
+def _encoding_of(start: bytes) -> str:
+    try:
+        start.decode()
+    except UnicodeDecodeError:
+        from bs4.dammit import UnicodeDammit
+
+        return UnicodeDammit(start, user_encodings=["cp1252"]).original_encoding or "utf-8"
+    return "utf-8"
+
+
 def read_head(
     path: Path, compression: str | None = None, encoding: str | None = None
 ) -> tuple[str, str]:
     """The start of the text, and the encoding in which to read the rest."""
-    from bs4.dammit import UnicodeDammit
-
     with pa.input_stream(path, compression) as stream:
         start = stream.read(HEAD_BYTES)
     if not start.strip():
         raise MatchdbError("it is empty.")
     if len(start) == HEAD_BYTES:
         start = start[: start.rfind(b"\n")]  # Not inside a character.
-    encoding = encoding or (
-        UnicodeDammit(start, user_encodings=["utf-8", "cp1252"]).original_encoding or "utf-8"
-    )
+    encoding = encoding or _encoding_of(start)
     try:
         head = start.decode(encoding)[:HEAD_CHARACTERS].removeprefix("\ufeff")
     except LookupError as error:

@@ -18,7 +18,7 @@ from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.fingerprint import fingerprint
 from matchdb_assets.manifests import installed_versions
 from matchdb_assets.store.builder import Builder, Outcome
-from matchdb_assets.store.code import package
+from matchdb_assets.store.code import package_version
 from matchdb_assets.store.graph import why_due
 from matchdb_assets.store.runner import Crew
 from matchdb_assets.store.table import Partition
@@ -35,7 +35,7 @@ POLL_SECONDS, REPLY_SECONDS = 0.1, 2.0
 
 def queue() -> str:
     """Named for the code and libraries, so that a worker from before an upgrade gets no task."""
-    return f"matchdb-{fingerprint(package.version(), installed_versions())[:12]}"
+    return f"matchdb-{fingerprint(package_version(), installed_versions())[:12]}"
 
 
 def celery_app(workspace: Workspace) -> Any:

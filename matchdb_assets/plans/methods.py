@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from matchdb_assets.plans.errors import PlanError
 from matchdb_assets.plans.expressions import is_repeatable, with_quotes
-from matchdb_assets.store.code import package
+from matchdb_assets.store.code import package_version
 
 T = TypeVar("T")
 
@@ -90,7 +90,7 @@ def _replaced(value: Any, texts: Mapping[str, str]) -> Any:
 
 
 def engine_identity() -> tuple[str, str]:
-    return duckdb.__version__, package.version()
+    return duckdb.__version__, package_version()
 
 
 _registered: dict[tuple[str, str], type[Method]] = {}

@@ -19,7 +19,7 @@ from matchdb_assets.query import lookup
 from matchdb_assets.query.gaps import not_checked_sql
 from matchdb_assets.release.reading import NotHereError
 from matchdb_assets.release.views import Views
-from matchdb_assets.tables.standing import IN_FORCE
+from matchdb_assets.tables.vocabulary import IN_FORCE
 
 QUERY = Template(script(Path(__file__).with_suffix(".sql")))
 # Up to this many EINs are written into the query, which lets the scans skip all other rows.

@@ -8,7 +8,6 @@ column changes and is not listed.
 
 from dataclasses import replace
 
-from matchdb_assets.catalog import all_tables, installed_schema
 from matchdb_assets.manifests import Manifest
 from matchdb_assets.manifests.schema import Schema
 from matchdb_assets.store.table import Column, Table
@@ -33,6 +32,8 @@ DROPPED_TYPES = {"is_superseded": "BOOLEAN", "tax_year": "INTEGER"}
 def schema_of(manifest: Manifest) -> Schema:
     if manifest.schema:
         return _without_contradicted_recipients(manifest.schema)
+    from matchdb_assets.catalog import installed_schema
+
     tables = dict(installed_schema().tables)
     for name, added in ADDED_COLUMNS.items():
         kept = [column for column in tables[name].columns if column.name not in added.split()]
@@ -60,4 +61,6 @@ def lacks(manifest: Manifest, table: str) -> bool:
 
 def added_tables(manifest: Manifest) -> list[Table]:
     """Those that `rekey` can make from the tables that the release has."""
+    from matchdb_assets.catalog import all_tables
+
     return [all_tables()[name] for name in ADDED if lacks(manifest, name)]

@@ -24,7 +24,7 @@ from matchdb_assets.serve import limits, lists, public, reconcile
 from matchdb_assets.serve.guard import Access, Guard
 from matchdb_assets.serve.releases import Current, ReleaseFollower
 from matchdb_assets.serve.workers import ListWorkers
-from matchdb_assets.tables import standing
+from matchdb_assets.tables import standing, vocabulary
 from matchdb_assets.workspace import Workspace
 
 PAGES = ("/", "/organizations/{ein}", "/lists", "/lists/{id}", "/docs")
@@ -79,7 +79,7 @@ def create_app(workspace: Workspace, reference: str, access: Access) -> FastAPI:
             "has_lists": access.has_lists,
             "upload_bytes": limits.UPLOAD_BYTES,
             "list_rows": MOST_ROWS,
-            "statuses": standing.EXEMPT_STATUSES,
+            "statuses": vocabulary.EXEMPT_STATUSES,
             "words": WORDS | {"ntee": standing.ntee_labels()},
         }
 

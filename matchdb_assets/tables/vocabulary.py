@@ -21,6 +21,8 @@ LAYERS = (
 # Best first.
 NAME_CLASSES = ("legal", "dba", "division", "observed", "former", "in_care_of")
 ADDRESS_CLASSES = ("mailing", "principal", "historical", "observed")
+IN_FORCE = ("exempt", "recognized again")
+EXEMPT_STATUSES = (*IN_FORCE, "revoked", "no longer listed")
 
 BY_LAYER = Partitioning("layer", LAYERS)
 

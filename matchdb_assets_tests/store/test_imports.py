@@ -1,8 +1,10 @@
 """Threads that import at once can meet a half-run module, so no worker may import anything."""
 
+import ast
 import random
 import subprocess
 import sys
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -68,3 +70,16 @@ def is_in_a_function(graph, importer, imported):
     text = Path(find_spec(importer).origin).read_text().splitlines()
     details = graph.get_import_details(importer=importer, imported=imported)
     return all(text[each["line_number"] - 1].startswith(" ") for each in details)
+
+
+def test_each_name_of_the_api_is_the_one_that_type_checkers_are_told_of():
+    """A module that is searched for a name may have imported another function of that name."""
+    tree = ast.parse(Path(api.__file__).read_text())
+    told = {
+        alias.name: getattr(import_module(node.module), alias.name)
+        for node in ast.walk(tree)
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("matchdb_assets")
+        for alias in node.names
+    }
+    assert told == {name: getattr(api, name) for name in api.__all__}
+    assert not hasattr(api, "Workspace")

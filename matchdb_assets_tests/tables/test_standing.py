@@ -12,7 +12,8 @@ from matchdb_assets.query.cards import cards
 from matchdb_assets.query.lookup import in_words
 from matchdb_assets.tables.profile import PROFILE
 from matchdb_assets.tables.relations import GROUP_RELATION
-from matchdb_assets.tables.standing import FINANCES, IN_FORCE, MISSING_FROM_BMF, STANDING
+from matchdb_assets.tables.standing import FINANCES, MISSING_FROM_BMF, STANDING
+from matchdb_assets.tables.vocabulary import IN_FORCE
 from matchdb_assets_tests.builders import build_tables, computed, pin_bmf
 from matchdb_assets_tests.sources.files import parsed, pin_lines, postcard, values, write_table
 from matchdb_assets_tests.tables.irs import (

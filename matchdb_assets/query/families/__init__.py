@@ -7,7 +7,6 @@ from matchdb_assets.core.engine import scalar, script, set_variables
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.query.lookup import parse_eins
 from matchdb_assets.release.views import Session
-from matchdb_assets.tables.families.clusters import CLUSTER_TYPES, ROLES
 
 HERE = Path(__file__).parent
 MAX_MEMBERS = 100
@@ -22,6 +21,8 @@ def sections(
     max_members: int | None = MAX_MEMBERS,
 ) -> Iterator[tuple[str, str]]:
     """Each section's name, and a query for its rows. `wanted` holds EINs or cluster ids."""
+    from matchdb_assets.tables.families.clusters import CLUSTER_TYPES, ROLES
+
     chosen_types = [types] if isinstance(types, str) else list(types or CLUSTER_TYPES)
     if unknown := sorted(set(chosen_types) - set(CLUSTER_TYPES)):
         raise MatchdbError(

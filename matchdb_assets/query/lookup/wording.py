@@ -9,7 +9,7 @@ from typing import NotRequired, TypedDict
 from matchdb_assets.core.eins import bare_ein
 from matchdb_assets.core.prose import dollars
 from matchdb_assets.manifests.lacking import BMF, PUB78, REVOCATIONS
-from matchdb_assets.tables.standing import IN_FORCE
+from matchdb_assets.tables.vocabulary import IN_FORCE
 
 # By kind (source, foundation, subsection, limit, pub78, event), the words for each code.
 WORDS: dict[str, dict[str, str]] = tomllib.loads(

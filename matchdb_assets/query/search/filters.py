@@ -16,7 +16,7 @@ from matchdb_assets.matching.gazetteer import Gazetteer, cut_place
 from matchdb_assets.matching.places import STATES, town_of
 from matchdb_assets.matching.words import STATE_CODES
 from matchdb_assets.query.lookup import WORDS
-from matchdb_assets.tables.standing import EXEMPT_STATUSES, IN_FORCE, ntee_labels
+from matchdb_assets.tables.vocabulary import EXEMPT_STATUSES, IN_FORCE
 
 # The facts that a search can be narrowed by.
 FILTERED = ("state", "city", "subsection", "ntee_code", "exempt_status")
@@ -105,6 +105,8 @@ def _subsection(value: str) -> str:
 def _ntee(value: str) -> str:
     if re.fullmatch("[A-Z](?:[0-9][0-9A-Z]{0,3})?", value.upper()):
         return value.upper()[:3]
+    from matchdb_assets.tables.standing import ntee_labels
+
     groups = [f"{code} ({label})" for code, label in ntee_labels().items() if len(code) == 1]
     raise _unknown("NTEE code", value, [*groups, "or a longer code such as B4 or B43"])
 

@@ -15,6 +15,7 @@ from matchdb_assets.core.files import read_code
 from matchdb_assets.core.fingerprint import fingerprint
 from matchdb_assets.core.prose import Prose
 from matchdb_assets.store.code.package import remembered
+from matchdb_assets.store.code.package import version as package_version
 from matchdb_assets.store.code.statements import (
     EVERY_NAME,
     Name,
@@ -22,6 +23,8 @@ from matchdb_assets.store.code.statements import (
     is_ours,
     reached_from,
 )
+
+__all__ = ["Code", "code_of", "package_version"]
 
 
 class Code(NamedTuple):

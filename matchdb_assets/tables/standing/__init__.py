@@ -19,14 +19,13 @@ from matchdb_assets.tables.entity import ENTITY
 from matchdb_assets.tables.events import ENTITY_EVENT
 from matchdb_assets.tables.profile import PROFILE
 from matchdb_assets.tables.vintages import HORIZON, SPELL_ENDS
+from matchdb_assets.tables.vocabulary import EXEMPT_STATUSES
 from matchdb_assets.workspace import Workspace
 
 HERE = Path(__file__).parent
 # Defines org_type_of().
 ORG_TYPES = HERE / "org_type.sql"
 
-IN_FORCE = ("exempt", "recognized again")
-EXEMPT_STATUSES = (*IN_FORCE, "revoked", "no longer listed")
 _FROM_ENTITY = {
     "active",
     "ruling_date",
