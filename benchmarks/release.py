@@ -18,6 +18,7 @@ import click
 from benchmarks.matching_respell import respelled
 from benchmarks.timing import Run, command
 from matchdb_assets import api, sample
+from matchdb_assets.api.sourcing import SAMPLE_UPSTREAM
 from matchdb_assets.catalog import all_tables
 from matchdb_assets.core.cost import measured
 from matchdb_assets.core.engine import PARQUET, literal
@@ -146,9 +147,9 @@ def time_reading(workspace: Workspace, databases: Sequence[str]) -> None:
 def on_upstream(root: Path, upstream: Path) -> Workspace:
     """A sample workspace on files that were generated before, which stay as they are."""
     workspace = api.init(root)
-    shutil.copytree(upstream, root / api.sourcing.SAMPLE_UPSTREAM, copy_function=os.link)
+    shutil.copytree(upstream, root / SAMPLE_UPSTREAM, copy_function=os.link)
     format_line, settings = workspace.config_path.read_text().split("\n", 1)
-    mirror = f'is_sample = true\nmirror = "{api.sourcing.SAMPLE_UPSTREAM}"'
+    mirror = f'is_sample = true\nmirror = "{SAMPLE_UPSTREAM}"'
     workspace.config_path.write_text("\n".join([format_line, mirror, settings]))
     for source in UpstreamState.load(upstream).sources:
         workspace.record_version(source, "")
@@ -206,7 +207,7 @@ def main(
         time_reading(workspace, databases)
         moves = {} if months else {"month": sample.next_month, "year": sample.next_year}
         for name, move in moves.items():
-            move(root / api.sourcing.SAMPLE_UPSTREAM)
+            move(root / SAMPLE_UPSTREAM)
             api.update(data=root)
             run = release(workspace, f"After a {name}", by_table, cold)
         pruned = api.prune(data=root)
