@@ -6,36 +6,25 @@ from pathlib import Path
 import pyarrow as pa
 
 from matchdb_assets.core.engine import Connection, script
-from matchdb_assets.persons.recipients import CARE_OF, read_recipient, street_shown
+from matchdb_assets.persons.plain import RECIPIENT, marked, recipients_of
+from matchdb_assets.persons.recipients import CARE_OF, street_shown
 
 HERE = Path(__file__).parent
 BATCH_ROWS = 100_000
-RECIPIENT = pa.schema(
-    {
-        **dict.fromkeys(("name_1", "name_2", "shape", "shown", "asked", "student"), pa.string()),
-        **dict.fromkeys(("own_words", "dropped_words"), pa.list_(pa.string())),
-        **dict.fromkeys(("has_person", "is_for_another"), pa.bool_()),
-    }
-)
 
 
 def read_recipients(con: Connection, lines: str, street: str = "street") -> None:
     """Create `recipient`, `street_shown` and the macros of recipients.sql."""
     con.execute(script(HERE / "recipients.sql"))
-    names = con.sql(f"SELECT DISTINCT name_1, name_2 FROM {lines}").to_arrow_table()
-    read = map(_recipients, names.to_batches(BATCH_ROWS))
+    names = con.sql(marked(f"(SELECT DISTINCT name_1, name_2 FROM {lines})")).to_arrow_table()
+    read = (each for batch in names.to_batches(BATCH_ROWS) for each in recipients_of(batch))
     con.register("recipient", pa.Table.from_batches(read, RECIPIENT))
     # Most streets start with a number or a box, and are in nobody's care.
-    marked = con.execute(
+    streets = con.execute(
         f"SELECT DISTINCT {street} AS text FROM {lines} WHERE regexp_matches(text, ?)",
         [f"{CARE_OF.pattern}|^[a-z]{{3}}|^CO "],
     )
-    register_shown(con, "street_shown", marked.fetchall(), street_shown)
-
-
-def _recipients(names: pa.RecordBatch) -> pa.RecordBatch:
-    read = map(read_recipient, *(column.to_pylist() for column in names.columns))
-    return pa.record_batch([*names.columns, *zip(*read, strict=True)], schema=RECIPIENT)
+    register_shown(con, "street_shown", streets.fetchall(), street_shown)
 
 
 def register_shown(

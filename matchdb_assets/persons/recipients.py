@@ -77,6 +77,7 @@ HONOURED = re.compile(
 )
 # The start of a word that a narrow field has cut short.
 CUT_SHORT = ("FOUNDA", "ASSOCI", "UNIVERS", "MINISTR", "NEIGHBORHO", "COMMUNIT", "INTERNATI")
+SCHOOLS = frozenset({"SCHOOL", "ACADEMY"})
 COMPASS = ("NORTH", "SOUTH", "EAST", "WEST", "CENTRAL")
 WITHHELD = "[name]"
 # Where a person who is withheld lives.
@@ -108,34 +109,34 @@ class Recipient(NamedTuple):
 
 def read_recipient(name_1: str, name_2: str) -> Recipient:
     shape, shown, asked = _read(name_1, name_2)
-    words, written = light_key(shown).split(), f"{name_1} {name_2}"
-    dropped = [w for w in light_key(written).split() if w not in words and w not in ENGLISH]
+    words, written = _words(shown), f"{name_1} {name_2}".strip()
+    dropped = [w for w in _words(written) if w not in words and w not in ENGLISH]
     is_organization = shape == "organization"
     return Recipient(
         shape,
         shown,
         asked,
-        _student(words) if is_organization else "none",
-        words if shape == "personal" else list(filter(_is_own, words)),
+        student(words) if is_organization else "none",
+        words if shape == "personal" else list(filter(is_own, words)),
         dropped,
-        is_organization and _without_persons(shown, True) != shown,
+        is_organization and has_person(shown),
         bool(dropped) and not re.search(r"(?i)\bATT(N|ENTION)", written),
     )
 
 
 def _read(name_1: str, name_2: str) -> tuple[Shape, str, str]:
     if (found := SCHOOL_CARE_OF.fullmatch(name_1)) and TELLING.isdisjoint(
-        light_key(f"{found[2]} {name_2}").split()
+        _words(f"{found[2]} {name_2}")
     ):
         name_1, name_2 = found[1], ""
     first = ASIDE.sub("", name_1).strip(" ,-")
     # An aside on the first line runs on into the second, unless the name is there.
     second = ASIDE.sub("", name_2).strip(" ,-") if first in ("", name_1) else ""
-    if light_key(second) in light_key(first):
+    if second and light_key(second) in light_key(first):
         second = ""
     if not first:
         first, second = second, ""
-    whole = f"{first} {second}".strip()
+    whole = uncut = f"{first} {second}".strip()
     if name_1 and not whole:
         return "personal", "", ""
     if _is_placeholder(whole):
@@ -152,7 +153,7 @@ def _read(name_1: str, name_2: str) -> tuple[Shape, str, str]:
     whole = f"{first} {second}".strip()
     if (found := TRAILING.fullmatch(whole)) and _is_contact(ROLE.sub("", found[2])):
         first = whole = found[1]
-    if _is_placeholder(whole):
+    if whole != uncut and _is_placeholder(whole):
         return "placeholder", whole, ""
     return _shape(whole), whole, first if OFFICE.search(second) else whole
 
@@ -161,7 +162,7 @@ def street_shown(street: str) -> str:
     """Less anyone in whose care it is, unless that is an organization."""
 
     def shown(found: re.Match[str]) -> str:
-        words = light_key(found[1]).split()
+        words = _words(found[1])
         return found[0] if not words or _has_telling_word(words) else found[2]
 
     lead = STREET_LEAD.match(street)
@@ -172,7 +173,7 @@ def street_shown(street: str) -> str:
 
 def purpose_shown(purpose: str) -> str:
     def shown(found: re.Match[str]) -> str:
-        words = light_key(found[2]).split()
+        words = _words(found[2])
         is_plain = any(w in GENERIC or (w in ORDINARY and not is_known(w)) for w in words)
         last = words[-1] if len(words) > 1 else ""
         is_surname = is_known(last) or not last.endswith(("S", "ING", "ION", "ED", "AL", "TY"))
@@ -183,13 +184,15 @@ def purpose_shown(purpose: str) -> str:
     return WHEREABOUTS.sub("", _without_persons(text))
 
 
+@lru_cache(maxsize=64)
+def _words(text: str) -> list[str]:
+    """Rule after rule asks for those of one name."""
+    return light_key(text).split()
+
+
 def _plain_words(placeholder: str) -> str:
     """Two words that no placeholder needs could be a person's name."""
-    odd = {
-        word
-        for word in WORD.findall(placeholder)
-        if not ENGLISH.issuperset(light_key(word).split())
-    }
+    odd = {word for word in WORD.findall(placeholder) if not ENGLISH.issuperset(_words(word))}
     if sum(len(word) > 1 for word in odd) < 2:
         return _without_persons(placeholder)
     return WORD.sub(lambda found: WITHHELD if found[0] in odd else found[0], placeholder)
@@ -197,7 +200,7 @@ def _plain_words(placeholder: str) -> str:
 
 def _is_placeholder(name: str) -> bool:
     """It points elsewhere, or has only words that would do for any recipient."""
-    key = light_key(name)
+    key = " ".join(_words(name))
     if not (key or name.isascii()):
         return False
     words = [word for word in key.split() if len(word) > 1 and not word[0].isdigit()]
@@ -207,33 +210,45 @@ def _is_placeholder(name: str) -> bool:
     return is_filler or bool(PLACEHOLDER.fullmatch(key))
 
 
-def _is_own(word: str) -> bool:
+def is_own(word: str) -> bool:
     return not (word in GENERIC or word.startswith(CUT_SHORT))
 
 
-def _student(words: list[str]) -> Student:
+def is_telling(word: str) -> bool:
+    return word in TELLING or word.startswith(CUT_SHORT)
+
+
+def is_college(word: str) -> bool:
+    return word in WORDS["colleges"] or word.startswith("UNIVE")
+
+
+def has_person(name: str) -> bool:
+    return _without_persons(name, in_titles=True) != name
+
+
+def student(words: list[str]) -> Student:
     """ANN LEE DOVER COLLEGE, or UNIVERSITY OF DOVER ANN LEE; but not ANN B LEE COLLEGE OF LAW."""
-    is_college = any(word in WORDS["colleges"] or word.startswith("UNIVE") for word in words)
+    has_college = any(map(is_college, words))
     # A year, or an initial within a name, is no further word.
     words = [word for n, word in enumerate(words) if word.isalpha() and (len(word) > 1 or n == 0)]
-    own = [word for word in words if _is_own(word) or word.startswith(COMPASS)]
-    if len(own) < 3 or not (is_college or "SCHOOL" in words or "ACADEMY" in words):
+    own = [word for word in words if is_own(word) or word.startswith(COMPASS)]
+    if len(own) < 3 or (not has_college and SCHOOLS.isdisjoint(words)):
         return "none"
     ends = [
         pair
         for pair in (words[:2], words[-2:])
-        if all(_is_own(w) and (w not in ENGLISH or is_known(w)) for w in pair)
+        if all(is_own(w) and (w not in ENGLISH or is_known(w)) for w in pair)
         and pair[0] not in WORDS["openers"]
     ]
     has_given = any(_is_given(pair[0]) for pair in ends)
-    if is_college and ends:
+    if has_college and ends:
         return "likely" if has_given else "possible"
     return "possible" if has_given else "none"
 
 
 def _goes_on(second: str) -> bool:
     """Whether a second line ends a name, as in ANN LEE, MEMORIAL FUND; not so a school's."""
-    words = light_key(second).split()
+    words = _words(second)
     return (
         bool(words) and (words[0] in TELLING or words[0] in INSTITUTIONS) and "OF" not in words[:2]
     )
@@ -242,15 +257,15 @@ def _goes_on(second: str) -> bool:
 def _has_telling_word(words: list[str]) -> bool:
     long = [word for word in words if len(word) > 1]
     # CHRIS KITCHEN and CHARITY HENNING, but not CALVIN COLLEGE.
-    if len(long) == 2 and _may_be_given(long[0]) and is_known(long[1]):
+    if len(long) == 2 and may_be_given(long[0]) and is_known(long[1]):
         return long[1] in WORDS["no_surnames"]
     is_styled = words[-1] == "FAMILY" or not WORDS["titles"].isdisjoint(words[1:2])
     is_opened = words[0] in WORDS["openers"] and not is_styled
     is_closed = len(long) > 2 and words[-1] in WORDS["closers"]
-    return is_opened or is_closed or any(w in TELLING or w.startswith(CUT_SHORT) for w in words)
+    return is_opened or is_closed or any(map(is_telling, words))
 
 
-def _may_be_given(word: str) -> bool:
+def may_be_given(word: str) -> bool:
     return is_known(word) and leaning(word) > 0
 
 
@@ -260,7 +275,7 @@ def _is_given(word: str) -> bool:
 
 def _is_personal(text: str) -> bool:
     # A double surname is one word, whatever its second half.
-    words = light_key(re.sub(r"-\w+$", "", text) if text.count(" ") == 1 else text).split()
+    words = _words(re.sub(r"-\w+$", "", text) if text.count(" ") == 1 else text)
     if not 1 < len(words) < 8 or _has_telling_word(words):
         return False
     is_family = words[-1] == "FAMILY" and words[-2] not in ORDINARY
@@ -275,25 +290,25 @@ def _is_personal(text: str) -> bool:
 
 
 def _is_contact(text: str) -> bool:
-    words = light_key(text).split()
+    words = _words(text)
     is_familiar = len(words) == 2 and words[0] in NICKNAMES and ENGLISH.isdisjoint(words)
     return is_familiar or _is_personal(text)
 
 
 def _shape(name: str) -> Shape:
-    words = light_key(name).split()
+    words = _words(name)
     if words and _has_telling_word(words):
         return "organization"
     if words and parse_name(name).kind == "institution":
         # GRACE CHURCH may be somebody's name.
         return "doubtful" if len(words) == 2 else "organization"
-    is_near = len(words) > 1 and (any(map(_may_be_given, words)) or all(map(is_known, words)))
+    is_near = len(words) > 1 and (any(map(may_be_given, words)) or all(map(is_known, words)))
     has_initial = 1 < len(words) < 4 and any(len(w) == 1 and w > "A" for w in words[:-1])
     return "near" if is_near or has_initial else "doubtful"
 
 
 def _is_middle(word: str) -> bool:
-    return len(word) == 1 or (_may_be_given(word) and word not in ORDINARY)
+    return len(word) == 1 or (may_be_given(word) and word not in ORDINARY)
 
 
 @lru_cache(maxsize=2**16)
@@ -301,8 +316,15 @@ def _word_key(word: str) -> str:
     return light_key(word).replace(" ", "-")
 
 
+@lru_cache(maxsize=2**16)
+def may_open_name(word: str) -> bool:
+    return is_given(key := _word_key(word)) or key in COMMON_GIVEN_NAMES
+
+
 def _without_persons(text: str, in_titles: bool = False) -> str:
     """Withhold each given name with its surname. Not `in_titles`, spare THE ANN LEE FUND."""
+    if not any(map(may_open_name, WORD.findall(text))):
+        return text
     found = list(WORD.finditer(text))
     words = [_word_key(each[0]) for each in found]
     spans: list[tuple[int, int]] = []

@@ -1,7 +1,12 @@
 """Telling persons from organizations by their names."""
 
+import pyarrow as pa
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from matchdb_assets.core import engine, text
+from matchdb_assets.persons.reading import read_recipients
 from matchdb_assets.persons.recipients import purpose_shown, read_recipient, street_shown
 
 
@@ -95,3 +100,23 @@ def test_a_street_loses_the_person_in_whose_care_it_is():
     assert street_shown("LINDA MOSS 9 ELM ST") == "9 ELM ST"
     assert street_shown("9 ELM ST ATTN LINDA MOSS") == "9 ELM ST"
     assert street_shown("C/O DOVER LIBRARY 9 ELM ST") == "C/O DOVER LIBRARY 9 ELM ST"
+
+
+PIECES = st.sampled_from(
+    """LINDA|Moss|BRUCE|BOB|GRACE|CHRIS|KITCHEN|J.LINDA|4LINDA|LINDA-MAY|O'HARA|B|QX|Zyzzyva|José
+    |FAMILY|ESTATE OF|MR|THE|AND|FOR|OF|ST|FUND|FOUNDATION|Foundation|INC|CENTER|CHURCH|COLLEGE|UNIV
+    |SCHOOL|CO|C/O|FBO|ATTN|%|OFFICE|DIRECTOR|VARIOUS|GRANTS|CHARITIES|SEE ATTACHED|12|-|,|(|&
+    """.replace("\n    ", "").split("|")
+)
+LINE = st.lists(PIECES, max_size=5).map(" ".join)
+
+
+@settings(max_examples=25, deadline=None)
+@given(st.lists(st.tuples(LINE, st.just("") | LINE), min_size=40, max_size=80))
+def test_many_names_are_read_as_each_is_alone(names):
+    lines = [{"name_1": one, "name_2": two, "street": ""} for one, two in names]
+    with engine.connect() as con:
+        con.execute(text.macros()).register("lines", pa.Table.from_pylist(lines))
+        read_recipients(con, "lines")
+        found = {row[:2]: row[2:] for row in con.sql("FROM recipient").fetchall()}
+    assert found == {name: read_recipient(*name) for name in names}
