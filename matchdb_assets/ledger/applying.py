@@ -144,7 +144,7 @@ def _entries(
 def _changes(con: Connection, entry: Path) -> dict[str, int]:
     """How many rows of the source's main fact are new, and how many have ended."""
     [(n_new, n_ended)] = con.execute(f"""
-        SELECT count(*) FILTER (replaces_row IS NULL), count(closed_in)
+        SELECT count(*) - count(replaces_row), count(closed_in)
         FROM {read_parquet([entry])}
     """).fetchall()
     return {"n_new": n_new, "n_ended": n_ended}

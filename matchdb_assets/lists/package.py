@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import IO, Any, NamedTuple, cast
 from urllib.parse import unquote
 
 from lxml import etree
@@ -134,8 +134,10 @@ class Package:
         """The workbook's one part of this kind."""
         return next(iter(self.related(self.main, kind).values()), None)
 
-    def each(self, part: str, *tags: str) -> "Elements":
-        file = self._zip().open(self.members[part.lower()])
+    def each(self, part: str, *tags: str, without: re.Pattern[bytes] | None = None) -> "Elements":
+        """Most of what `without` matches is cut before it is parsed."""
+        file: Any = self._zip().open(self.members[part.lower()])
+        file = _Thinned(file, without) if without else file
         return Elements(etree.iterparse(file, tag=tags, remove_comments=True, remove_pis=True))
 
     def save(self, path: Path, changed: Mapping[str, Element | Streamed | None]) -> None:
@@ -156,6 +158,24 @@ class Package:
                         file.writelines(new[0] if isinstance(new, Streamed) else [serialized(new)])
 
 
+class _Thinned(NamedTuple):
+    file: IO[bytes]
+    without: re.Pattern[bytes]
+
+    def read(self, size: int) -> bytes:
+        return self.without.sub(b"", self.file.read(size))
+
+
+def cells_outside(columns: Iterable[int], below_row: int) -> re.Pattern[bytes]:
+    """The XML of simple values in other columns. Only one that another follows is matched, so a
+    row still holds something, and no cell loses the neighbour that says where it is."""
+    ref = (
+        f"(?!(?:{'|'.join(map(letters, columns))})[0-9])[A-Z]++[0-9]{{{len(str(below_row)) + 1},}}"
+    )
+    value = "[^<>/]*+><v>[^<]++</v></c>"
+    return re.compile(f'(?:<c r="{ref}"{value})+(?=<c r="{value})'.encode())
+
+
 class Elements:
     """Some elements of a long part, one at a time."""
 
@@ -169,11 +189,12 @@ class Elements:
         # One behind, because the parser may still be adding to the last element's tail.
         for _, element in chain(self.events, [("", None)]):
             if held is not None:
-                self.rest = held.getroottree().getroot()
                 yield held
                 held.clear()
                 if (parent := held.getparent()) is not None:
                     parent.remove(held)
+            elif element is not None:
+                self.rest = element.getroottree().getroot()
             held = element
         self.rest = cast(Element, self.events.root)
 

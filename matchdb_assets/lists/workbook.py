@@ -41,7 +41,7 @@ from matchdb_assets.lists.headers import (
     quoted,
 )
 from matchdb_assets.lists.origin import SheetLayout
-from matchdb_assets.lists.package import Area, hidden_columns, letters
+from matchdb_assets.lists.package import Area, cells_outside, hidden_columns, letters
 from matchdb_assets.lists.xlsx import BLANK, NO_RESULT, VALUE, Book, Cells
 
 
@@ -106,15 +106,22 @@ class Sheet:
         rows = zip(*_head(self._top, 0), strict=True)
         return [(number, [row[n] for n in visible]) for number, row in rows if any(row)]
 
-    def read(self, header_row: int | None = None) -> SheetRows:
+    def read(self, header_row: int | None = None, *, only_known: bool = False) -> SheetRows:
+        """With `only_known`, the other columns may lack values, which is much faster."""
+        names = self.header.names if only_known and self.header else []
+        kept = [self._top.columns[n] for n, name in enumerate(names) if self._knows(name)]
         with damage():
             book, part = self.opened(None)
-            cells = book.cells(part)
+            without = cells_outside(kept, self._top.rows[-1]) if kept else None
+            cells = book.cells(part, without=without)
             merges = list(map(Area.of, cells.frame.iterfind("{*}mergeCells/{*}mergeCell")))
             hidden = hidden_columns(cells.frame)
         self._refuse_repeats(cells)
         header, number = _header(cells, merges, self.known, header_row)
-        is_known = np.array([header_key(name) in self.known for name in header.names])
+        is_known = np.array(list(map(self._knows, header.names)))
+        # Merged cells may give a column another name than the first rows alone did.
+        if kept and not np.isin(cells.columns[is_known], kept).all():
+            return self.read(header_row)
         for area in merges:
             if area.top > number:
                 _spread(cells, area, is_known)
@@ -148,6 +155,9 @@ class Sheet:
         )
         positions, notes = (cells.columns - cells.columns[0] + 1).tolist(), header.notes(number)
         return SheetRows(header.names, positions, metadata, columns, numbers, number, notes, layout)
+
+    def _knows(self, name: str) -> bool:
+        return header_key(name) in self.known
 
     def _refuse_repeats(self, cells: Cells) -> None:
         sizes = np.array([cells.sizes[column].sum() for column in cells.places.T], np.int64)

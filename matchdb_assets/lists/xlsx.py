@@ -111,13 +111,15 @@ class Book:
         ways = {n: _format(codes.get(n) or usual.get(n, ""), self.is_1904) for n in set(ids)}
         return {str(style): way for style, n in enumerate(ids) if (way := ways[n])}
 
-    def cells(self, part: str, n_rows: int | None = None) -> Cells:
+    def cells(
+        self, part: str, n_rows: int | None = None, without: re.Pattern[bytes] | None = None
+    ) -> Cells:
         """Of all rows, or of the first `n_rows` that hold anything."""
         found, texts, kinds = array("i"), list[str | None](), bytearray()
         batches, n_shared = [*self._shared], sum(map(len, self._shared))
         hidden_rows, formula_columns, n_filled = [], set(), 0
         formats, c, v, f = self._formats, f"{self.ns}c", f"{self.ns}v", f"{self.ns}f"
-        rows = self.package.each(part, f"{self.ns}row")
+        rows = self.package.each(part, f"{self.ns}row", without=without)
         for number, row in numbered(rows):
             if row.get("hidden") in TRUE or row.get("ht") == "0":
                 hidden_rows.append(number)

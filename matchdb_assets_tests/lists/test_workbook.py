@@ -6,7 +6,7 @@ import pyarrow as pa
 import pytest
 
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.lists import read_list, xlsx
+from matchdb_assets.lists import find_sheets, read_list, xlsx
 from matchdb_assets_tests.builders import BMF_HEADER
 from matchdb_assets_tests.lists.books import read, returned, rewritten, saved
 from matchdb_assets_tests.sources.files import parsed
@@ -132,3 +132,14 @@ def test_a_long_text_that_is_repeated_is_refused_before_it_is_spelled_out(tmp_pa
 def test_a_damaged_sheet_is_refused(tmp_path, change):
     with pytest.raises(MatchdbError, match="cannot be read as a workbook"):
         read(rewritten(saved(tmp_path / "list.xlsx"), change))
+
+
+@pytest.mark.parametrize("cut", ["^", r' r="C1\d*5"'])
+def test_reading_only_the_known_columns_changes_none_of_them(tmp_path, cut):
+    rows = [[n, n + 0.5, n * 2, n, None if n % 3 else 1, n * 3] for n in range(1200)]
+    path = saved(tmp_path / "list.xlsx", [["a", "b", "ein", "c", "zip", "d"], *rows, [7, 8]])
+    rewritten(path, (cut, ""))
+    [sheet] = find_sheets(path, ["ein", "zip"])
+    whole, thin = sheet.read(), sheet.read(only_known=True)
+    assert thin.in_every_row([2, 4]) == whole.in_every_row([2, 4])
+    assert thin.columns[0].null_count > whole.columns[0].null_count

@@ -51,7 +51,7 @@ def _read_workbook(intake: Intake, name: str, path: Path) -> None:
             f"{intake.source.name}, such as {intake.spellings[0]}. Give a workbook with one."
         )
     with naming(name):
-        body = sheet.read()
+        body = sheet.read(only_known=True)
     positions = intake.positions(name, body.headers, body.header_row + 1)
     with naming(name):
         columns = body.in_every_row({n for n in positions if n is not None})
