@@ -5,10 +5,8 @@ from dataclasses import dataclass, fields
 
 import pyarrow as pa
 
-from matchdb_assets.query.facts import FOR_NOTES
+from matchdb_assets.query.facts import FOR_NOTES, gift_notes
 from matchdb_assets.query.opened import OpenRelease
-
-_COLUMNS = {"address": "current_address", "zip": "zip5"}
 
 
 @dataclass(frozen=True)
@@ -35,12 +33,15 @@ class Card:
     gift_note: str | None
 
 
+_NAMES = [field.name for field in fields(Card)]
+_COLUMNS = [{"address": "current_address", "zip": "zip5"}.get(name, name) for name in _NAMES]
+# The facts from which a card is made.
+ON_CARDS = (*_COLUMNS[1:-1], *FOR_NOTES)
+
+
 def cards(opened: OpenRelease, eins: Collection[str]) -> dict[str, Card]:
-    names = [field.name for field in fields(Card)]
-    columns = [_COLUMNS.get(name, name) for name in names]
-    facts = opened.facts
-    found = facts.of(pa.array(list(eins), pa.string()), [*columns[:-1], *FOR_NOTES])
-    found = found.append_column("gift_note", facts.gift_notes(found)).select(columns)
+    found = opened.facts.of(pa.array(list(eins), pa.string()), ON_CARDS)
+    found = found.append_column("gift_note", gift_notes(found)).select(_COLUMNS)
     return {
-        row["ein"]: Card(**row) for row in found.rename_columns(names).to_pylist() if row["ein"]
+        row["ein"]: Card(**row) for row in found.rename_columns(_NAMES).to_pylist() if row["ein"]
     }

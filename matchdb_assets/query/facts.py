@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from string import Template, digits
-from typing import Any
+from string import Template
 
 import numpy as np
 import pyarrow as pa
@@ -14,11 +13,12 @@ import pyarrow.compute as pc
 
 from matchdb_assets.core.arrays import Ints
 from matchdb_assets.core.eins import ein_numbers, read_ein_sql
-from matchdb_assets.core.engine import identifier, literal, records, script
-from matchdb_assets.query import lookup
+from matchdb_assets.core.engine import identifier, script
 from matchdb_assets.query.gaps import not_checked_sql
+from matchdb_assets.query.lookup import gift_doubts
+from matchdb_assets.query.wanted import BY_FIRST_DIGIT, GROUPS, Wanted
 from matchdb_assets.release.reading import NotHereError
-from matchdb_assets.release.views import Views
+from matchdb_assets.release.views import Session, Views
 from matchdb_assets.tables.vocabulary import IN_FORCE
 
 QUERY = Template(script(Path(__file__).with_suffix(".sql")))
@@ -26,8 +26,12 @@ QUERY = Template(script(Path(__file__).with_suffix(".sql")))
 FEW = 200
 # So many queries for the same facts cost about as much as holding them for every EIN.
 QUERIES_BEFORE_LOADING = 30
-# The facts by which `gift_notes` tells who needs one.
-FOR_NOTES = ("exempt_status", "is_deductible", "subsection")
+OF_GROUP = ("listed_parent_ein", "group_exemption_number", "parent_ein", "parent_name")
+# The facts that `gift_notes` needs.
+FOR_NOTES = (
+    *("exempt_status", "is_deductible", "subsection", "foundation_code", "left_pub78_after"),
+    *("deductibility_code", "deductibility_codes", *OF_GROUP),
+)
 
 
 @dataclass(frozen=True)
@@ -66,10 +70,9 @@ class Facts:
         """Hold these facts of every EIN in memory too. A query takes longer than a match."""
         with self._loading:
             names, held = sorted({*names, *self._held_names()}), {}
-            for digit in digits:
-                condition = f"ein BETWEEN 'EIN-{digit}0-0000000' AND 'EIN-{digit}9-9999999'"
-                if len(rows := self._queried(condition, names).sort_by("ein")):
-                    held[int(digit)] = _Held.of(rows)
+            for digit, wanted in enumerate(BY_FIRST_DIGIT):
+                if len(rows := self._queried(wanted, names).sort_by("ein")):
+                    held[digit] = _Held.of(rows)
             pa.default_memory_pool().release_unused()
             self._held = held
 
@@ -84,38 +87,17 @@ class Facts:
         if self._held and {*names} <= self._held_names():
             found = self._from_memory(wanted, names)
         elif len(wanted) <= FEW:
-            listed = wanted.to_pylist()
-            condition = f"ein IN ({', '.join(map(literal, listed)) or 'NULL'})"
-            found = self._queried(condition, names, listed)
+            found = self._queried(Wanted.listed(wanted.to_pylist()), names)
         else:
-            found = self._queried("ein IN (FROM wanted)", names, wanted=pa.table([wanted], ["ein"]))
+            many = pa.table([wanted], ["one"])
+            found = self._queried(Wanted("ein IN (FROM many)"), names, many=many)
         return found.select(["ein", *names]).take(pc.index_in(eins, found["ein"]))
-
-    def gift_notes(self, found: pa.Table) -> pa.ChunkedArray:
-        """For each row that has FOR_NOTES, why its `is_deductible` is in doubt, and what to ask."""
-        is_deductible = pc.field("is_deductible")
-        is_odd = is_deductible.is_null() | (~is_deductible & (pc.field("subsection") == "03"))
-        eins = pc.unique(found.filter(is_odd & pc.field("exempt_status").isin(IN_FORCE))["ein"])
-        rows = self._standing(eins) if len(eins) else []
-        notes = pa.array((" ".join(lookup.gift_doubts(row)) or None for row in rows), pa.string())
-        return notes.take(
-            pc.index_in(found["ein"], pa.array((r["ein"] for r in rows), pa.string()))
-        )
 
     def as_eins(self, texts: pa.ChunkedArray) -> pa.ChunkedArray:
         """EINs in any spelling, in the release's."""
         with self._views.session() as session:
             given = session.con.from_arrow(pa.table({"text": texts}))
             return given.select(read_ein_sql("text")).to_arrow_table()[0]
-
-    def _standing(self, eins: pa.Array) -> list[Any]:
-        try:
-            with self._views.session(listed := eins.to_pylist()) as session:
-                [(_, query)] = lookup.queries(session, listed, None, ["standing"])
-                return records(session.con, query)
-        except NotHereError:
-            # Only a reference was fetched, which has no groups.
-            return list(self.of(eins, sorted(lookup.Standing.__required_keys__)).to_pylist())
 
     def _held_names(self) -> set[str]:
         return {name for part in [*self._held.values()][:1] for name in part.schema.names}
@@ -125,17 +107,36 @@ class Facts:
         digits = held.keys() & (numbers // 10**8).tolist() or [min(held)]
         return pa.Table.from_batches([held[digit].find(eins, numbers, names) for digit in digits])
 
-    def _queried(
-        self, condition: str, names: Sequence[str], eins: Collection[str] = (), **frames: pa.Table
-    ) -> pa.Table:
+    def _queried(self, wanted: Wanted, names: Sequence[str], **frames: pa.Table) -> pa.Table:
         columns = ", ".join(map(identifier, dict.fromkeys(["ein", *names])))
-        with self._views.session(eins) as session:
+        with self._views.session(wanted.eins) as session:
             for name, frame in frames.items():
                 session.con.register(name, frame)
-            query = session.prepare(
-                QUERY.substitute(condition=condition, not_checked=not_checked_sql(session))
-            )
-            return session.con.sql(f"SELECT {columns} FROM ({query})").to_arrow_table()
+            wanted.define(session)
+            rows = f"({session.prepare(QUERY.substitute(not_checked=not_checked_sql(session)))})"
+            if {*names} & {*OF_GROUP}:
+                rows += _with_groups(session)
+            return session.con.sql(f"SELECT {columns} FROM {rows}").to_arrow_table()
+
+
+def gift_notes(found: pa.Table) -> pa.ChunkedArray:
+    """For each row that has FOR_NOTES, why its `is_deductible` is in doubt, and what to ask."""
+    is_deductible = pc.field("is_deductible")
+    is_odd = is_deductible.is_null() | (~is_deductible & (pc.field("subsection") == "03"))
+    odd = found.select(["ein", *FOR_NOTES]).filter(
+        is_odd & pc.field("exempt_status").isin(IN_FORCE)
+    )
+    notes = pa.array((" ".join(gift_doubts(row)) or None for row in odd.to_pylist()), pa.string())
+    return notes.take(pc.index_in(found["ein"], odd["ein"]))
+
+
+def _with_groups(session: Session) -> str:
+    try:
+        session.con.execute(session.prepare(GROUPS))
+    except NotHereError:
+        # Only a reference was fetched, which has no groups.
+        return f", (SELECT {', '.join(f'NULL::VARCHAR AS {name}' for name in OF_GROUP)})"
+    return " LEFT JOIN grouped USING (ein)"
 
 
 def _packed(column: pa.Array) -> pa.Array:

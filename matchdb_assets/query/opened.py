@@ -14,6 +14,7 @@ from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.manifests import current_build
 from matchdb_assets.query import families, gaps, lookup
 from matchdb_assets.query.sql import Parameters, queried
+from matchdb_assets.query.wanted import Wanted
 from matchdb_assets.references.spec import DEFAULT_EDITION, edition
 from matchdb_assets.release.reading import Release
 from matchdb_assets.release.views import Session, Views
@@ -103,7 +104,7 @@ class OpenRelease:
 
         def take_turns() -> dict[str, Any]:
             with self.session(wanted) as session:
-                queries = lookup.queries(session, wanted, as_of, left)
+                queries = lookup.queries(session, Wanted.listed(wanted), as_of, left)
                 return {name: fetch(session.con, query) for name, query in queries}
 
         # Most of the time goes to planning, for which DuckDB uses one core.

@@ -16,6 +16,7 @@ from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.list_matching.filling import IN_REASONS, USUAL
 from matchdb_assets.list_matching.matched import match_records
 from matchdb_assets.manifests import current_build
+from matchdb_assets.query.cards import ON_CARDS
 from matchdb_assets.query.opened import OpenRelease
 from matchdb_assets.query.search.filters import FILTERED
 from matchdb_assets.query.search.hits import SHOWN
@@ -55,7 +56,7 @@ class ServedRelease:
         """This takes seconds for the whole nation. Meanwhile, requests read the files."""
         # What the workspace lacks is reported to the request that needs it.
         with suppress(MatchdbError):
-            self.opened.facts.load([*USUAL, *IN_REASONS, *SHOWN, *FILTERED])
+            self.opened.facts.load([*USUAL, *IN_REASONS, *SHOWN, *FILTERED, *ON_CARDS])
             self.opened.search("warm")
 
 

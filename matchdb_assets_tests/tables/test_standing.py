@@ -9,6 +9,7 @@ import pytest
 from matchdb_assets import api
 from matchdb_assets.list_matching.filling import IN_REASONS, _with_standing
 from matchdb_assets.query.cards import cards
+from matchdb_assets.query.facts import gift_notes
 from matchdb_assets.query.lookup import in_words
 from matchdb_assets.tables.profile import PROFILE
 from matchdb_assets.tables.relations import GROUP_RELATION
@@ -139,7 +140,7 @@ def test_a_rows_reason_has_the_same_words(released):
     with api.open_release(released.root) as opened:
         facts = opened.facts
         found = facts.of(eins, IN_REASONS)
-        reasons = _with_standing(pa.array(["Fits."] * 5), found, facts.gift_notes(found))
+        reasons = _with_standing(pa.array(["Fits."] * 5), found, gift_notes(found))
         note = cards(opened, [ein(17)])[ein(17)].gift_note
     church, lapsed, league, *plain = reasons.to_pylist()
     assert church == f"Fits. Gifts to it are not deductible. {note}"

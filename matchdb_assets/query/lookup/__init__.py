@@ -10,6 +10,7 @@ from matchdb_assets.core.engine import script, set_variables
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.query.gaps import not_checked_sql
 from matchdb_assets.query.lookup.wording import WORDS, Standing, gift_doubts, in_words
+from matchdb_assets.query.wanted import GROUPS, Wanted
 from matchdb_assets.release.reading import Release
 from matchdb_assets.release.views import Session
 
@@ -74,14 +75,15 @@ def sections_of(release: Release, people: bool = False) -> list[str]:
 
 
 def queries(
-    session: Session, eins: Sequence[str], as_of: str | date | None, sections: Iterable[str]
+    session: Session, wanted: Wanted, as_of: str | date | None, sections: Iterable[str]
 ) -> Iterator[tuple[str, str]]:
     """Each section's name, and a query for its rows."""
-    set_variables(session.con, {"eins": list(eins), "as_of": as_of and parse_month(as_of)})
+    set_variables(session.con, {"as_of": parse_month(as_of) if as_of else None})
+    wanted.define(session)
     here = sections_of(session.release)
     further = ["returns"] * ("returns" not in here) + ["grants"] * ("funders" not in here)
     lacking = not_checked_sql(session, further)
     session.con.execute(f"CREATE TEMP MACRO not_checked_if(active) AS {lacking}")
-    session.con.execute(session.prepare(script(HERE / "as_of.sql")))
+    session.con.execute(session.prepare(script(HERE / ("as_of.sql" if as_of else "today.sql"))))
     for name in sections:
-        yield name, session.prepare(script(HERE / f"{name}.sql"))
+        yield name, session.prepare(GROUPS * (name == "standing") + script(HERE / f"{name}.sql"))

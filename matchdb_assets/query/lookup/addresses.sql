@@ -8,6 +8,6 @@ SELECT
 FROM dated('main.address')
 QUALIFY getvariable('as_of') IS NULL OR stood = max(stood) OVER (PARTITION BY ein, source, cls)
 ORDER BY
-    list_position(getvariable('eins'), ein),
+    place_of(ein),
     list_position(['mailing', 'principal', 'historical', 'observed'], variant_class),
     source <> 'bmf', n_corroborators DESC, last_vintage DESC, street, address_id

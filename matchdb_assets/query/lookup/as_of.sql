@@ -1,12 +1,19 @@
--- The range is implied, but unlike the list it reaches the far side of a view's outer joins.
-CREATE TEMP MACRO is_wanted(ein) AS
-    ein >= list_min(getvariable('eins')::VARCHAR[])
-    AND ein <= list_max(getvariable('eins')::VARCHAR[])
-    AND list_contains(getvariable('eins')::VARCHAR[], ein);
-
--- Of a year or a month. What is undated counts, and so does all if there is no `as_of`.
+-- Of a year or a month. What is undated counts.
 CREATE TEMP MACRO is_by_then(period) AS
     coalesce(period::VARCHAR <= getvariable('as_of')::VARCHAR, true);
+
+-- The BMF's months on either side of `as_of`.
+CREATE TEMP MACRO around() AS TABLE
+SELECT
+    max(vintage) FILTER (vintage <= as_of) AS month_before,
+    min(vintage) FILTER (vintage >= as_of) AS month_after
+FROM (
+    SELECT vintage FROM stored.source_vintage WHERE tag = 'bmf' AND kind = 'snapshot'
+    UNION ALL
+    -- A seed speaks for every month up to its last.
+    SELECT least(seed_month, getvariable('as_of')::VARCHAR)
+    FROM stored.horizon WHERE seed_month IS NOT NULL
+), (SELECT getvariable('as_of')::VARCHAR AS as_of);
 
 -- Per tag, the month that speaks for `as_of`: its last snapshot by then, or else `as_of` itself.
 -- A tag that only an archive carries has no row.

@@ -2,4 +2,4 @@
 SELECT ein, cluster_id, cluster_type, label, size, role, evidence, central_ein
 FROM stored.family
 WHERE is_wanted(ein)
-ORDER BY list_position(getvariable('eins'), ein), size, cluster_type, cluster_id
+ORDER BY place_of(ein), size, cluster_type, cluster_id

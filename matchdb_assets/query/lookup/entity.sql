@@ -1,19 +1,6 @@
 -- One row per EIN found. With `as_of`, `active` is whether the BMF listed it then. That is unknown
 -- if the month is not on record, and the months on either side say what is known.
-WITH around AS (
-    SELECT
-        max(vintage) FILTER (vintage <= as_of) AS month_before,
-        min(vintage) FILTER (vintage >= as_of) AS month_after
-    FROM (
-        SELECT vintage FROM stored.source_vintage WHERE tag = 'bmf' AND kind = 'snapshot'
-        UNION ALL
-        -- A seed speaks for every month up to its last.
-        SELECT least(seed_month, getvariable('as_of')::VARCHAR)
-        FROM stored.horizon WHERE seed_month IS NOT NULL
-    ), (SELECT getvariable('as_of')::VARCHAR AS as_of)
-),
-
-named AS (
+WITH named AS (
     SELECT
         ein,
         arg_min(name_raw, (variant_class <> 'legal', source <> 'bmf', -n_obs, name_raw)) AS name
@@ -29,7 +16,7 @@ dated AS (
             AS is_listed_before,
         is_listed_in(month_after, first_vintage, if(active, NULL, last_vintage), spells)
             AS is_listed_after
-    FROM main.entity, around
+    FROM main.entity, around()
     WHERE is_wanted(ein)
 )
 
@@ -43,4 +30,4 @@ SELECT
     not_checked_if(dated.active) AS not_checked
 FROM dated
 LEFT JOIN named USING (ein)
-ORDER BY list_position(getvariable('eins'), ein)
+ORDER BY place_of(ein)

@@ -6,5 +6,5 @@ FROM main.entity_event AS event
 LEFT JOIN stored.source_vintage AS pin ON retracted_in = release_id
 WHERE is_wanted(ein) AND is_by_then(strftime(event_date, '%Y-%m'))
 ORDER BY
-    list_position(getvariable('eins'), ein), event_date, revocation_date,
+    place_of(ein), event_date, revocation_date,
     list_position(['revoked', 'reinstated'], event), event

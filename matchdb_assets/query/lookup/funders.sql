@@ -18,4 +18,4 @@ FROM funder
 LEFT JOIN (
     SELECT ein AS other_ein, name FROM whole.profile WHERE ein IN (SELECT other_ein FROM funder)
 ) USING (other_ein)
-ORDER BY list_position(getvariable('eins'), ein), dollars DESC, other_ein
+ORDER BY place_of(ein), dollars DESC, other_ein

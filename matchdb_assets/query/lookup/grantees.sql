@@ -22,4 +22,4 @@ END
 QUALIFY row_number() OVER (
     PARTITION BY ein ORDER BY sum(grant_paid.amount) DESC, other_ein, name
 ) <= 10
-ORDER BY list_position(getvariable('eins'), ein), amount DESC, other_ein, name
+ORDER BY place_of(ein), amount DESC, other_ein, name

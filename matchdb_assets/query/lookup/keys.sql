@@ -9,19 +9,18 @@ WHERE is_wanted(ein) AND street_key <> '' AND zip5 <> ''
 UNION
 SELECT ein, kind, site_key FROM stored.website WHERE is_wanted(ein);
 
--- As a constant, the list lets the scans skip all but a few row groups.
-SET VARIABLE held_keys = (SELECT list(DISTINCT key) FROM held);
+SET VARIABLE held_keys = (SELECT if_few(key) FROM held);
 
 WITH sharing AS (
     SELECT 'name' AS kind, name_key AS key, sum(n_eins)::INTEGER AS n_eins_sharing
     FROM stored.stat_name_cell
-    WHERE list_contains(getvariable('held_keys')::VARCHAR[], name_key)
+    WHERE may_be_among('held_keys', name_key) AND name_key IN (SELECT key FROM held)
     GROUP BY name_key
     UNION ALL
-    FROM stored.shared_key WHERE list_contains(getvariable('held_keys')::VARCHAR[], key)
+    FROM stored.shared_key WHERE may_be_among('held_keys', key)
 )
 
 SELECT ein, kind, key, coalesce(n_eins_sharing, 1) AS n_eins_sharing
 FROM held
 LEFT JOIN sharing USING (kind, key)
-ORDER BY list_position(getvariable('eins'), ein), kind, key
+ORDER BY place_of(ein), kind, key

@@ -15,7 +15,7 @@ QUALIFY getvariable('as_of') IS NULL OR (role = 'observed' AND stood IS NOT NULL
     -- Every listing has a legal name, so a trade name that ended before it was dropped.
     OR stood = max(stood) FILTER (role <> 'observed') OVER (PARTITION BY ein, source)
 ORDER BY
-    list_position(getvariable('eins'), ein),
+    place_of(ein),
     list_position(
         ['legal', 'dba', 'division', 'former', 'observed', 'in_care_of'],
         if(getvariable('as_of') IS NULL, variant_class, role)

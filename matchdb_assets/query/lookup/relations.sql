@@ -27,6 +27,6 @@ FROM tie
 LEFT JOIN legal USING (related_ein)
 WHERE is_by_then(first_year)
 ORDER BY
-    list_position(getvariable('eins'), ein),
+    place_of(ein),
     list_position(['parent', 'named', 'named_by', 'member'], role),
     last_year DESC NULLS FIRST, name, related_ein, evidence

@@ -2,4 +2,4 @@
 SELECT ein, tax_year, form, period_end, revenue, expenses, assets
 FROM main.tax_return
 WHERE is_wanted(ein) AND NOT is_group_return AND is_by_then(tax_year)
-ORDER BY list_position(getvariable('eins'), ein), tax_year, period_end, object_id
+ORDER BY place_of(ein), tax_year, period_end, object_id

@@ -14,4 +14,4 @@ FROM (
 )
 WHERE is_wanted(ein) AND ein IS DISTINCT FROM recipient_ein AND is_by_then(tax_year)
 GROUP BY ein
-ORDER BY list_position(getvariable('eins'), ein)
+ORDER BY place_of(ein)

@@ -1,4 +1,4 @@
 -- One row per site and source, the latest first. With `as_of`, those given by then.
 FROM main.website
 WHERE is_wanted(ein) AND is_by_then(first_year)
-ORDER BY list_position(getvariable('eins'), ein), last_year DESC, n_obs DESC, site_key, source
+ORDER BY place_of(ein), last_year DESC, n_obs DESC, site_key, source
