@@ -1,20 +1,24 @@
 """Matching a gate's queries against a small index of its own."""
 
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from matchdb_assets.core.engine import Connection, identifier, read_parquet, scalar
 from matchdb_assets.sources.registry.labelled_list import LABEL
 from matchdb_assets.store.table import Column, no_rows
 from matchdb_assets.store.task import Task
-from matchdb_assets.tables.compact import USABLE_ADDRESS_INPUTS, USABLE_NAME_INPUTS
+from matchdb_assets.tables.compact import USABLE_NAME_INPUTS
+from matchdb_assets.tables.derived import NAME_DERIVED
 from matchdb_assets.tables.entity import ENTITY
 from matchdb_assets.tables.families.clusters import FAMILY
+from matchdb_assets.tables.rollups import ADDRESS
 from matchdb_assets.tables.standing import FINANCES
 
 # A spec that names its sources merges names afresh, and leaves name_compact unread.
-INDEX_INPUTS = tuple(dict.fromkeys([ENTITY, FINANCES, *USABLE_NAME_INPUTS, *USABLE_ADDRESS_INPUTS]))
+INDEX_INPUTS = (ENTITY, FINANCES, *USABLE_NAME_INPUTS, ADDRESS)
+# The index makes its own keys, and needs this one only to merge names.
+_NARROWED = {NAME_DERIVED: "ein, name_id, source, variant_class, name_key"}
 
 QUERY_COLUMNS = (
     Column("query_id", "VARCHAR", "A hash of the query and its true EIN."),
@@ -31,9 +35,10 @@ LABELLED = Path(__file__).with_name("labelled.sql")
 
 def narrow(con: Connection, eins: str) -> None:
     """Replace each of the index's input views by a table of its rows for the EINs of `eins`."""
-    for name in (identifier(table.name) for table in INDEX_INPUTS):
+    for table in INDEX_INPUTS:
+        name, columns = identifier(table.name), _NARROWED.get(table, "*")
         con.execute(f"""
-            CREATE TABLE {name} AS FROM {name} SEMI JOIN {eins} USING (ein);
+            CREATE TABLE {name} AS SELECT {columns} FROM {name} SEMI JOIN {eins} USING (ein);
             DROP VIEW temp.{name}
         """)
 
@@ -43,17 +48,18 @@ def try_queries(
     con: Connection,
     editions: Mapping[str, str],
     given: Mapping[str, Path] | None = None,
+    more: Collection[str] = (),
 ) -> dict[str, Path]:
     """Index the match_* views of `con`, and match the task's table `queries` against them.
 
     For each name and edition of `editions`, the task's table of that name then has the verdicts.
-    Returns the index's shared files, of which those `given` were not written again.
+    Returns the index's shared files. `given` and `more` are as for `write_shared`.
     """
     from matchdb_assets.matching.index.building import write_own, write_shared
 
     # A family is named beside a verdict, and does not decide it.
     con.execute(f"CREATE TEMP VIEW match_cluster AS {no_rows(FAMILY.stored_columns)}")
-    shared = write_shared(con, Path(tempfile.mkdtemp(dir=task.folder)), given)
+    shared = write_shared(con, Path(tempfile.mkdtemp(dir=task.folder)), given, more)
     for into, edition in editions.items():
         own = write_own(con, Path(tempfile.mkdtemp(dir=task.folder)), edition)
         _match(task, shared | own, into)

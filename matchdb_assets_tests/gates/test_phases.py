@@ -88,6 +88,18 @@ def test_an_update_that_misses_a_change_in_every_table_is_noticed(town, monkeypa
     assert (row["fault"], row["subject"]) == ("only_in_candidate", ONE)
 
 
+def test_a_baseline_that_keeps_unchanged_rows_equals_one_made_whole(workspace):
+    edits = {"NAME": "", "SORT_NAME": "A TRADE", "STREET": "9 ELM ST", "CITY": "LEWES"}
+    edits |= {"STATE": "MD", "ZIP": "19901-1234", "AFFILIATION": "9", "SUBSECTION": "04"}
+    edited = [row | {name: new} for row, (name, new) in zip(TOWN, edits.items(), strict=False)]
+    months = [TOWN, [*edited, *TOWN[8:-1], TOWN[9] | {"NAME": "TWICE"}], TOWN]
+    for month, rows in enumerate(months, 1):
+        pin_bmf(workspace, f"2026-0{month}", rows)
+        kept = rows_of(workspace, PHASE1_BASELINE)
+        shutil.rmtree(workspace.records / "tables" / PHASE1_BASELINE.name)
+        assert kept == rows_of(workspace, PHASE1_BASELINE)
+
+
 def test_one_flipped_verdict_stops_the_release(town):
     first = "query_id = (SELECT min(query_id) FROM stored WHERE tier = 'YES')"
     tamper(

@@ -57,6 +57,8 @@ def from_pinned_files(task: Task) -> str:
         return no_rows(task.table.stored_columns)
     con = task.con
     con.execute(f"CREATE TEMP VIEW listed AS FROM {read_parquet(paths)}")
+    last = task.objects.paths(task.previous.files).values() if task.previous else []
+    con.execute(f"CREATE TEMP VIEW last_baseline AS {task.table.input().select(list(last))}")
     sql = script(HERE / "baseline.sql").format(
         names=normalizer.names_sql("written_name"),
         addresses=normalizer.addresses_sql("written_address"),

@@ -8,7 +8,22 @@ GROUP BY ein HAVING count(*) > 1
 UNION
 SELECT ein FROM listed WHERE concat(legal, dba, street, city, state, zip) = '';
 
-CREATE TEMP TABLE organization AS SELECT DISTINCT * FROM listed ANTI JOIN unclear USING (ein);
+CREATE TEMP VIEW clear AS
+SELECT
+    *, hash(legal, dba, street, city, state, zip, zip_plus4, affiliation_code, subsection) AS texts
+FROM listed ANTI JOIN unclear USING (ein);
+
+-- A row follows from its own texts, so it stands while the file gives those. The texts themselves
+-- are compared, and nothing that the store knows of the month is used.
+CREATE TEMP TABLE unchanged AS
+SELECT ein FROM last_baseline AS old
+SEMI JOIN clear ON old.ein = clear.ein AND texts = hash(
+    name, coalesce(old.dba, ''), old.street, old.city, old.state, old.zip, old.zip_plus4,
+    old.affiliation_code, old.subsection
+)
+WHERE variant_class = 'legal';
+
+CREATE TEMP TABLE organization AS SELECT DISTINCT * FROM clear ANTI JOIN unchanged USING (ein);
 
 CREATE TEMP TABLE written_name AS
 FROM (SELECT ein, legal, dba FROM organization)
@@ -59,5 +74,7 @@ SELECT
 FROM located
 JOIN own_row USING (ein)
 LEFT JOIN trade_name USING (ein)
+UNION ALL BY NAME
+FROM last_baseline SEMI JOIN unchanged USING (ein)
 UNION ALL BY NAME
 SELECT ein, false AS is_compared FROM unclear

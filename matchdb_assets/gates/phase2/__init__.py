@@ -6,6 +6,7 @@ from pathlib import Path
 from matchdb_assets.gates.matching_queries import ANSWER_COLUMNS, INDEX_INPUTS, QUERY_COLUMNS
 from matchdb_assets.gates.phase2 import judging, measuring
 from matchdb_assets.ledger.tables import facts
+from matchdb_assets.matching.index.tables import INDEX_ADDRESSES, INDEX_ENTITIES, INDEX_NAMES
 from matchdb_assets.references.tables import REFERENCE_ROW
 from matchdb_assets.sources.facts import OBS
 from matchdb_assets.sources.registry.labelled_list import LABEL
@@ -33,7 +34,12 @@ PHASE2_MEASURE = Table(
         *ANSWER_COLUMNS,
     ),
     partitioning=WHOLE,
-    inputs=(*INDEX_INPUTS, facts(OBS, where=lambda s: s.tag == SCHEDULE_I), facts(LABEL)),
+    inputs=(
+        *INDEX_INPUTS,
+        *(INDEX_ENTITIES, INDEX_NAMES, INDEX_ADDRESSES),
+        facts(OBS, where=lambda s: s.tag == SCHEDULE_I),
+        facts(LABEL),
+    ),
     query=measuring.measure,
     settings=_specs,
     signatures=("name", "address", "statistics"),

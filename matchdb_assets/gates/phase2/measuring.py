@@ -17,6 +17,8 @@ HERE = Path(__file__).parent
 LIMITS = {"n_queries": 2000, "n_organizations": 40_000, "n_namesakes": 10}
 # The indexes differ only in which observed names they hold.
 SAME_IN_EACH_INDEX = ("entities", "addresses", "towns")
+# An EIN that no filer mentions has the same rows in each index as in the release's own.
+AS_RELEASED = ("entities", "names", "addresses")
 
 
 def indexes() -> list[tuple[Spec, dict[str, str]]]:
@@ -41,13 +43,17 @@ def measure(task: Task) -> str:
     keys = normalizer.names_sql("(SELECT name AS name_raw FROM queries)")
     con.execute(f"CREATE TEMP TABLE asked_key AS SELECT DISTINCT name_key FROM ({keys})")
     con.execute(script(HERE / "nearby.sql"))
-    narrow(con, "nearby")
+    for name in AS_RELEASED:
+        con.execute(f"""
+            CREATE TABLE more_{name} AS FROM index_{name} SEMI JOIN unmentioned USING (ein)
+        """)
+    narrow(con, "mentioned")
     con.execute(script(HERE / "holding_out.sql"))
     same: dict[str, Path] = {}
     for spec, arms in indexes():
         with sessions.beside(con) as reference:
             choose_for_index(reference, spec)
-            files = try_queries(task, reference, arms, same)
+            files = try_queries(task, reference, arms, same, AS_RELEASED)
         same = {name: files[name] for name in SAME_IN_EACH_INDEX}
     verdicts = [f"SELECT '{arm}' AS arm, * FROM {arm}" for _, arms in indexes() for arm in arms]
     return " UNION ALL ".join(verdicts)

@@ -3,7 +3,7 @@
 The large files serve all four editions, and each row says which.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from string import Template
 
@@ -55,16 +55,24 @@ def rows_of(con: Connection, name: str) -> str:
 
 
 def write_shared(
-    con: Connection, folder: Path, given: Mapping[str, Path] | None = None
+    con: Connection,
+    folder: Path,
+    given: Mapping[str, Path] | None = None,
+    more: Collection[str] = (),
 ) -> dict[str, Path]:
     """Index the views match_entity, match_name, match_address and match_cluster of `con`.
 
-    The files that are `given` would come out the same, and are not written again.
+    The files that are `given` would come out the same, and are not written again. Each file of
+    `more` also gets the rows of more_<name>, which are other EINs'.
     """
     normalizer.install(con)
     given = given or {}
     return {
-        name: _show(con, name, given.get(name) or _write(con, folder, name, parquet_options(rows)))
+        name: _show(
+            con,
+            name,
+            given.get(name) or _write(con, folder, name, parquet_options(rows), name in more),
+        )
         for name, rows in GROUP_ROWS.items()
     }
 
@@ -77,9 +85,10 @@ def write_own(con: Connection, folder: Path, edition: str) -> dict[str, Path]:
     return {OWN_FILE: _show(con, OWN_FILE, path)}
 
 
-def _write(con: Connection, folder: Path, name: str, options: str) -> Path:
+def _write(con: Connection, folder: Path, name: str, options: str, has_more: bool = False) -> Path:
     path = folder / f"match_{name}.parquet"
-    write_parquet(con, f"FROM ({rows_of(con, name)}) ORDER BY ALL", path, options)
+    rows = f"FROM ({rows_of(con, name)})" + f" UNION ALL FROM more_{name}" * has_more
+    write_parquet(con, f"FROM ({rows}) ORDER BY ALL", path, options)
     return path
 
 
