@@ -1,11 +1,11 @@
 """The steps that need Python: reading recipients' names, and matching them."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
 import pyarrow as pa
 
-from matchdb_assets.core.engine import Connection, read_parquet, script
+from matchdb_assets.core.engine import read_parquet, script
+from matchdb_assets.matching import readings
 from matchdb_assets.matching.decider import Decider
 from matchdb_assets.matching.index.reading import MatchIndex
 from matchdb_assets.matching.words import name_words
@@ -17,6 +17,7 @@ from matchdb_assets.store.task import Task
 
 HERE = Path(__file__).parent
 BATCH_ROWS = 100_000
+READING = pa.schema({"written": pa.string(), "words": pa.string(), "is_whole": pa.bool_()})
 
 
 def lines(task: Task) -> str:
@@ -30,28 +31,36 @@ def lines(task: Task) -> str:
 
 def matches(task: Task) -> str:
     con = task.con
-    index = {origin_of(path).label: blob for path, blob in task.files_of("grant_index").items()}
-    if not index["words"].rows:
+    blobs = {origin_of(path).label: blob for path, blob in task.files_of("grant_index").items()}
+    if not blobs["words"].rows:
         return no_rows(task.table.stored_columns)
-    files = task.objects.paths(index)
-    _settle(con, files["names"])
+    files = task.objects.paths(blobs)
+    index = MatchIndex(files)
+    stated = con.sql("SELECT DISTINCT upper(name) FROM grant_query WHERE ein IS NOT NULL")
+    names = stated.to_arrow_table().to_batches(BATCH_ROWS)
+    read = (_readings(batch.column(0).to_pylist(), index) for batch in names)
+    con.register("reading", pa.Table.from_batches(read, READING))
+    con.execute(script(HERE / "settled.sql").format(index_names=read_parquet([files["names"]])))
     rest = "FROM grant_query ANTI JOIN settled USING (query_id) ORDER BY state, name, query_id"
-    con.register("answer", _answers(task, files, con.sql(rest).to_arrow_table()))
+    decider = Decider(index, threads=task.workspace.config.engine.threads)
+    con.register("answer", _answers(decider, con.sql(rest).to_arrow_table()))
     return script(HERE / "match.sql")
 
 
-def _settle(con: Connection, index_names: Path) -> None:
-    """Create `settled`, the queries that need no matching."""
-    stated = con.sql("SELECT DISTINCT name FROM grant_query WHERE ein IS NOT NULL").to_arrow_table()
-    words = [name_words(batch["name"].to_pylist()) for batch in stated.to_batches(BATCH_ROWS)]
-    con.register("worded", stated.append_column("words", pa.chunked_array(words, pa.string())))
-    sql = script(HERE / "settled.sql")
-    con.execute(sql.format(index_names=read_parquet([index_names])))
+def _readings(names: list[str], index: MatchIndex) -> pa.RecordBatch:
+    """The words of each name, and of whatever else the matcher would read in it."""
+    parts = [
+        (name, text)
+        for name in names
+        for text, _ in readings.read(name, index.gazetteer.is_place)
+        if text != name
+    ]
+    words = name_words(names + [text for _, text in parts])
+    is_whole = [True] * len(names) + [False] * len(parts)
+    return pa.record_batch([names + [name for name, _ in parts], words, is_whole], schema=READING)
 
 
-def _answers(task: Task, files: Mapping[str, Path], queries: pa.Table) -> pa.Table:
-    threads = task.workspace.config.engine.threads
-    decider = Decider(MatchIndex(files), threads=threads)
+def _answers(decider: Decider, queries: pa.Table) -> pa.Table:
     batches = [queries.slice(start, BATCH_ROWS) for start in range(0, len(queries), BATCH_ROWS)]
     return pa.concat_tables(
         decider.answers(batch).append_column("query_id", batch["query_id"])

@@ -117,6 +117,19 @@ def released(tmp_path_factory):
     return workspace
 
 
+@pytest.fixture
+def asked(monkeypatch):
+    """The names that reach the matcher."""
+    asked, match = [], Decider.answers
+
+    def counting(self, queries):
+        asked.extend(queries["name"].to_pylist())
+        return match(self, queries)
+
+    monkeypatch.setattr(Decider, "answers", counting)
+    return asked
+
+
 def rows(workspace, query):
     return [tuple(row.values()) for row in api.sql(query, data=workspace.root).to_pylist()]
 
@@ -252,14 +265,8 @@ def test_each_check_fails_on_a_broken_table(released, copy_of, check, change):
     assert [result.name for result in outcome.blockers] == [check]
 
 
-def test_updates_match_only_what_is_new_and_equal_a_clean_build(released, copy_of, monkeypatch):
-    workspace, asked, match = copy_of(released), [], Decider.answers
-
-    def counting(self, queries):
-        asked.extend(queries["name"].to_pylist())
-        return match(self, queries)
-
-    monkeypatch.setattr(Decider, "answers", counting)
+def test_updates_match_only_what_is_new_and_equal_a_clean_build(released, copy_of, asked):
+    workspace = copy_of(released)
     later = [{"EIN": "010000001", "NAME": "KENT BOOKS", "STREET": "2 NEW RD"}, *BMF[1:-1]]
     pin_bmf(workspace, "2026-04", [*later, FOOD_BANK])
     done = {table for table, _ in computed(build_tables(workspace, GRANT_PAID))}
@@ -295,6 +302,22 @@ def test_updates_match_only_what_is_new_and_equal_a_clean_build(released, copy_o
     }
     query = "SELECT recipient_ein[-1] AS ein FROM grant_paid WHERE tax_year = 2025 ORDER BY line"
     assert rows_of(workspace, GRANT_PAID, query) == [{"ein": "1"}, {"ein": "7"}]
+
+
+def test_a_stated_ein_is_searched_for_only_if_its_name_leaves_doubt(workspace, asked):
+    pin_bmf(workspace, "2026-03", [*BMF, {"EIN": "010000007", "NAME": "DOVER CHEST CLUB"}])
+    agreeing = ["Dover Chess Club (DCC)", "DOVER CHESS CLUB - SUMMER PROGRAM", "DOVRE CHESS CLUB"]
+    given = dict.fromkeys(
+        [*agreeing, "DOVER CHESS CLUB - AUXILIARY", "DOVER CHEST CLUB"], "010000002"
+    )
+    given["GRANGE 12"] = "020000013"
+    lines = [grant(name, ein=ein) for name, ein in given.items()]
+    pin_zip(workspace, [tax_return("900000002", "990", lines)])
+    found = rows_of(
+        workspace, GRANT_PAID, "SELECT recipient_name FROM grant_paid WHERE tier = 'YES'"
+    )
+    assert sorted(asked) == sorted(given.keys() - agreeing)
+    assert {row["recipient_name"] for row in found} == set(agreeing)
 
 
 def test_a_corrected_first_month_reaches_the_reference(released, copy_of):
