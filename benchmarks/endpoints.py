@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
-from benchmarks.serve import HEADERS, Questions, Request, ask, served
+from benchmarks.serve import HEADERS, Questions, Request, ask, served, wait_until_idle
+from matchdb_assets.serve.lookups import LOOKUPS_BEFORE_PREPARING
 
 SAMPLES = 15
 POLL_SECONDS = 0.05
@@ -18,11 +19,16 @@ POLL_SECONDS = 0.05
 def rows(data: Path, listed: Path) -> list[str]:
     """Rows of a table of milliseconds: a median, or for the steps of a list a single run."""
     questions, start = Questions(data, 50 * SAMPLES), time.perf_counter()
-    with served(data) as (_, port):
+    with served(data) as (server, port):
         ask(port, [("GET", "/healthz", None)])
         times = {"`serve`, until it answers": 1000 * (time.perf_counter() - start)}
+        wait_until_idle(server)
         for name, kind in _requests(questions).items():
             times[name] = statistics.median(ask(port, [kind() for _ in range(SAMPLES)]))
+        ask(port, [questions.organization() for _ in range(LOOKUPS_BEFORE_PREPARING)])
+        wait_until_idle(server)
+        prepared = ask(port, [questions.organization() for _ in range(SAMPLES)])
+        times["`GET /api/organizations/EIN`, once prepared"] = statistics.median(prepared)
         times |= _life_of_a_list(port, listed)
     return [f"| {name} | {ms:,.0f} |" for name, ms in times.items()]
 

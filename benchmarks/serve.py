@@ -25,6 +25,7 @@ import click
 import psutil
 
 from matchdb_assets import api
+from matchdb_assets.serve.lookups import LOOKUPS_BEFORE_PREPARING
 
 # A method, a path and a body.
 Request = tuple[str, str, object]
@@ -32,6 +33,7 @@ TOKEN = secrets.token_hex()
 HEADERS = {"Content-Type": "application/json", "Authorization": f"Bearer {TOKEN}"}
 CLIENTS = 16
 N_READINGS = 10
+N_UNTIMED = 20
 ORGANIZATIONS = """
     SELECT ein, name, street, city, state FROM profile WHERE name IS NOT NULL
     ORDER BY md5(ein) LIMIT {n}
@@ -103,18 +105,17 @@ def served(data: Path) -> Iterator[tuple[psutil.Process, int]]:
         server.wait()
 
 
+def wait_until_idle(server: psutil.Process) -> None:
+    while server.cpu_percent(interval=0.5) > 5:
+        pass
+
+
 @click.command()
 @click.option("--data", required=True, type=Path, help="A workspace with a release.")
 @click.option("--samples", default=300, show_default=True, help="Requests behind each median.")
 @click.option("--requests", default=50_000, show_default=True, help="For the test of memory.")
 def main(data: Path, samples: int, requests: int) -> None:
     questions = Questions(data, 25 * samples + requests)
-    kinds: dict[str, Callable[[], Request]] = {
-        "one match": questions.one,
-        "ten matches": questions.ten,
-        "a search": questions.search,
-        "an organization": questions.organization,
-    }
     [size] = api.sql("SELECT count(*) AS n FROM entity", data=data).to_pylist()
     click.echo(f"{size['n']:,} EINs, {psutil.cpu_count()} cores")
     start = time.perf_counter()
@@ -126,13 +127,29 @@ def main(data: Path, samples: int, requests: int) -> None:
         ask(port, [("GET", "/healthz", None), questions.one()])
         click.echo(f"Ready, and one match answered: {time.perf_counter() - start:.1f} s")
 
-        click.echo(f"{'ms, from one client':<20}{'median':>8}{'95th':>8}{'CPU':>8}")
-        for name, kind in kinds.items():
-            ask(port, [kind() for _ in range(20)])
+        def row(name: str, kind: Callable[[], Request], n: int = samples) -> None:
+            ask(port, [kind() for _ in range(N_UNTIMED)])
             before = cpu()
-            times = ask(port, [kind() for _ in range(samples)])
-            slow, spent = statistics.quantiles(times, n=20)[-1], 1000 * (cpu() - before) / samples
-            click.echo(f"{name:<20}{statistics.median(times):8.1f}{slow:8.1f}{spent:8.1f}")
+            times = ask(port, [kind() for _ in range(n)])
+            slow, spent = statistics.quantiles(times, n=20)[-1], 1000 * (cpu() - before) / n
+            click.echo(f"{name:<30}{statistics.median(times):8.1f}{slow:8.1f}{spent:8.1f}")
+
+        wait_until_idle(server)
+        click.echo(f"Idle, with the facts in memory: {time.perf_counter() - start:.1f} s")
+        click.echo(f"{'ms, from one client':<30}{'median':>8}{'95th':>8}{'CPU':>8}")
+        row("one match", questions.one)
+        row("ten matches", questions.ten)
+        row("a search", questions.search)
+        row(
+            "one of the first organizations",
+            questions.organization,
+            LOOKUPS_BEFORE_PREPARING - N_UNTIMED,
+        )
+        start = time.perf_counter()
+        wait_until_idle(server)
+        preparing = time.perf_counter() - start
+        row("an organization", questions.organization)
+        click.echo(f"Between the last two, it prepared every organization in {preparing:.0f} s")
 
         singles, before = [questions.one() for _ in range(10 * samples)], cpu()
         rate, spent = ask_together(port, singles), 1000 * (cpu() - before) / len(singles)

@@ -36,13 +36,19 @@ class Views:
     """
 
     def __init__(
-        self, release: Release, files: Iterable[str | Path] = (), folders: Iterable[Path] = ()
+        self,
+        release: Release,
+        files: Iterable[str | Path] = (),
+        folders: Iterable[Path] = (),
+        threads: int | None = None,
     ) -> None:
         self.release = release
         self._lock, self._resources = threading.RLock(), ExitStack()
         self._made: set[tuple[str, ...]] = set()
         self._con = con = self._resources.enter_context(release.workspace.plain_engine())
         con.execute(text.macros())
+        if threads:
+            con.execute(f"SET threads = {threads}")
         store, own = release.workspace.objects, {entry.name for entry in release.all_entries}
         # DuckDB asks for leave to open a path both with its wildcards escaped and without.
         spellings = {str(store), engine.escaped_path(store)}

@@ -8,7 +8,6 @@ from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag
 from pydantic_core import to_json
 
 from matchdb_assets.core.eins import bare_ein
-from matchdb_assets.core.engine import records
 from matchdb_assets.query import lookup
 from matchdb_assets.query.cards import Card, cards
 from matchdb_assets.query.search.hits import Hit
@@ -141,8 +140,7 @@ def organization(
         raise HTTPException(400, f"{min(unknown)!r} is none of: {', '.join(SECTIONS)}.")
     found: dict[str, Any] = {"build": served.build, "card": cards(opened, [wanted]).get(wanted)}
     if chosen != {"card"}:
-        has_people = bool(opened.release.entries("officer"))
-        found |= opened.lookup([wanted], people=has_people, sections=chosen, fetch=records)
+        found |= served.lookups.of(wanted, chosen)
     if not found["card"] and not found.get("entity"):
         bare = bare_ein(wanted)
         raise HTTPException(404, f"{served.build} has nothing on {bare}.{opened.gaps()}")

@@ -20,6 +20,7 @@ from matchdb_assets.query.cards import ON_CARDS
 from matchdb_assets.query.opened import OpenRelease
 from matchdb_assets.query.search.filters import FILTERED
 from matchdb_assets.query.search.hits import SHOWN
+from matchdb_assets.serve.lookups import Lookups
 from matchdb_assets.workspace import Workspace
 
 Query = Mapping[str, str | None]
@@ -39,7 +40,8 @@ class ServedRelease:
     def __init__(self, workspace: Workspace, reference: str) -> None:
         self.opened = OpenRelease(workspace.root)
         weakref.finalize(self, self.opened.close)
-        self.build = self.opened.build
+        self.build, self.lookups = self.opened.build, Lookups(self.opened)
+        weakref.finalize(self, self.lookups.close)
         self._match = partial(match_records, self.opened, reference)
         self._small_requests = Batcher(self._match)
         self.opened.matcher(reference).load()
