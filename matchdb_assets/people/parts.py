@@ -68,12 +68,9 @@ def _link_part(con: Connection, part: Path, rules: Rules) -> None:
         sort_keys=True,
     )
     result = linked.lines.select(["row", *ADDED.values()]).rename_columns(["row", *ADDED])
-    write_part(result.replace_schema_metadata({"counts": counts}), part)
-
-
-def write_part(rows: pa.Table, part: Path) -> None:
-    """It is read once and whole, so nothing that would make it smaller is worth the time."""
+    result = result.replace_schema_metadata({"counts": counts})
+    # It is read once and whole, so nothing that would make it smaller is worth the time.
     with written_aside(part) as aside:
         pq.write_table(
-            rows, aside, use_dictionary=False, compression="none", write_statistics=False
+            result, aside, use_dictionary=False, compression="none", write_statistics=False
         )

@@ -24,7 +24,8 @@ def standard_lines(
     """A query for the standard form of a relation.
 
     `fields` gives each field's column, and `others` are the remaining ones. `history` is SQL for a
-    line's number as `row`, the `edition` in which it arrived, and whether it `is_withdrawn`.
+    line's number as `row`, the `edition` in which it arrived, and whether it `is_withdrawn` and
+    `is_superseded`.
     """
     # An absent field is null, and a blank one is empty.
     values = ", ".join(

@@ -90,8 +90,8 @@ def _standard_form(
     con.register("chunk", chunk.rename_columns(names).append_column("row", row))
     columns = {field: names[header] for field, header in fields.items()}
     others = [name for name in names.values() if name not in columns.values()]
-    query = standard_lines("chunk", columns, others, "row, '' AS edition, false AS is_withdrawn")
-    return con.sql(query).to_arrow_table()
+    history = "row, '' AS edition, false AS is_withdrawn, false AS is_superseded"
+    return con.sql(standard_lines("chunk", columns, others, history)).to_arrow_table()
 
 
 def _refuse_shared_returns(con: Connection) -> None:

@@ -1,4 +1,4 @@
-"""Officers in the database: prepared by tax year or by zip, then linked by EIN bucket."""
+"""Officers in the database: their returns by tax year or by zip, and their lines by EIN bucket."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -25,65 +25,37 @@ def _libraries(workspace: Workspace, partition: str) -> Mapping[str, object]:
     return library_versions()
 
 
-def _prepared(task: Task) -> str:
-    from matchdb_assets.people.steps import prepared_year
-
-    return prepared_year(task)
-
-
 def _linked(task: Task) -> str:
     from matchdb_assets.people.steps import linked_bucket
 
     return linked_bucket(task)
 
 
-_TAX_YEAR = Column("tax_year", "SMALLINT", "The year in which the return's fiscal year began.")
-_LINE = (
-    Column("object_id", "VARCHAR", "The return."),
-    Column("table_id", "VARCHAR", "The line's number when first pinned; HCE- marks 990-EZ staff."),
-    Column("name", "VARCHAR", "The person's or the business's name, as filed."),
-    Column("title", "VARCHAR", "The title as filed."),
-    Column("pay", "BIGINT", "Reportable compensation from the organization, in dollars."),
-)
-_STANDARD_TITLE = Column("standard_title", "VARCHAR", "The main title, from a fixed list.")
-_NAME_PARTS = (
-    Column("salutation", "VARCHAR", "An honorific, such as DR."),
-    Column("first_name", "VARCHAR", "The first name, in capitals without accents."),
-    Column("middle_name", "VARCHAR", "Middle names or initials."),
-    Column("last_name", "VARCHAR", "The surname, with its particles."),
-    Column("suffix", "VARCHAR", "JR, SR or a Roman numeral."),
-    Column("gender", "VARCHAR", "M or F, guessed from the name to help linking. Not a fact."),
-)
+_OBJECT_ID = Column("object_id", "VARCHAR", "The return.")
 
-OFFICER_LINE = Table(
-    name="officer_line",
+OFFICER_RETURN = Table(
+    name="officer_return",
     group="people",
-    grain="One row per Part VII line of a tax year or a zip.",
-    key=("ein", "line_key"),
+    grain="One row per return that lists officers, in a tax year or a zip.",
+    key=("ein", "object_id"),
     columns=(
         EIN,
-        _TAX_YEAR,
-        Column("line_key", "VARCHAR", "The text from which the line's id is made."),
-        *_LINE,
-        _STANDARD_TITLE,
-        Column("is_business_name", "BOOLEAN", "Whether the name was filed as a business's."),
-        Column("fault", "VARCHAR", "Why the line cannot be linked, such as no_name."),
-        Column("filed_at", "TIMESTAMP", "When the return was filed, in UTC."),
-        Column("edition", "VARCHAR", "The first version that held the return, in sortable form."),
-        Column("is_withdrawn", "BOOLEAN", "Whether upstream has dropped the return."),
+        _OBJECT_ID,
         Column("part", "VARCHAR", "The year or the zip that holds it."),
+        Column("edition", "VARCHAR", "The first version that held it, in sortable form."),
+        Column("withdrawn_after", "INTEGER", "If upstream has dropped it, its last pin's place."),
+        Column("has_line_numbers", "BOOLEAN", "Whether a live line's id is made from its own."),
     ),
     partitioning=parts_with(EFILE_OFFICERS),
     inputs=(facts(OFFICER_FILED),),
-    query=_prepared,
+    query=HERE / "sql" / "ledger_returns.sql",
     local=("ein",),
     checks=(
         Check(
             "one_filer_per_return",
             "No return is filed under two EINs, which would give two lines one id.",
-            """SELECT object_id, min(ein) AS ein, max(ein) AS other_ein FROM officer_line
-               WHERE table_id IS NOT NULL AND object_id <> '' AND NOT is_withdrawn
-               GROUP BY object_id HAVING min(ein) <> max(ein)""",
+            """SELECT object_id, min(ein) AS ein, max(ein) AS other_ein FROM officer_return
+               WHERE has_line_numbers GROUP BY object_id HAVING min(ein) <> max(ein)""",
             can_be_accepted=True,
         ),
     ),
@@ -97,11 +69,22 @@ OFFICER = Table(
     key=("ein", "tax_year", "person_year_id"),
     columns=(
         EIN,
-        _TAX_YEAR,
+        Column("tax_year", "SMALLINT", "The year in which the return's fiscal year began."),
         Column("person_year_id", "VARCHAR", "The line's id."),
-        *_LINE,
-        *_NAME_PARTS,
-        _STANDARD_TITLE,
+        _OBJECT_ID,
+        Column(
+            "table_id", "VARCHAR", "The line's number when first pinned; HCE- marks 990-EZ staff."
+        ),
+        Column("name", "VARCHAR", "The person's or the business's name, as filed."),
+        Column("title", "VARCHAR", "The title as filed."),
+        Column("pay", "BIGINT", "Reportable compensation from the organization, in dollars."),
+        Column("salutation", "VARCHAR", "An honorific, such as DR."),
+        Column("first_name", "VARCHAR", "The first name, in capitals without accents."),
+        Column("middle_name", "VARCHAR", "Middle names or initials."),
+        Column("last_name", "VARCHAR", "The surname, with its particles."),
+        Column("suffix", "VARCHAR", "JR, SR or a Roman numeral."),
+        Column("gender", "VARCHAR", "M or F, guessed from the name to help linking. Not a fact."),
+        Column("standard_title", "VARCHAR", "The main title, from a fixed list."),
         Column("emp_id", "VARCHAR", "The person; NULL unless `emp_status` is person."),
         Column("emp_anchor", "VARCHAR", "The line from which `emp_id` is made."),
         Column("emp_n_years", "INTEGER", "The years in which the person is listed."),
@@ -110,7 +93,7 @@ OFFICER = Table(
         Column("emp_maybe_same_as", "VARCHAR", "Who this may be under another surname."),
     ),
     partitioning=BY_EIN,
-    inputs=(OFFICER_LINE, REPLACED_RETURN),
+    inputs=(facts(OFFICER_FILED), OFFICER_RETURN, REPLACED_RETURN),
     query=_linked,
     settings=_libraries,
     local=("ein",),

@@ -4,7 +4,7 @@ import pytest
 
 from matchdb_assets import api
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.people.tables import OFFICER, OFFICER_LINE, PERSON_KEY
+from matchdb_assets.people.tables import OFFICER, OFFICER_RETURN, PERSON_KEY
 from matchdb_assets.store.checks import offending_rows
 from matchdb_assets.workspace import Workspace
 from matchdb_assets_tests.builders import (
@@ -65,7 +65,7 @@ def test_an_update_keeps_ids_and_equals_a_clean_build(workspace, tmp_path):
     pin(workspace, "v3_9", 2019, Y2019)
     before = ids(workspace)
     pin(workspace, "v3_9", 2020, Y2020)
-    assert ("officer_line", "2019") not in computed(build_tables(workspace, PERSON_KEY))
+    assert ("officer_return", "2019") not in computed(build_tables(workspace, PERSON_KEY))
 
     # The next version renumbers lines, replaces a return by its amendment, and adds an older one.
     amended = [
@@ -93,7 +93,7 @@ def test_a_return_in_another_years_file_breaks_no_invariant(workspace):
 
 def test_a_return_under_two_eins_fails_its_check(workspace):
     pin(workspace, "v3_1", 2019, [*Y2019, Y2019[0].replace("510000001", "510000003")])
-    outcome = build_tables(workspace, OFFICER_LINE)["officer_line", "2019"]
+    outcome = build_tables(workspace, OFFICER_RETURN)["officer_return", "2019"]
     assert [check.name for check in outcome.blockers] == ["one_filer_per_return"]
 
 
@@ -116,7 +116,7 @@ def test_a_release_shows_people_on_request(bmf_sample, workspace):
     pin(workspace, "v3_1", 2019, Y2019)
     pin(workspace, "v3_1", 2020, Y2020)
     published = {entry.table for entry in release_directly(workspace).files}
-    assert published & {"officer", "person_key", "officer_line"} == {"officer", "person_key"}
+    assert published & {"officer", "person_key", "officer_return"} == {"officer", "person_key"}
 
     def shown(**options):
         people = api.lookup("510000001", people=True, data=workspace.root, **options)["people"]

@@ -1,24 +1,18 @@
--- Grain: one row per live line. A return that upstream has withdrawn, as it may when an amendment
--- arrives, stays as it last stood, because people's ids may be anchored in it.
-WITH returns AS (
+-- Grain: one row per live line, of one copy of each return. The IRS's zips repeat returns. One that
+-- upstream has withdrawn, as it may when an amendment arrives, stays as it last stood, because
+-- people's ids may be anchored in it.
+WITH copies AS (
     SELECT
-        ein, object_id,
-        if(bool_and(closed_in IS NOT NULL), max(last_seq), NULL) AS withdrawn_after,
-        -- A return belongs to the first version that held it, even if a line was corrected later.
-        -- Zeros make v3_10 sort after v3_9.
-        array_to_string([
-            lpad(number, 8, '0')
-            FOR number IN regexp_extract_all(arg_min(first_vintage, first_seq), '\d+')
-        ], '.') AS edition
-    FROM officer_filed
-    GROUP BY ein, object_id
+        officer_return.*,
+        withdrawn_after IS NOT NULL AS is_withdrawn,
+        is_withdrawn OR replaced_by IS NOT NULL AS is_superseded
+    FROM officer_return
+    LEFT JOIN (SELECT ein, record_key AS object_id, replaced_by FROM replaced_return) USING (ein, object_id)
+    QUALIFY row_number() OVER (
+        PARTITION BY ein, object_id ORDER BY is_withdrawn, strlen(part) > 4, part
+    ) = 1
 )
 
-SELECT
-    ein, tax_year, object_id, table_id, filed_at,
-    name, employee_name, business_name, title, pay,
-    edition,
-    closed_in IS NOT NULL AS is_withdrawn
 FROM officer_filed
-JOIN returns USING (ein, object_id)
+JOIN copies USING (ein, object_id, part)
 WHERE closed_in IS NULL OR last_seq = withdrawn_after

@@ -33,5 +33,6 @@ SELECT
     upper(present(standard_title)) AS standard_title,
     content,
     edition,
-    is_withdrawn
+    is_withdrawn,
+    is_superseded
 FROM named
