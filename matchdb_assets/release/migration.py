@@ -15,18 +15,18 @@ from matchdb_assets.store.table import Column, Table
 # The published tables that any release has today, and that 0.2.0 had not.
 ADDED = ("entity_change", "finances", "missing_from_bmf", "profile", "standing")
 ADDED_COLUMNS = {
-    "officer_line": "is_business_name fault line_key part",
+    "officer_line": "emp_id emp_anchor emp_n_years emp_status emp_flags emp_maybe_same_as",
     "orgtext_overlap": "record_key text_kind",
     "phase1_benchmark": "matcher",
     "pin_census": "commonest",
 }
 DROPPED_COLUMNS = {
-    "officer_line": "person_year_id salutation first_name middle_name last_name suffix gender kind "
-    "is_superseded",
+    "officer_line": "filed_at edition is_withdrawn kind is_superseded",
     "orgtext_overlap": "tax_year kind",
 }
 # The others were text.
-DROPPED_TYPES = {"is_superseded": "BOOLEAN", "tax_year": "INTEGER"}
+DROPPED_TYPES = {"filed_at": "TIMESTAMP", "tax_year": "INTEGER"}
+DROPPED_TYPES |= dict.fromkeys(("is_superseded", "is_withdrawn"), "BOOLEAN")
 
 
 def schema_of(manifest: Manifest) -> Schema:
@@ -35,6 +35,10 @@ def schema_of(manifest: Manifest) -> Schema:
     from matchdb_assets.catalog import installed_schema
 
     tables = dict(installed_schema().tables)
+    # It held the lines of `officer` before they were linked.
+    tables["officer_line"] = replace(
+        tables["officer"], view="FROM stored.officer_line", is_published=False, is_by_ein=False
+    )
     for name, added in ADDED_COLUMNS.items():
         kept = [column for column in tables[name].columns if column.name not in added.split()]
         dropped = [
