@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from matchdb_assets.core.engine import records, sql_beside
+from matchdb_assets.core.engine import Connection, records, sql_beside
 from matchdb_assets.diffing.organizations import CHANGED, COMPARED, RowsNotHereError, side_by_side
 from matchdb_assets.manifests import Entry, Manifest
 from matchdb_assets.manifests.changes import Changes, compare
@@ -53,14 +53,17 @@ class Diff:
     notes: list[str] = field(default_factory=list)
 
 
-def diff(workspace: Workspace, old: Manifest | None, new: Manifest) -> Diff:
+def diff(
+    workspace: Workspace, old: Manifest | None, new: Manifest, *, is_brief: bool = False
+) -> Diff:
+    """A brief one leaves `matched` empty."""
     files, rows = compare(old, new), _counts(old.files if old else [], new.files)
     if not old:
         n_eins = sum(count.rows_new for count in rows if count.table == "entity")
         return Diff(None, new.build, f"The first release: {n_eins:,} organizations.", files, rows)
     try:
         with side_by_side(workspace, old, new) as con:
-            unmatched = records(con, sql_beside(__file__, "unmatched.sql"))
+            matched = [] if is_brief else list(_matched(con, rows))
             found = dict(con.execute("SELECT change, count(*) FROM changed GROUP BY 1").fetchall())
             first = f"row_number() OVER (PARTITION BY change ORDER BY ein) <= {N_EXAMPLES}"
             examples = records(con, CHANGED.replace("ORDER BY", f"QUALIFY {first} ORDER BY"))
@@ -72,7 +75,6 @@ def diff(workspace: Workspace, old: Manifest | None, new: Manifest) -> Diff:
     }
     words = ", ".join(f"{n:,} {change}" for change, n in organizations.items())
     summary = f"Organizations: {words}." if files.tables else "Their files are the same."
-    matched = list(_matched(rows, unmatched))
     return Diff(old.build, new.build, summary, files, rows, matched, organizations, examples)
 
 
@@ -89,7 +91,8 @@ def _counts(old: list[Entry], new: list[Entry]) -> list[Count]:
     ]
 
 
-def _matched(rows: list[Count], unmatched: list[dict[str, Any]]) -> Iterator[Overlap]:
+def _matched(con: Connection, rows: list[Count]) -> Iterator[Overlap]:
+    unmatched = records(con, sql_beside(__file__, "unmatched.sql"))
     alone = Counter({(row["table"], row["source"], row["side"]): row["n"] for row in unmatched})
     for table, source in dict.fromkeys((c.table, c.source) for c in rows if c.source):
         counts = [count for count in rows if (count.table, count.source) == (table, source)]

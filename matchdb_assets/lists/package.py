@@ -169,9 +169,9 @@ class _Thinned(NamedTuple):
 def cells_outside(columns: Iterable[int], below_row: int) -> re.Pattern[bytes]:
     """The XML of simple values in other columns. Only one that another follows is matched, so a
     row still holds something, and no cell loses the neighbour that says where it is."""
-    ref = (
-        f"(?!(?:{'|'.join(map(letters, columns))})[0-9])[A-Z]++[0-9]{{{len(str(below_row)) + 1},}}"
-    )
+    first, *rest = str(below_row)
+    kept, above = "|".join(map(letters, columns)), f'[1-{first}]?[0-9]{{0,{len(rest)}}}"'
+    ref = f"(?!(?:{kept})[0-9])[A-Z]++(?!{above})[0-9]++"
     value = "[^<>/]*+><v>[^<]++</v></c>"
     return re.compile(f'(?:<c r="{ref}"{value})+(?=<c r="{value})'.encode())
 

@@ -16,7 +16,7 @@ def notes(workspace: Workspace, manifest: Manifest) -> str:
 
 def _lines(workspace: Workspace, manifest: Manifest) -> Iterator[str]:
     previous, manifest = read_previous(workspace, manifest), for_the_public(manifest)
-    found = diff(workspace, previous and for_the_public(previous), manifest)
+    found = diff(workspace, previous and for_the_public(previous), manifest, is_brief=True)
     files = found.files
     yield f"# matchdb {manifest.build}\n"
     if manifest.is_sample:
