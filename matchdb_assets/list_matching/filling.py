@@ -10,7 +10,7 @@ from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.list_matching.listing import Listing
 from matchdb_assets.list_matching.verdicts import VerdictsOnRows
 from matchdb_assets.manifests.lacking import IRS_LISTS, not_checked
-from matchdb_assets.query.facts import FOR_NOTES, gift_notes
+from matchdb_assets.query.facts import FOR_NOTES
 from matchdb_assets.query.opened import OpenRelease
 from matchdb_assets.release.reading import NotHereError
 from matchdb_assets.tables.profile import PROFILE
@@ -80,7 +80,7 @@ def facts_of(
         blank = pa.nulls(len(results), pa.string())
         found, lacking = pa.table(dict.fromkeys([*names, "not_checked"], blank)), [*IRS_LISTS]
     else:
-        columns["reason"] = _with_standing(columns["reason"], found, gift_notes(found))
+        columns["reason"] = _with_standing(columns["reason"], found, facts.gift_notes(found))
     # A row with no answer may be of a body that only a missing list has.
     columns["not_checked"] = found["not_checked"].fill_null(", ".join(lacking) or None)
     return pa.table({name: found[name] for name in names} | columns), lacking

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import repeat
+from itertools import count, repeat
 
 import numpy as np
 import pyarrow as pa
@@ -29,6 +29,8 @@ HEAVIEST_WORD = 11.0
 # A word is common if one name in so many has it.
 COMMON_ONE_IN = 20_000
 MOST_REPAIRS = 3
+# Respelling so many names the slow way costs about as much as `Lexicon.load`.
+NAMES_BEFORE_LOADING = 100
 _SMALL_WORDS = {"IN": "", "AT": "", "TO": "", "ON": "", "A": ""}
 _INITIALS = INITIALS | _SMALL_WORDS
 # The words of the lists, numbered. Number 0 stands for any other word.
@@ -116,6 +118,25 @@ class Vocabulary:
         return letters - (is_plural * np.uint64(ord("S")) << last), count
 
 
+class _Sought(Mapping[str, int]):
+    """Counts by sorted words, found by bisection."""
+
+    def __init__(self, words: Sequence[str], counts: Ints) -> None:
+        self._words, self._counts = words, counts
+
+    def __getitem__(self, word: str) -> int:
+        place = bisect_left(self._words, word)
+        if word not in self._words[place : place + 1]:
+            raise KeyError(word)
+        return int(self._counts[place])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._words)
+
+    def __len__(self) -> int:
+        return len(self._words)
+
+
 class Lexicon:
     """Every word of a reference, in order."""
 
@@ -124,21 +145,20 @@ class Lexicon:
         # Tuples, which the garbage collector soon stops walking.
         self._words: tuple[str, ...] = tuple(self._column.to_numpy())
         self._n_eins = table["n_eins"].to_numpy()
+        self.counts: Mapping[str, int] = _Sought(self._words, self._n_eins)
+        # The words in the order of their endings, once they are loaded.
+        self._backwards: tuple[str, ...] = ()
+        self._n_sought = count(1)
 
-    @cached_property
-    def counts(self) -> dict[str, int]:
-        return dict(zip(self._words, self._n_eins.tolist(), strict=True))
-
-    @cached_property
-    def backwards(self) -> tuple[str, ...]:
-        """The words in the order of their endings."""
-        order = pc.sort_indices(pc.utf8_reverse(self._column)).to_numpy()
-        return tuple(np.array(self._words, object)[order])
+    def load(self) -> None:
+        """Make look-ups quick. That takes longer than a short list's look-ups do."""
+        if not self._backwards:
+            self.counts = dict(zip(self._words, self._n_eins.tolist(), strict=True))
+            order = pc.sort_indices(pc.utf8_reverse(self._column)).to_numpy()
+            self._backwards = tuple(np.array(self._words, object)[order])
 
     def count(self, word: str) -> int:
-        """For a few words, which are not worth making `counts` for."""
-        place = bisect_left(self._words, word)
-        return int(self._n_eins[place]) if self._words[place : place + 1] == (word,) else 0
+        return self.counts.get(word, 0)
 
     def commonest_starting(self, start: str, most: int) -> tuple[str, ...]:
         places = self._starting(start)
@@ -148,8 +168,16 @@ class Lexicon:
     def _starting(self, start: str) -> slice:
         return slice(bisect_left(self._words, start), bisect_left(self._words, f"{start}~"))
 
+    def _ending(self, end: str) -> tuple[str, ...]:
+        if not (words := self._backwards):
+            return tuple(self._column.filter(pc.ends_with(self._column, end)).to_pylist())
+        first, last = (bisect_left(words, e, key=_reversed) for e in (end[::-1], f"{end[::-1]}~"))
+        return words[first:last]
+
     def respellings(self, name: str, rare_up_to: int) -> Iterator[str]:
         """The name with a strange word repaired or split, or with two words glued."""
+        if next(self._n_sought) == NAMES_BEFORE_LOADING:
+            self.load()
         words, counts = name.split(), self.counts
         for place, word in enumerate(words):
             if counts.get(word, 0) <= rare_up_to and 3 <= len(word) <= 24 and word.isalpha():
@@ -161,13 +189,9 @@ class Lexicon:
     def _near(self, word: str) -> list[str]:
         """One slip leaves either half of a word whole."""
         half = max((len(word) - 1) // 2, 2)
-        head, tail = word[:half], word[: -half - 1 : -1]
-        first, end = (
-            bisect_left(self.backwards, each, key=_reversed) for each in (tail, f"{tail}~")
-        )
         found = process.extract(
             word,
-            self._words[self._starting(head)] + self.backwards[first:end],
+            self._words[self._starting(word[:half])] + self._ending(word[-half:]),
             scorer=OSA.distance,
             score_cutoff=1 + (len(word) >= 8),
             limit=None,

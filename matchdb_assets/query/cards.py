@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 
 import pyarrow as pa
 
-from matchdb_assets.query.facts import FOR_NOTES, gift_notes
+from matchdb_assets.query.facts import FOR_NOTES
 from matchdb_assets.query.opened import OpenRelease
 
 
@@ -41,7 +41,7 @@ ON_CARDS = (*_COLUMNS[1:-1], *FOR_NOTES)
 
 def cards(opened: OpenRelease, eins: Collection[str]) -> dict[str, Card]:
     found = opened.facts.of(pa.array(list(eins), pa.string()), ON_CARDS)
-    found = found.append_column("gift_note", gift_notes(found)).select(_COLUMNS)
+    found = found.append_column("gift_note", opened.facts.gift_notes(found)).select(_COLUMNS)
     return {
         row["ein"]: Card(**row) for row in found.rename_columns(_NAMES).to_pylist() if row["ein"]
     }

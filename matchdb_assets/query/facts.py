@@ -18,19 +18,18 @@ from matchdb_assets.query.gaps import not_checked_sql
 from matchdb_assets.query.lookup import gift_doubts
 from matchdb_assets.query.wanted import BY_FIRST_DIGIT, GROUPS, Wanted
 from matchdb_assets.release.reading import NotHereError
-from matchdb_assets.release.views import Session, Views
+from matchdb_assets.release.views import Views
 from matchdb_assets.tables.vocabulary import IN_FORCE
 
 QUERY = Template(script(Path(__file__).with_suffix(".sql")))
-# Up to this many EINs are written into the query, which lets the scans skip all other rows.
-FEW = 200
 # So many queries for the same facts cost about as much as holding them for every EIN.
 QUERIES_BEFORE_LOADING = 30
+# The columns of groups.sql, which are held with any other facts.
 OF_GROUP = ("listed_parent_ein", "group_exemption_number", "parent_ein", "parent_name")
-# The facts that `gift_notes` needs.
+# The facts that `gift_notes` is given.
 FOR_NOTES = (
     *("exempt_status", "is_deductible", "subsection", "foundation_code", "left_pub78_after"),
-    *("deductibility_code", "deductibility_codes", *OF_GROUP),
+    *("deductibility_code", "deductibility_codes"),
 )
 
 
@@ -69,10 +68,10 @@ class Facts:
     def load(self, names: Collection[str]) -> None:
         """Hold these facts of every EIN in memory too. A query takes longer than a match."""
         with self._loading:
-            names, held = sorted({*names, *self._held_names()}), {}
+            names, held = sorted({*names, *self._held_names()} - {*OF_GROUP}), {}
             for digit, wanted in enumerate(BY_FIRST_DIGIT):
                 if len(rows := self._queried(wanted, names).sort_by("ein")):
-                    held[digit] = _Held.of(rows)
+                    held[digit] = _Held.of(_beside(rows, self._groups(wanted)))
             pa.default_memory_pool().release_unused()
             self._held = held
 
@@ -86,12 +85,21 @@ class Facts:
             self.load(names)
         if self._held and {*names} <= self._held_names():
             found = self._from_memory(wanted, names)
-        elif len(wanted) <= FEW:
-            found = self._queried(Wanted.listed(wanted.to_pylist()), names)
         else:
-            many = pa.table([wanted], ["one"])
-            found = self._queried(Wanted("ein IN (FROM many)"), names, many=many)
+            found = self._queried(Wanted.listed(wanted), names)
         return found.select(["ein", *names]).take(pc.index_in(eins, found["ein"]))
+
+    def gift_notes(self, found: pa.Table) -> pa.ChunkedArray:
+        """For each row that has FOR_NOTES, why its `is_deductible` is in doubt, and what to ask."""
+        is_deductible = pc.field("is_deductible")
+        is_odd = is_deductible.is_null() | (~is_deductible & (pc.field("subsection") == "03"))
+        is_odd &= pc.field("exempt_status").isin(IN_FORCE)
+        if len(odd := found.select(["ein", *FOR_NOTES]).filter(is_odd)):
+            eins = pc.unique(odd["ein"])
+            groups = self.of(eins, OF_GROUP) if self._held else self._groups(Wanted.listed(eins))
+            odd = _beside(odd, groups)
+        notes = pa.array((" ".join(gift_doubts(r)) or None for r in odd.to_pylist()), pa.string())
+        return notes.take(pc.index_in(found["ein"], odd["ein"]))
 
     def as_eins(self, texts: pa.ChunkedArray) -> pa.ChunkedArray:
         """EINs in any spelling, in the release's."""
@@ -107,36 +115,28 @@ class Facts:
         digits = held.keys() & (numbers // 10**8).tolist() or [min(held)]
         return pa.Table.from_batches([held[digit].find(eins, numbers, names) for digit in digits])
 
-    def _queried(self, wanted: Wanted, names: Sequence[str], **frames: pa.Table) -> pa.Table:
+    def _queried(self, wanted: Wanted, names: Sequence[str]) -> pa.Table:
         columns = ", ".join(map(identifier, dict.fromkeys(["ein", *names])))
         with self._views.session(wanted.eins) as session:
-            for name, frame in frames.items():
-                session.con.register(name, frame)
             wanted.define(session)
-            rows = f"({session.prepare(QUERY.substitute(not_checked=not_checked_sql(session)))})"
-            if {*names} & {*OF_GROUP}:
-                rows += _with_groups(session)
-            return session.con.sql(f"SELECT {columns} FROM {rows}").to_arrow_table()
+            query = session.prepare(QUERY.substitute(not_checked=not_checked_sql(session)))
+            return session.con.sql(f"SELECT {columns} FROM ({query})").to_arrow_table()
+
+    def _groups(self, wanted: Wanted) -> pa.Table:
+        try:
+            with self._views.session(wanted.eins) as session:
+                wanted.define(session)
+                return session.con.sql(session.prepare(f"{GROUPS} FROM grouped")).to_arrow_table()
+        except NotHereError:
+            # Only a reference was fetched, which has no groups.
+            return pa.schema(dict.fromkeys(["ein", *OF_GROUP], pa.string())).empty_table()
 
 
-def gift_notes(found: pa.Table) -> pa.ChunkedArray:
-    """For each row that has FOR_NOTES, why its `is_deductible` is in doubt, and what to ask."""
-    is_deductible = pc.field("is_deductible")
-    is_odd = is_deductible.is_null() | (~is_deductible & (pc.field("subsection") == "03"))
-    odd = found.select(["ein", *FOR_NOTES]).filter(
-        is_odd & pc.field("exempt_status").isin(IN_FORCE)
-    )
-    notes = pa.array((" ".join(gift_doubts(row)) or None for row in odd.to_pylist()), pa.string())
-    return notes.take(pc.index_in(found["ein"], odd["ein"]))
-
-
-def _with_groups(session: Session) -> str:
-    try:
-        session.con.execute(session.prepare(GROUPS))
-    except NotHereError:
-        # Only a reference was fetched, which has no groups.
-        return f", (SELECT {', '.join(f'NULL::VARCHAR AS {name}' for name in OF_GROUP)})"
-    return " LEFT JOIN grouped USING (ein)"
+def _beside(rows: pa.Table, groups: pa.Table) -> pa.Table:
+    own = groups.take(pc.index_in(rows["ein"], groups["ein"]))
+    for name in OF_GROUP:
+        rows = rows.append_column(name, own[name])
+    return rows
 
 
 def _packed(column: pa.Array) -> pa.Array:

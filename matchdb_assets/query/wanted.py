@@ -1,12 +1,16 @@
-"""The EINs that a query is about. Its SQL tests them with `is_wanted`, and sorts by `place_of`."""
+"""The EINs that a query is about. Its SQL tests them with `is_wanted`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from string import digits
+from typing import TYPE_CHECKING
 
 from matchdb_assets.core.engine import literal, script
-from matchdb_assets.release.views import Session
+from matchdb_assets.release.views import FEW, LISTED, Session
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 # Defines `grouped`.
 GROUPS = script(Path(__file__).with_name("groups.sql"))
@@ -23,21 +27,22 @@ _NARROWING = """
 class Wanted:
     # SQL on `ein`.
     condition: str
-    place: str = "ein"
     # All of them, if they are listed.
     eins: Sequence[str] = ()
 
     @classmethod
-    def listed(cls, eins: Sequence[str]) -> "Wanted":
+    def listed(cls, eins: "Sequence[str] | pa.Array") -> "Wanted":
+        if len(eins) > FEW:
+            return cls(f"ein IN (FROM {LISTED})", eins)
+        eins = [*map(str, eins)]
         each = f"[{', '.join(map(literal, eins))}]::VARCHAR[]"
         # The range is implied, but unlike the list it reaches the far side of a view's outer joins.
         between = _between(min(eins, default=""), max(eins, default=""))
-        return cls(f"{between} AND list_contains({each}, ein)", f"list_position({each}, ein)", eins)
+        return cls(f"{between} AND list_contains({each}, ein)", eins)
 
     def define(self, session: Session) -> None:
         session.con.execute(f"""
             CREATE TEMP MACRO is_wanted(ein) AS {self.condition};
-            CREATE TEMP MACRO place_of(ein) AS {self.place};
             {_NARROWING}
         """)
 

@@ -18,15 +18,22 @@ from matchdb_assets.core import engine, text
 from matchdb_assets.core.engine import Connection, identifier, literal, set_variables
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.ledger.log import FactInput
+from matchdb_assets.manifests import Entry
 from matchdb_assets.manifests.schema import NAMED
 from matchdb_assets.release.reading import NotHereError, Release
-from matchdb_assets.store.partitioning import bucket_of
+from matchdb_assets.store.partitioning import N_BUCKETS, bucket_of
 from matchdb_assets.store.table import Input, Signature
 
-# The database whose views have every EIN. Each other has one bucket's.
-ALL_EINS = "memory"
+# Each database has its own views. Those of the first have every EIN, and those of the next two only
+# the few or the many that a session lists. Each further database has one bucket's.
+ALL_EINS, FEW_EINS, MANY_EINS = "memory", "few", "many"
+# Up to this many EINs are constants, which let the scans skip all other row groups.
+FEW = 200
+# The table that lists more.
+LISTED = "temp.main.listed_eins"
 # A few rows that most views read. They are kept as tables, so that no query plans them again.
 HELD = {("main", "tag_vintage"), ("stored", "source_vintage"), ("stored", "horizon")}
+_BUCKETS = [*map(str, range(N_BUCKETS))]
 
 
 class Views:
@@ -76,8 +83,7 @@ class Views:
     @contextmanager
     def session(self, eins: Collection[str] = ()) -> Iterator["Session"]:
         """A connection of its own. With `eins`, it may be asked only about those."""
-        buckets = set(map(bucket_of, eins))
-        database = f"bucket_{min(buckets)}" if len(buckets) == 1 else ALL_EINS
+        database = _database_for(eins)
         with self._lock:
             con = self._con.cursor()
             if (database,) not in self._made:
@@ -89,6 +95,13 @@ class Views:
             engine.begin_session(con)
             con.execute(f"SET search_path = '{database}.main,{ALL_EINS}.main'")
             set_variables(con, self.release.schema.variables)
+            if database == FEW_EINS:
+                own = {f"eins_{b}": [e for e in eins if bucket_of(e) == b] for b in _BUCKETS}
+                set_variables(con, own)
+            elif database == MANY_EINS:
+                import pyarrow as pa
+
+                con.register(LISTED.rpartition(".")[2], pa.table({"listed": eins}))
             yield Session(self, con, database)
 
     def make(self, con: Connection, database: str, area: str, name: str) -> None:
@@ -132,12 +145,26 @@ class Views:
             item = (FactInput if fact.is_log else Input)(name, (), fact.columns)
         else:
             table = release.schema.tables[name]
-            is_narrowed = area == "stored" and table.is_by_ein and database != ALL_EINS
-            entries = release.entries(
-                name, database.removeprefix("bucket_") if is_narrowed else None
-            )
-            item = Input(name, (), table.stored_columns)
+            item, entries = Input(name, (), table.stored_columns), release.entries(name)
+            if area == "stored" and table.is_by_ein and database != ALL_EINS:
+                return self._narrowed(item, entries, database)
         return item.select([release.path(entry) for entry in entries])
+
+    def _narrowed(self, item: Input, entries: list[Entry], database: str) -> str:
+        """A condition on a view would be applied only after most of the view's work."""
+
+        def rows(*buckets: str) -> str:
+            return item.select([self.release.path(e) for e in entries if e.partition in buckets])
+
+        if database == MANY_EINS:
+            return f"FROM ({rows(*_BUCKETS)}) WHERE ein IN (FROM {LISTED})"
+        if database == FEW_EINS:
+            # Each bucket's files span all EINs, so with one list each would read for all.
+            return " UNION ALL ".join(
+                f"FROM ({rows(b)}) WHERE list_contains(getvariable('eins_{b}')::VARCHAR[], ein)"
+                for b in _BUCKETS
+            )
+        return rows(database.removeprefix("bucket_"))
 
 
 class Session:
@@ -159,6 +186,13 @@ class Session:
         for area, name in dict.fromkeys(NAMED.findall(sql)):
             self._views.make(self.con, self._database, area, name)
         return sql
+
+
+def _database_for(eins: Collection[str]) -> str:
+    if len(eins) > FEW:
+        return MANY_EINS
+    buckets = set(map(bucket_of, eins))
+    return FEW_EINS if len(buckets) > 1 else f"bucket_{min(buckets)}" if buckets else ALL_EINS
 
 
 def _with_keys(rows: str, part: Signature) -> str:

@@ -12,7 +12,7 @@ import pytest
 
 from matchdb_assets import api
 from matchdb_assets.list_matching.filling import USUAL
-from matchdb_assets.query import facts
+from matchdb_assets.release.views import FEW
 from matchdb_assets.serve import limits, releases
 from matchdb_assets.serve.guard import Access
 from matchdb_assets.serve.releases import Batcher
@@ -42,7 +42,7 @@ def test_a_match_equals_the_commands_and_has_candidates(server, data):
     assert server.answer("POST", "/api/match", json=[]) == []
 
 
-@pytest.mark.parametrize("n_unknown", [0, 1, facts.FEW])
+@pytest.mark.parametrize("n_unknown", [0, 1, FEW])
 def test_facts_are_the_same_from_memory_as_from_the_files(data, n_unknown):
     unknown = [f"EIN-{n % 100:02}-9999{n:03}" for n in range(n_unknown)]
     eins = pa.array([*unknown, "EIN-02-0015002", None, "EIN-01-0000104", "EIN-02-0015002"])

@@ -8,8 +8,7 @@ import pytest
 
 from matchdb_assets import api
 from matchdb_assets.list_matching.filling import IN_REASONS, _with_standing
-from matchdb_assets.query.cards import cards
-from matchdb_assets.query.facts import gift_notes
+from matchdb_assets.query.cards import ON_CARDS, cards
 from matchdb_assets.query.lookup import in_words
 from matchdb_assets.tables.profile import PROFILE
 from matchdb_assets.tables.relations import GROUP_RELATION
@@ -129,6 +128,8 @@ def test_the_latest_statement_decides(released):
 def test_a_card_says_why_an_answer_on_gifts_is_odd_and_what_to_ask_for(released):
     with api.open_release(released.root) as opened:
         found = cards(opened, [ein(n) for n in EXPECTED])
+        opened.facts.load(ON_CARDS)
+        assert cards(opened, list(found)) == found
     notes = {n: note for n in EXPECTED if (note := found[ein(n)].gift_note)}
     assert list(notes) == [3, 9, 12, 13, 15, 17, 18, 19]
     assert all("Ask " in note for note in notes.values())
@@ -140,7 +141,7 @@ def test_a_rows_reason_has_the_same_words(released):
     with api.open_release(released.root) as opened:
         facts = opened.facts
         found = facts.of(eins, IN_REASONS)
-        reasons = _with_standing(pa.array(["Fits."] * 5), found, gift_notes(found))
+        reasons = _with_standing(pa.array(["Fits."] * 5), found, facts.gift_notes(found))
         note = cards(opened, [ein(17)])[ein(17)].gift_note
     church, lapsed, league, *plain = reasons.to_pylist()
     assert church == f"Fits. Gifts to it are not deductible. {note}"

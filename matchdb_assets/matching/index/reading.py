@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +26,8 @@ AGAIN = "Get a newer release with `matchdb fetch`, or build one with `matchdb re
 BY_EIN = ("names", "addresses", "entities", "families")
 # Columns that only the building of the index reads.
 UNREAD = ("position", "is_listed")
+# Row groups. A second thread pays only for more.
+MOST_ON_ONE_THREAD = 50
 
 
 class MatchIndex:
@@ -62,7 +65,9 @@ class MatchIndex:
     def load(self) -> None:
         """A file takes twice its room while it is read, so the largest ones go first."""
         with ThreadPoolExecutor(2) as pool:
-            list(pool.map(_Sorted.load, self._sorted.values()))
+            loading = pool.map(_Sorted.load, self._sorted.values())
+            self.lexicon.load()
+            list(loading)
 
     def of_eins(self, name: str, eins: Ints) -> pa.RecordBatch:
         """The rows of `eins`, by EIN and then in their file's order."""
@@ -122,10 +127,12 @@ class _Sorted:
                 np.flatnonzero(np.searchsorted(own, last, "right") > np.searchsorted(own, first))
                 for own, (first, last) in zip(self._by_file(wanted), self._bounds, strict=True)
             ]
-            self._groups_left -= 2 * sum(map(len, groups))
+            self._groups_left -= (n_groups := sum(map(len, groups)))
             if self._groups_left < 0:
                 return self.load()
-            return [self._read(*each, wanted) for each in zip(self._files, groups, strict=True)]
+            with ThreadPoolExecutor(2) as pool:
+                each = pool.map if len(groups) > 1 and n_groups > MOST_ON_ONE_THREAD else map
+                return list(each(self._read, self._files, groups, repeat(wanted)))
 
     def _by_file(self, wanted: Ints) -> list[Ints]:
         """Several files are the buckets of the EIN, in order, and each spans all EINs."""

@@ -78,7 +78,11 @@ def queries(
     session: Session, wanted: Wanted, as_of: str | date | None, sections: Iterable[str]
 ) -> Iterator[tuple[str, str]]:
     """Each section's name, and a query for its rows."""
-    set_variables(session.con, {"as_of": parse_month(as_of) if as_of else None})
+    month = parse_month(as_of) if as_of else None
+    set_variables(session.con, {"as_of": month, "eins": list(wanted.eins)})
+    # Rows come in the order in which their EINs were listed.
+    place = "list_position(getvariable('eins'), ein)" if wanted.eins else "ein"
+    session.con.execute(f"CREATE TEMP MACRO place_of(ein) AS {place}")
     wanted.define(session)
     here = sections_of(session.release)
     further = ["returns"] * ("returns" not in here) + ["grants"] * ("funders" not in here)
