@@ -21,18 +21,19 @@ import pyarrow as pa
 
 from matchdb_assets import api
 from matchdb_assets.core.engine import read_parquet, records
-from matchdb_assets.grants.reference import GRANT_REFERENCE
+from matchdb_assets.grants.reference import GRANT_INDEX
 from matchdb_assets.grants.tables import GRANT_PAID
+from matchdb_assets.matching.places import STATES, ZIP_BITS
 from matchdb_assets.pins.index import read_index
 from matchdb_assets.sample.returns import TRUE_GRANTS
+from matchdb_assets.store.objects import Objects
 from matchdb_assets.workspace import Workspace
 from matchdb_assets_tests.builders import build_tables, stored_views
 
-HELD = """
+HELD = f"""
     CREATE TEMP TABLE held AS
-    SELECT state_raw AS recipient_state
-    FROM (SELECT ein, unnest(addresses, recursive := true) FROM grant_reference)
-    WHERE is_current GROUP BY ALL HAVING count(DISTINCT ein) > 1000
+    SELECT {list(STATES[1:])}[place >> {ZIP_BITS}] AS recipient_state FROM index_addresses
+    WHERE class_rank = 1 GROUP BY ALL HAVING count(DISTINCT ein) > 1000
 """
 PRECISION = """
     SELECT
@@ -42,17 +43,18 @@ PRECISION = """
         count(hidden.recipient_ein) AS given_an_ein,
         count_if(hidden.recipient_ein = stated.stated_ein) AS same_as_stated,
         round(same_as_stated / given_an_ein, 4) AS precision,
-        count_if(stated.stated_ein IN (SELECT ein FROM grant_reference)) AS in_the_reference,
+        count_if(ein_number(stated.stated_ein) IN (SELECT ein FROM index_names))
+            AS in_the_reference,
         round(same_as_stated / in_the_reference, 4) AS recall
     FROM grant_paid AS stated JOIN hidden USING (funder_ein, tax_year, line)
     WHERE stated.stated_ein IS NOT NULL GROUP BY ROLLUP (was_fitted) ORDER BY was_fitted
 """
 DIFFERING = """
     SELECT stated.recipient_name, stated.recipient_city, stated.stated_ein, hidden.recipient_ein,
-        min(a.names[1].name_raw) AS stated_is, min(b.names[1].name_raw) AS ours_is
+        min(a.name_raw) AS stated_is, min(b.name_raw) AS ours_is
     FROM grant_paid AS stated JOIN hidden USING (funder_ein, tax_year, line)
-    LEFT JOIN grant_reference AS a ON a.ein = stated.stated_ein
-    JOIN grant_reference AS b ON b.ein = hidden.recipient_ein
+    LEFT JOIN index_names AS a ON a.ein = ein_number(stated.stated_ein) AND a.position = 1
+    JOIN index_names AS b ON b.ein = ein_number(hidden.recipient_ein) AND b.position = 1
     WHERE hidden.recipient_ein <> stated.stated_ein GROUP BY ALL
 """
 SHARES = """
@@ -120,12 +122,16 @@ def labelled(benchmarks: Sequence[str]) -> pa.Table:
 
 
 def accuracy(workspace: Workspace, fitted: pa.Table) -> None:
-    build_tables(workspace, GRANT_PAID)
+    built = build_tables(workspace, GRANT_PAID)
+    indexes = [built[GRANT_INDEX.name, year].record for year in GRANT_INDEX.partitions(workspace)]
     with tempfile.TemporaryDirectory() as folder:
         build_tables(copy := without_eins(workspace, Path(folder)), GRANT_PAID)
         with stored_views(copy, GRANT_PAID) as con:
             hidden = con.sql("FROM grant_paid WHERE form = '990'").to_arrow_table()
-    with stored_views(workspace, GRANT_PAID, GRANT_REFERENCE) as con:
+    with stored_views(workspace, GRANT_PAID) as con:
+        for name in ("names", "addresses"):
+            files = read_parquet(Objects(workspace).path(each.files[name]) for each in indexes)
+            con.execute(f"CREATE TEMP VIEW index_{name} AS FROM {files}")
         con.register("hidden", hidden)
         con.register("fitted", fitted)
         con.execute(HELD)

@@ -15,14 +15,13 @@ from matchdb_assets.ledger.tables import facts
 from matchdb_assets.pins.index import applied_pins, enabled_sources
 from matchdb_assets.references.spec import DEFAULT_EDITION
 from matchdb_assets.sources import source_named
-from matchdb_assets.sources.facts import EIN, LATEST_RETURN, OBS, REGISTRATION
+from matchdb_assets.sources.facts import LATEST_RETURN, OBS, REGISTRATION
 from matchdb_assets.sources.grant_facts import GRANT
 from matchdb_assets.sources.tags import BMF
 from matchdb_assets.store.partitioning import Partitioning
-from matchdb_assets.store.table import Column, Table, no_rows
+from matchdb_assets.store.table import Table, no_rows
 from matchdb_assets.store.task import Task
 from matchdb_assets.tables.families.clusters import FAMILY
-from matchdb_assets.tables.vintages import HORIZON
 from matchdb_assets.workspace import Workspace
 
 HERE = Path(__file__).parent
@@ -71,53 +70,12 @@ class _UpToTheYear(FactInput):
         return [key for key, month in zip(keys, months, strict=True) if month <= first]
 
 
-GRANT_REFERENCE = Table(
-    name="grant_reference",
-    group="grants",
-    grain="One row per EIN listed by the year's first pinned month of the BMF, as it then stood.",
-    key=("ein",),
-    columns=(
-        EIN,
-        Column("layer", "VARCHAR", "bmf_active if that month lists it, else bmf_inactive."),
-        *(
-            column
-            for column in REGISTRATION.value
-            if column.name in ("subsection", "foundation_code", "affiliation_code", "ntee_code_raw")
-        ),
-        Column("dollars", "BIGINT", "Its revenue, or a tenth of its assets if that is more."),
-        Column(
-            "names",
-            "STRUCT(name_raw VARCHAR, role VARCHAR, is_current BOOLEAN)[]",
-            "Its names up to then.",
-        ),
-        Column(
-            "addresses",
-            "STRUCT(street_raw VARCHAR, city_raw VARCHAR, state_raw VARCHAR, zip_raw VARCHAR, "
-            "is_current BOOLEAN)[]",
-            "Its addresses up to then.",
-        ),
-    ),
-    partitioning=BY_BMF_YEAR,
-    inputs=(
-        _UpToTheYear(**vars(facts(OBS, where=lambda source: source.tag == BMF))),
-        _UpToTheYear(**vars(facts(REGISTRATION))),
-        _UpToTheYear(**vars(facts(LATEST_RETURN))),
-        HORIZON,
-    ),
-    query=HERE / "reference.sql",
-    settings=_month,
-    local=("ein",),
-    is_published=False,
-    is_enabled=has_grants,
-)
-
-
 def _write_index(task: Task) -> None:
     from matchdb_assets.matching.index.building import write_own, write_shared
 
     task.bind()
     con = task.con
-    con.execute(script(HERE / "index_inputs.sql"))
+    con.execute(script(HERE / "reference.sql"))
     # A family is named beside a match, and does not decide it.
     con.execute(f"CREATE TEMP VIEW match_cluster AS {no_rows(FAMILY.stored_columns)}")
     files = write_shared(con, task.folder) | write_own(con, task.folder, DEFAULT_EDITION)
@@ -129,11 +87,16 @@ def _write_index(task: Task) -> None:
 GRANT_INDEX = Table(
     name="grant_index",
     group="grants",
-    grain="The files that the matcher searches for recipients.",
+    grain="The files that the matcher searches for recipients: the BMF of a year's first month.",
     key=(),
     columns=(),
     partitioning=BY_BMF_YEAR,
-    inputs=(GRANT_REFERENCE,),
+    inputs=(
+        _UpToTheYear(**vars(facts(OBS, where=lambda source: source.tag == BMF))),
+        _UpToTheYear(**vars(facts(REGISTRATION))),
+        _UpToTheYear(**vars(facts(LATEST_RETURN))),
+    ),
+    settings=_month,
     write=_write_index,
     signatures=("name", "address"),
     is_published=False,

@@ -1,4 +1,11 @@
--- One row per EIN. A later month closes spells and opens others, which leaves these rows alone.
+-- What a match index is built from: the BMF as it stood in the reference's month. A later month
+-- closes spells and opens others, which leaves these rows alone.
+CREATE TEMP TABLE seed AS
+SELECT source, max(stated_last) AS seed_month
+FROM registration
+WHERE kind <> 'snapshot' AND closed_in IS NULL
+GROUP BY source;
+
 CREATE TEMP MACRO by_then(fact) AS TABLE
 SELECT
     *,
@@ -8,48 +15,48 @@ SELECT
         WHEN stated_last IS DISTINCT FROM seed_month THEN coalesce(stated_last, '')
     END) AS until
 FROM query_table(fact)
-LEFT JOIN horizon USING (source)
+LEFT JOIN seed USING (source)
 WHERE if(kind = 'snapshot', first_vintage <= getvariable('month'), closed_in IS NULL);
 
-WITH listed AS (
+CREATE TEMP TABLE listed AS
+SELECT *, if(until = getvariable('month'), 'bmf_active', 'bmf_inactive') AS layer
+FROM (
     SELECT ein, unnest(max(struct_pack(
-        until, subsection, foundation_code, affiliation_code, ntee_code_raw
+        until, subsection, foundation_code, affiliation_code, ntee_code := ntee_code_raw
     )))
     FROM by_then('registration')
     GROUP BY ein
-),
-
-sized AS (
-    SELECT ein, unnest(max(struct_pack(
-        sized_until := until, dollars := greatest(coalesce(revenue, income), assets // 10)
-    )))
-    FROM by_then('latest_return')
-    GROUP BY ein
-),
+);
 
 -- An organization that has left the BMF keeps its last values.
-written AS MATERIALIZED (
-    SELECT
-        ein, role, name_raw, street_raw, city_raw, state_raw, zip_raw,
-        max(obs.until) >= any_value(listed.until) AS is_current
-    FROM by_then('obs') AS obs
-    JOIN listed USING (ein)
-    WHERE role <> 'in_care_of'
-    GROUP BY ALL
-),
+CREATE TEMP TABLE written AS
+SELECT
+    ein, listed.layer, role, name_raw, street_raw, city_raw, state_raw, zip_raw,
+    obs.until >= listed.until AS is_current
+FROM by_then('obs') AS obs
+JOIN listed USING (ein)
+WHERE role <> 'in_care_of';
 
-gathered AS (
-    SELECT
-        ein,
-        list_sort(list(struct_pack(name_raw, role, is_current)) FILTER (name_raw <> '')) AS names,
-        list_sort(list(
-            struct_pack(street_raw, city_raw, state_raw, zip_raw, is_current)
-        ) FILTER (concat(street_raw, city_raw, state_raw, zip_raw) <> '')) AS addresses
-    FROM written
-    GROUP BY ein
-)
-
-SELECT *, if(until = getvariable('month'), 'bmf_active', 'bmf_inactive') AS layer
+CREATE TEMP VIEW match_entity AS
+SELECT *, NULL::INTEGER AS n_filers
 FROM listed
-JOIN gathered USING (ein)
-LEFT JOIN sized USING (ein)
+SEMI JOIN written USING (ein)
+LEFT JOIN (
+    SELECT ein, max(struct_pack(
+        until, dollars := greatest(coalesce(revenue, income), assets // 10)
+    )).dollars AS dollars
+    FROM by_then('latest_return')
+    GROUP BY ein
+) USING (ein);
+
+CREATE TEMP VIEW match_name AS
+SELECT
+    *, 'bmf' AS source, if(is_current, role, 'former') AS variant_class,
+    NULL::INTEGER AS n_corroborators
+FROM written
+WHERE name_raw <> '';
+
+CREATE TEMP VIEW match_address AS
+SELECT *, 'bmf' AS source, '' AS unit_raw, if(is_current, 'mailing', 'historical') AS address_class
+FROM written
+WHERE concat(street_raw, city_raw, state_raw, zip_raw) <> '';

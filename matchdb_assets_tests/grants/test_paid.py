@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import duckdb
+import pyarrow.parquet as pq
 import pytest
 from click.testing import CliRunner
 
@@ -13,13 +14,14 @@ from matchdb_assets import api
 from matchdb_assets.cli import grants as grants_command
 from matchdb_assets.cli import lookup as lookup_command
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.grants.reference import GRANT_REFERENCE
+from matchdb_assets.grants.reference import GRANT_INDEX
 from matchdb_assets.grants.tables import GRANT_PAID
 from matchdb_assets.lists import read_list
 from matchdb_assets.matching.decider import Decider
 from matchdb_assets.release.migration import schema_of
 from matchdb_assets.release.reading import Release
 from matchdb_assets.store.builder import Builder
+from matchdb_assets.store.objects import Objects
 from matchdb_assets.workspace import Workspace
 from matchdb_assets_tests.builders import build_tables, computed, pin_bmf, release_directly, rows_of
 from matchdb_assets_tests.grants.returns import grant, pin_zip, tax_return
@@ -324,8 +326,9 @@ def test_a_corrected_first_month_reaches_the_reference(released, copy_of):
     workspace = copy_of(released)
     pin_bmf(workspace, "2026-03", [*BMF, FOOD_BANK])
     pin_bmf(workspace, "2026-04", [*BMF, {"EIN": "010000008", "NAME": "SMYRNA BAND"}])
-    eins = {row["ein"] for row in rows_of(workspace, GRANT_REFERENCE)}
-    assert eins & {"EIN-01-0000007", "EIN-01-0000008"} == {"EIN-01-0000007"}
+    files = build_tables(workspace, GRANT_INDEX)["grant_index", "2026"].record.files
+    eins = pq.read_table(Objects(workspace).path(files["entities"]))["ein"].to_pylist()
+    assert set(eins) & {10000007, 10000008} == {10000007}
 
 
 def test_the_command_lists_grants_by_year_or_writes_a_sheet(released, tmp_path):
