@@ -6,6 +6,7 @@ layer and audience, and an edition is a choice of those files.
 
 import json
 from dataclasses import asdict, replace
+from itertools import pairwise
 
 from matchdb_assets import normalizer
 from matchdb_assets.core.engine import scalar
@@ -13,13 +14,15 @@ from matchdb_assets.references import compiling
 from matchdb_assets.references.spec import EDITIONS, WIDEST_EDITION
 from matchdb_assets.store.checks import offending_rows
 from matchdb_assets.store.objects import Files, InputPath, origin_of
+from matchdb_assets.store.ranges import KeyRange
 from matchdb_assets.store.records import digest
-from matchdb_assets.store.table import Finding, differing_rows
+from matchdb_assets.store.table import Finding, Input, differing_rows
 from matchdb_assets.store.task import Task, column_list
 
 N_ROWS_RENORMALIZED = 2000
 # Of the largest input. An upload compiles every row of each edition before it moves the pointer.
 N_ROWS_RECOMPILED = 200_000
+N_MARKS_PER_RANGE = 100
 _PLACING = ("position", "audience")
 
 
@@ -71,9 +74,7 @@ def tranches_give_the_bundle(task: Task) -> Finding:
         item: {path: blob for path, blob in files.items() if path in listed or item is reference}
         for item, files in task.inputs.items()
     }
-    ranges = task.ranges("ein", rows_per_range=N_ROWS_RECOMPILED)
-    # Each release draws another range.
-    task.keys = ranges[int(digest(task.files_of("tranches")), 16) % len(ranges)]
+    task.keys = _drawn_range(task, reference)
     task.bind()
     fields = column_list([c.name for c in reference.columns if c.name not in _PLACING])
     place = "row_number() OVER (PARTITION BY ein ORDER BY position) AS place"
@@ -89,6 +90,25 @@ def tranches_give_the_bundle(task: Task) -> Finding:
     )
     n_compared = scalar(task.con, "SELECT count(*) FROM bundled")
     return replace(finding, figures={**finding.figures, "rows_compared": n_compared})
+
+
+def _drawn_range(task: Task, reference: Input) -> KeyRange:
+    """Each release draws another. The ends of row groups would give some that are nearly empty."""
+    n_ranges = -(-max(map(_n_rows, task.inputs.values())) // N_ROWS_RECOMPILED)
+    if n_ranges < 2:
+        return KeyRange("ein")
+    files = task.inputs[reference]
+    every = max(_n_rows(files) // (N_MARKS_PER_RANGE * n_ranges), 1)
+    rows = reference.select(list(task.objects.paths(files).values()))
+    marks = f"SELECT list(DISTINCT ein) FROM ({rows}) WHERE hash(ein) % {every} = 0"
+    eins = sorted(scalar(task.con, marks) or [])
+    starts = dict.fromkeys(eins[len(eins) * n // n_ranges] for n in range(1, n_ranges) if eins)
+    ranges = list(pairwise([None, *starts, None]))
+    return KeyRange("ein", *ranges[int(digest(task.files_of("tranches")), 16) % len(ranges)])
+
+
+def _n_rows(files: Files) -> int:
+    return sum(blob.rows for blob in files.values())
 
 
 def keys_are_reproduced(task: Task) -> Finding:

@@ -1,9 +1,9 @@
 """Running checks, and the maintainer's acceptance of a failed one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, partial
 
 from matchdb_assets.core.engine import Connection, final_select, identifier, records, scalar, script
 from matchdb_assets.core.formats import read_stamped, write_stamped
@@ -13,6 +13,7 @@ from matchdb_assets.workspace import Workspace
 
 ACCEPTED_FORMAT = "matchdb-accepted/1"
 N_ROWS_SHOWN = 10
+NO_OFFENDER = Finding(passed=True, figures={"offending_rows": 0})
 
 
 @cache
@@ -22,27 +23,31 @@ def checks_of(table: Table) -> tuple[Check, ...]:
 
 def _key_check(table: Table) -> Iterator[Check]:
     if table.key and table.query:
-        name, key = identifier(table.name), column_list(table.key)
-        blank = " OR ".join(f"{identifier(part)} IS NULL" for part in table.key)
         yield Check(
             "key",
             f"Each row has its own ({', '.join(table.key)}), with no part missing.",
-            # Counting hashes is far cheaper than counting keys, and leaves few to count.
-            f"""SELECT {key}, count(*) AS n_rows FROM {name}
-                SEMI JOIN (
-                    SELECT hash({key}) AS suspect FROM {name}
-                    GROUP BY suspect HAVING count(*) > 1 OR bool_or({blank})
-                ) ON hash({key}) = suspect
-                GROUP BY ALL HAVING count(*) > 1 OR {blank}""",
+            partial(_is_key, table.key),
             is_local=set(table.local) <= set(table.key),
         )
+
+
+def _is_key(columns: Sequence[str], task: Task) -> Finding:
+    task.bind()
+    name, key = identifier(task.table.name), column_list(columns)
+    blank = " OR ".join(f"{identifier(part)} IS NULL" for part in columns)
+    # Counting hashes is far cheaper than counting keys, and nearly always settles it.
+    is_sound = f"SELECT count(*) = count(DISTINCT if({blank}, NULL, hash({key}))) FROM {name}"
+    if scalar(task.con, is_sound):
+        return NO_OFFENDER
+    counted = f"SELECT {key}, count(*) AS n_rows FROM {name} GROUP BY ALL"
+    return offending_rows(task.con, f"{counted} HAVING count(*) > 1 OR {blank}")
 
 
 def offending_rows(con: Connection, query: str) -> Finding:
     """Pass if `query` selects nothing; else count its rows and show the first few."""
     n_offending = scalar(con, f"CREATE OR REPLACE TEMP TABLE offending AS {query}")
     if not n_offending:
-        return Finding(passed=True, figures={"offending_rows": 0})
+        return NO_OFFENDER
     shown = f"SELECT COLUMNS(*)::VARCHAR FROM (FROM offending ORDER BY ALL LIMIT {N_ROWS_SHOWN})"
     figures = {"offending_rows": n_offending}
     return Finding(False, f"Offending rows: {n_offending:,}.", figures, records(con, shown))

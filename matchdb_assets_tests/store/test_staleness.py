@@ -185,3 +185,9 @@ def test_after_an_update_a_local_check_judges_only_the_changed_rows(workspace, p
     assert blockers([*rows, (16, "a", -1)]) == (["positive"], 1)
     # The row that failed is not among those that change next, and is judged all the same.
     assert blockers([*rows, (16, "a", -1), (20, "a", 1)]) == (["positive"], 5)
+
+
+def test_a_key_with_a_part_missing_fails(workspace, pipeline):
+    _, totals, _ = pipeline(rows=[(1, "a", 5), (1, None, 2)], split_by=())
+    [blocker] = build_tables(workspace, totals)["totals", "1"].blockers
+    assert blocker.rows == [{"ein": "EIN-10-0000001", "kind": None, "n_rows": "1"}]
