@@ -169,7 +169,7 @@ class _Thinned(NamedTuple):
 def cells_outside(columns: Iterable[int], below_row: int) -> re.Pattern[bytes]:
     """The XML of simple values in other columns. Only one that another follows is matched, so a
     row still holds something, and no cell loses the neighbour that says where it is."""
-    first, *rest = str(below_row)
+    first, *rest = list(str(below_row))
     kept, above = "|".join(map(letters, columns)), f'[1-{first}]?[0-9]{{0,{len(rest)}}}"'
     ref = f"(?!(?:{kept})[0-9])[A-Z]++(?!{above})[0-9]++"
     value = "[^<>/]*+><v>[^<]++</v></c>"
