@@ -44,7 +44,7 @@ class Bench:
     def __init__(self, folder: Path) -> None:
         self.folder, self.data, self.reader = folder, folder / "workspace", folder / "reader"
         self.values: dict[str, object] = {"REMOTE": folder / "remote", "QUERY": QUERY}
-        self.values |= {"OUT": folder / "out.csv", "FOLDER": folder / "out"}
+        self.values |= {"OUT": folder / "out.csv", "FOLDER": folder / "out", "NAMES": "FROM name"}
 
     def once(self, line: str, function: str, note: str = "", data: Path | None = None) -> None:
         """A slow step, or one that changes the workspace: its function is timed inside it."""
@@ -81,13 +81,13 @@ def _row(line: str, run: Run | None, function: str, called: float) -> None:
 
 
 def prepare(bench: Bench) -> None:
-    """An organization to ask about, and two misspelled lists."""
+    """An organization to ask about, and three misspelled lists."""
     [row] = api.sql(BUSIEST, data=bench.data).to_pylist()
     scale = json.loads((bench.data / "upstream/_truth/state.json").read_bytes())["scale"]
     index = Release(Workspace(bench.data)).files("match_index", DEFAULT_EDITION)
     rows = respelled(index, round(scale * QUERIES_AT_SCALE_1)).drop("true_ein")
     short = rows.slice(0, round(len(rows) * SHORT_LIST_SHARE))
-    for name, each in {"LIST": rows, "SHORT": short}.items():
+    for name, each in {"LIST": rows, "SHORT": short, "TEN": rows.slice(0, 10)}.items():
         bench.values[name] = path = bench.folder / f"{name.lower()}.csv"
         write_list(each, path)
     bench.values |= {"EIN": row["ein"], "NAME": row["name"], "EDITION": DEFAULT_EDITION}
@@ -127,16 +127,23 @@ def read(bench: Bench) -> None:
     both("status", "status")
     both("log", "log")
     both("lookup EIN", "lookup", ein)
+    both("lookup EIN --as-of 2025", "lookup", ein, as_of="2025")
     both("search NAME", "search", name)
+    both("search NAME --status exempt", "search", name, status="exempt")
+    both("search society", "search", "society")
     both("cluster EIN", "cluster", ein)
     if Release(Workspace(bench.data)).entries("grant_paid"):
         both("grants EIN", "grants", ein)
     both("sql QUERY", "sql", QUERY)
     both("sql QUERY -o OUT", "sql_to_file", QUERY, values["OUT"])
+    both("sql NAMES -o OUT", "sql_to_file", values["NAMES"], values["OUT"])
     both("match NAME", "match", [{"name": name}])
+    both("match TEN -o OUT", "match", values["TEN"])
     bench.function("open_release")
     bench.function("open_matcher")
     once("match LIST -o OUT", "match_list")
+    values["PAGE"] = bench.folder / "review.html"
+    once("match SHORT -o OUT --report PAGE", "match_list")
     values["STORE"] = bench.folder / "store.duckdb"
     once("dedupe SHORT -o OUT --store STORE", "dedupe")
     both("dedupe SHORT --show-plan", "dedupe_script", values["SHORT"])

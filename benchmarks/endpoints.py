@@ -53,6 +53,9 @@ def _requests(questions: Questions) -> dict[str, Callable[[], Request]]:
         "`POST /api/match`, one": questions.one,
         "`POST /api/match`, ten": questions.ten,
         "`GET /api/search`": questions.search,
+        "`GET /api/search`, in a state": lambda: get(
+            "/api/search", q=questions.record()["name"], state="OH"
+        ),
         "`GET /api/organizations/EIN`": questions.organization,
         "`GET /api/organizations/EIN?sections=card`": lambda: get(
             f"/api/organizations/{ein()}", sections="card"
@@ -95,6 +98,8 @@ def _life_of_a_list(port: int, listed: Path) -> dict[str, float]:
     step("GET", "/ID/review")
     step("POST", "/ID/verdicts", step("GET", "/ID/verdicts"))
     step("GET", "/ID/progress")
+    step("GET", "/ID/elsewhere")
+    step("GET", "/ID/copies")
     file = json.loads(step("POST", "/ID/output"))["file"]
     step("GET", "/ID/output/FILE")
     step("DELETE", "/ID")

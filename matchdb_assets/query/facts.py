@@ -69,9 +69,10 @@ class Facts:
         """Hold these facts of every EIN in memory too. A query takes longer than a match."""
         with self._loading:
             names, held = sorted({*names, *self._held_names()} - {*OF_GROUP}), {}
+            groups = self._groups(Wanted("true"))
             for digit, wanted in enumerate(BY_FIRST_DIGIT):
                 if len(rows := self._queried(wanted, names).sort_by("ein")):
-                    held[digit] = _Held.of(_beside(rows, self._groups(wanted)))
+                    held[digit] = _Held.of(_beside(rows, groups))
             pa.default_memory_pool().release_unused()
             self._held = held
 

@@ -80,6 +80,11 @@ class Views:
     def close(self) -> None:
         self._resources.close()
 
+    def cursor(self) -> Connection:
+        """For a quick query that reads no view, and so needs none of a session's settings."""
+        with self._lock:
+            return self._con.cursor()
+
     @contextmanager
     def session(self, eins: Collection[str] = ()) -> Iterator["Session"]:
         """A connection of its own. With `eins`, it may be asked only about those."""

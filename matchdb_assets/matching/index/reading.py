@@ -127,7 +127,7 @@ class _Sorted:
                 np.flatnonzero(np.searchsorted(own, last, "right") > np.searchsorted(own, first))
                 for own, (first, last) in zip(self._by_file(wanted), self._bounds, strict=True)
             ]
-            self._groups_left -= (n_groups := sum(map(len, groups)))
+            self._groups_left -= 2 * (n_groups := sum(map(len, groups)))
             if self._groups_left < 0:
                 return self.load()
             with ThreadPoolExecutor(2) as pool:

@@ -1,11 +1,12 @@
 """The EINs that a search may mean, the likeliest first, as far as their postings tell."""
 
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from matchdb_assets.core.arrays import Ints, distinct, spread
+from matchdb_assets.core.arrays import Ints, distinct
 from matchdb_assets.matching.index.reading import MatchIndex
 from matchdb_assets.matching.index.terms import (
     BELOW_TERM,
@@ -23,23 +24,40 @@ from matchdb_assets.query.search.terms import SLIGHT_WORDS, Term
 BUDGET = 20_000
 # The credit of a term that a name may have by a word with no postings.
 BENEFIT_OF_DOUBT = 0.6
+SIEVE = 2**20 - 1
 
 
-class _Postings:
+class _Postings(NamedTuple):
     """Those of some terms of the index. An EIN has one for each of its places."""
 
-    def __init__(self, read: tuple[Ints, Ints], terms: Ints) -> None:
-        starts, ends = np.searchsorted(read[0], [terms << BELOW_TERM, terms + 1 << BELOW_TERM])
-        self.term, rows = spread(starts, ends - starts)
-        self.ein, self._key = read[1][rows], read[0][rows]
+    term: Ints
+    key: Ints
+    ein: Ints
+
+    @classmethod
+    def of(cls, terms: Ints, keys: Ints, eins: Ints) -> "_Postings":
+        starts, ends = np.searchsorted(keys, [terms << BELOW_TERM, terms + 1 << BELOW_TERM])
+        runs = [slice(0), *map(slice, starts, ends)]
+        term = np.arange(len(terms), dtype=np.int16).repeat(ends - starts)
+        return cls(term, *(np.concatenate([each[run] for run in runs]) for each in (keys, eins)))
 
     @property
     def place(self) -> Ints:
-        return self._key >> PROMINENCE_BITS & LAST_PLACE
+        return self.key >> PROMINENCE_BITS & LAST_PLACE
 
     @property
     def prominence(self) -> Ints:
-        return self._key & (1 << PROMINENCE_BITS) - 1
+        return self.key & (1 << PROMINENCE_BITS) - 1
+
+    def among(self, eins: Ints) -> "_Postings":
+        """Those of some sorted EINs, each with its EIN's position there in place of the EIN."""
+        # A common word has a million postings, and this sieve is far quicker than seeking each.
+        sieve = np.zeros(SIEVE + 1, bool)
+        sieve[eins & SIEVE] = True
+        rows = np.flatnonzero(sieve.take(self.ein & SIEVE))
+        position = np.searchsorted(eins, self.ein[rows])
+        is_kept = eins.take(position, mode="clip") == self.ein[rows]
+        return _Postings(self.term[rows[is_kept]], self.key[rows[is_kept]], position[is_kept])
 
 
 def candidates(index: MatchIndex, terms: Sequence[Term], states: Collection[str]) -> Ints:
@@ -52,27 +70,28 @@ def candidates(index: MatchIndex, terms: Sequence[Term], states: Collection[str]
         return _scanned(index, longest)
     wanted = [*(np.array([*each], np.int64) for each in keys), _whole_name(terms)]
     read = index.postings(np.concatenate(wanted))
-    *postings, named = (_Postings(read, each) for each in wanted)
+    *postings, named = (_Postings.of(each, *read) for each in wanted)
     eins = distinct(np.concatenate([named.ein, *_drawn(terms, postings, states)]))
-
-    def best(of: _Postings, values: np.ndarray) -> np.ndarray:
-        """For each candidate, the greatest value among its postings."""
-        place, found = np.searchsorted(eins, of.ein), np.zeros(len(eins))
-        is_candidate = eins.take(place, mode="clip") == of.ein
-        np.maximum.at(found, place[is_candidate], values[is_candidate])
-        return found
 
     if not len(eins):
         return eins
+    rarest = np.argmin([len(each.ein) or np.inf for each in postings])
+    *postings, named = (each.among(eins) for each in (*postings, named))
+
+    def best(of: _Postings, values: np.ndarray) -> np.ndarray:
+        """For each candidate, the greatest value among its postings."""
+        found = np.zeros(len(eins))
+        np.maximum.at(found, of.ein, values.astype(float))
+        return found
+
     # The parts of the score that postings show, by the same weights.
     prominence = np.max([best(each, each.prominence) for each in postings], axis=0)
     points = 2 * WEIGHTS["prior"] * prominence
     points += best(named, np.where(named.term, 1, 2) * WEIGHTS["opening"])
-    rarest = min((each for each in postings if len(each.ein)), key=lambda each: len(each.ein))
     for term, credits, own in zip(terms, keys, postings, strict=True):
         credit = best(own, np.array([*credits.values(), 0])[own.term])
         credit = np.maximum(credit, BENEFIT_OF_DOUBT * term.may_be_slight)
-        for each in {rarest, *postings[:1]} if term.places else ():
+        for each in (postings[rarest], postings[0]) if term.places else ():
             credit = np.maximum(credit, best(each, term.credit_at(each.place)))
         points -= WEIGHTS["missing"] * term.weight * credit
     return eins[np.argsort(-points, stable=True)]

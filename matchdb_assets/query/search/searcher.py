@@ -64,18 +64,16 @@ class Searcher:
         terms = read_terms(text, self._index)
         if not len(eins := candidates(self._index, terms, ())[:FIRST_RANKED]):
             return []
-        with self._views.session() as session:
-            names = ranking.features(session.con, self._index, terms, eins)
-            return session.con.sql(
-                f"SELECT DISTINCT * EXCLUDE (slot, name_raw) FROM ({names})"
-            ).fetchall()
+        with self._views.cursor() as con:
+            names = ranking.features(con, self._index, terms, eins)
+            return con.sql(f"SELECT DISTINCT * EXCLUDE (slot, name_raw) FROM ({names})").fetchall()
 
     def _ranked(self, terms: list[Term], eins: Ints) -> Iterator[Ranked]:
         """The rounds are the same for every page, so that pages follow one another."""
         start, stop, found = 0, FIRST_RANKED, []
         while start < len(eins):
-            with self._views.session() as session, explained():
-                found += ranking.ranked(session.con, self._index, terms, eins[start:stop])
+            with self._views.cursor() as con, explained():
+                found += ranking.ranked(con, self._index, terms, eins[start:stop])
             start, stop = stop, 4 * stop
             if len(found) >= FEWEST_SORTED or start >= len(eins):
                 yield from sorted(found, key=lambda each: (-each.score, each.ein))
