@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from matchdb_assets import normalizer
+from matchdb_assets.core.arrays import Ints, run_starts
 from matchdb_assets.core.engine import (
     PARQUET,
     Connection,
@@ -36,8 +37,11 @@ from matchdb_assets.references.spec import DEFAULT_EDITION, EDITION_BITS, EDITIO
 from matchdb_assets.tables.vocabulary import LAYERS
 
 BATCH_NAMES = 50_000
+# An EIN's place among so many fits in one number with its term.
+BATCH_EINS = 2**19
 # At how many of an EIN's places a term is posted; others are at one. 0 sorts by size instead.
 REACH = {Mark.WORD: 3, Mark.HOSPITAL: 3, Mark.LARGE_WORD: 0, Mark.LARGE_NAME: 0}
+_N_REACHES, _EDITION_BITS = 4, len(EDITIONS)
 
 
 def rows_of(con: Connection, name: str) -> str:
@@ -117,33 +121,54 @@ def _words(con: Connection) -> None:
 
 
 def _name_terms(con: Connection) -> None:
-    con.execute("""
-        CREATE OR REPLACE TEMP TABLE match_name_term
-        (ein INTEGER, term BIGINT, reach TINYINT, editions UTINYINT)
-    """)
-    names = con.sql("""
+    """Make the view match_name_term: a row for each EIN, term and reach."""
+    eins = con.sql("SELECT DISTINCT ein FROM index_names ORDER BY ein").fetchnumpy()["ein"]
+    shares = np.split(eins, range(BATCH_EINS, len(eins), BATCH_EINS))
+    con.register("match_name_term", pa.concat_tables(_terms_of(con, share) for share in shares))
+
+
+def _terms_of(con: Connection, eins: Ints) -> pa.Table:
+    # Names of like length fill a batch's grid of words, which is as wide as the longest.
+    names = con.sql(f"""
         SELECT ein, line, words, editions, prominence, body
         FROM index_names JOIN index_entities USING (ein)
+        WHERE ein BETWEEN {eins.min(initial=10**9)} AND {eins.max(initial=0)}
+        ORDER BY strlen(words) - strlen(replace(words, ' ', ''))
     """).to_arrow_table()
-    for batch in names.combine_chunks().to_batches(BATCH_NAMES):
-        hospitals = np.flatnonzero(batch["body"].to_numpy() == Body.HOSPITAL)
-        found = [
-            *terms.posted(
-                batch["words"],
-                batch["prominence"].to_numpy(),
-                batch["line"].to_numpy() == Line.BOTH,
-            ),
-            (Mark.HOSPITAL, Parts(hospitals, np.zeros(len(hospitals), np.uint64))),
+    batches = names.combine_chunks().to_batches(BATCH_NAMES)
+    # Sorting rows that are packed in one number each is several times as fast as grouping them.
+    packed = np.concatenate([np.zeros(0, np.int64), *(_packed(each, eins) for each in batches)])
+    packed.sort()
+    starts = run_starts(packed >> _EDITION_BITS)
+    editions = np.bitwise_or.reduceat(packed.astype(np.uint8), starts) % 2**_EDITION_BITS
+    rest, reach = np.divmod(packed[starts] >> _EDITION_BITS, _N_REACHES)
+    columns = {
+        "ein": eins[rest >> terms.TERM_BITS],
+        "term": rest % 2**terms.TERM_BITS,
+        "reach": reach.astype(np.int8),
+        "editions": editions,
+    }
+    return pa.table(columns)
+
+
+def _packed(names: pa.RecordBatch, eins: Ints) -> Ints:
+    """For each term of each name: its EIN's place in `eins`, the term, its reach, its editions."""
+    hospitals = np.flatnonzero(names["body"].to_numpy() == Body.HOSPITAL)
+    is_joined = names["line"].to_numpy() == Line.BOTH
+    found = [
+        *terms.posted(names["words"], names["prominence"].to_numpy(), is_joined),
+        (Mark.HOSPITAL, Parts(hospitals, np.zeros(len(hospitals), np.uint64))),
+    ]
+    owner = np.searchsorted(eins, names["ein"].to_numpy()) << terms.TERM_BITS
+    editions = names["editions"].to_numpy()
+    return np.concatenate(
+        [
+            (owner[row] + terms.term_of(hashes, mark)) * _N_REACHES + REACH.get(mark, 1)
+            << _EDITION_BITS
+            | editions[row]
+            for mark, (row, hashes) in found
         ]
-        rows = np.concatenate([parts.row for _, parts in found])
-        columns = {
-            "ein": batch["ein"].take(rows),
-            "term": np.concatenate([terms.term_of(parts.hash, mark) for mark, parts in found]),
-            "reach": np.concatenate([np.full(len(p.row), REACH.get(mark, 1)) for mark, p in found]),
-            "editions": batch["editions"].take(rows),
-        }
-        con.register("match_batch", pa.table(columns))
-        con.execute("INSERT INTO match_name_term FROM match_batch")
+    )
 
 
 def _door_terms(con: Connection) -> None:

@@ -20,17 +20,13 @@ places AS MATERIALIZED (
     WHERE unplaced > 0
 ),
 
-terms AS MATERIALIZED (
-    SELECT ein, term, reach, bit_or(editions) AS editions FROM match_name_term GROUP BY ALL
-),
-
 postings AS (
     SELECT term, place, ein, terms.editions & places.editions AS editions
-    FROM (FROM terms WHERE reach > 0) AS terms
+    FROM (FROM match_name_term WHERE reach > 0) AS terms
     JOIN places USING (ein)
     WHERE place_rank <= reach
     UNION ALL
-    SELECT term, NULL, ein, editions FROM terms WHERE reach = 0
+    SELECT term, NULL, ein, editions FROM match_name_term WHERE reach = 0
     UNION ALL
     SELECT term, place, ein, bit_or(editions)
     FROM index_addresses JOIN match_door USING (street_key)

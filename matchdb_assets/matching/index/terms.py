@@ -131,7 +131,8 @@ class NameParts:
 def posted(names: pa.Array, prominence: Ints, is_joined: Flags) -> Iterator[tuple[Mark, Parts]]:
     """What the index holds of each name. One joined from two lines adds only itself as a whole."""
     words = Vocabulary([names], {})
-    parts = NameParts(words, words.grids[0], names)
+    [grid] = words.grids
+    parts = NameParts(words, grid[:, : max(grid.any(axis=0).sum(), 1)], names)
     is_own = ~is_joined[parts.words.row]
     is_opening = is_own & (parts.n_after > 0)
     is_large = prominence[parts.words.row] >= LARGE

@@ -156,7 +156,9 @@ def words_of(name_full: str) -> str:
 @lru_cache(maxsize=2**16)
 def _spelled(word: str) -> str:
     """21ST is 21, and 7HILLS is 7 HILL."""
-    return " ".join(map(singular, _DIGITS.sub(r" \1 ", _SPELLINGS.get(word, word)).split()))
+    if (word := _SPELLINGS.get(word, word)).isalpha():
+        return singular(word)
+    return " ".join(map(singular, _DIGITS.sub(r" \1 ", word).split()))
 
 
 def _counted(words: list[str]) -> list[str]:
