@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from matchdb_assets import databases
+from matchdb_assets.api.reading import open_release
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.manifests import current_build, last_remote
 from matchdb_assets.manifests.log import logged, read_log
@@ -78,7 +79,7 @@ def compile_reference(
 ) -> dict[str, Any]:
     """Compile a spec, or an edition by its label, into `folder`. Return its report."""
     chosen = edition(spec) if isinstance(spec, str) else spec
-    release = Release(Workspace(data))
+    release = open_release(data, families=True).release
     with logged(release.workspace, "compile") as row:
         row |= {
             "build": release.build,
@@ -95,7 +96,7 @@ def bundle(label: str, folder: str | os.PathLike[str], *, data: Folder = None) -
 
 def database(kind: str = "slim", *, build: str | None = None, data: Folder = None) -> Path:
     """Write the release as one DuckDB file, unless it is there. `full` needs the ledger."""
-    release = Release(workspace := Workspace(data), build)
+    release, workspace = open_release(data, build=build, families=True).release, Workspace(data)
     with workspace.locked(), logged(workspace, "database") as row:
         row |= {"build": release.build, "note": kind}
         databases.build_database(release, kind)

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
 import duckdb
 
+from matchdb_assets.api.families import with_families
 from matchdb_assets.core.engine import records
 from matchdb_assets.query.families import MAX_MEMBERS
 from matchdb_assets.query.grants import Direction, grants_of
@@ -22,9 +23,21 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 
-def open_release(data: Folder = None, *, build: str | None = None) -> OpenRelease:
-    """The current release, or `build`, to be asked many times or from many threads."""
-    return OpenRelease(data, build)
+def open_release(
+    data: Folder = None, *, build: str | None = None, families: bool = False
+) -> OpenRelease:
+    """The current release, or `build`, to be asked many times or from many threads.
+
+    With `families`, those are built first if `setup` has left them for later.
+    """
+
+    def opened() -> OpenRelease:
+        release = OpenRelease(data, build)
+        if families:
+            release.release.entries("family")
+        return release
+
+    return with_families(opened, data, build)
 
 
 def sql(
@@ -40,7 +53,9 @@ def sql(
     `parameters` fill its `?` or `$name` places. Each of `frames` (Arrow, pandas or Polars) is a
     table under its key.
     """
-    return OpenRelease(data, build).sql(query, parameters, frames)
+    return with_families(
+        lambda: OpenRelease(data, build).sql(query, parameters, frames), data, build
+    )
 
 
 @contextmanager
@@ -48,8 +63,12 @@ def sql_rows(
     query: str, *, data: Folder = None, build: str | None = None
 ) -> Iterator[duckdb.DuckDBPyRelation]:
     """A query's result, to be read a batch at a time inside the block."""
-    with queried(Release(Workspace(data), build), query) as result:
-        yield result
+    with ExitStack() as resources:
+        yield with_families(
+            lambda: resources.enter_context(queried(Release(Workspace(data), build), query)),
+            data,
+            build,
+        )
 
 
 def sql_to_file(
@@ -67,16 +86,23 @@ def lookup(
     *eins: str | int, as_of: str | date | None = None, people: bool = False, data: Folder = None
 ) -> dict[str, "pa.Table"]:
     """All that is on record for some EINs or one name, as a table per section: entity, names..."""
-    with OpenRelease(data) as release:
+    with open_release(data, families=True) as release:
         return release.lookup(eins_meant(release, eins), as_of=as_of, people=people)
 
 
 @contextmanager
 def lookup_rows(
-    *eins: str, as_of: str | None = None, people: bool = False, data: Folder = None
+    *eins: str,
+    as_of: str | None = None,
+    people: bool = False,
+    families: bool = True,
+    data: Folder = None,
 ) -> Iterator[dict[str, Any]]:
-    """`lookup` as plain values, with its `build`. An unknown EIN is refused after the block."""
-    with OpenRelease(data) as release:
+    """`lookup` as plain values, with its `build`. An unknown EIN is refused after the block.
+
+    Without `families`, it does not wait for them to be built.
+    """
+    with open_release(data, families=families) as release:
         meant = eins_meant(release, eins)
         found = release.lookup(meant, as_of=as_of, people=people, fetch=records)
         yield {"build": release.build, **found}
@@ -115,7 +141,7 @@ def cluster(
     data: Folder = None,
 ) -> dict[str, "pa.Table"]:
     """The `clusters` of some EINs, or with some ids, and up to `max_members` `members` of each."""
-    with OpenRelease(data) as release:
+    with open_release(data, families=True) as release:
         return release.cluster(wanted, types=types, max_members=max_members)
 
 

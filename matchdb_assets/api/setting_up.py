@@ -22,6 +22,7 @@ def setup(
     mirror: str | os.PathLike[str] | None = None,
     remote: str | os.PathLike[str] | None = None,
     trust: str | Sequence[str] = (),
+    families: bool = False,
     dry_run: bool = False,
     data: Folder = None,
 ) -> "SetUp":
@@ -30,6 +31,7 @@ def setup(
     `states` makes a small one, and `mirror` is a URL or folder to read in place of the IRS; both
     are remembered. With a `remote`, given or configured, its release is fetched instead.
     `trust` names sources whose new files are to be taken although they look damaged.
+    `families` builds now what a large release leaves until it is first needed.
     """
     from matchdb_assets.setting_up.running import set_up
     from matchdb_assets.setting_up.states import state_codes
@@ -52,6 +54,7 @@ def setup(
             asked,
             os.fspath(mirror) if mirror else None,
             trusted=[trust] if isinstance(trust, str) else trust,
+            families=families,
             dry_run=dry_run,
         )
         row |= {"build": done.build, "note": "a dry run" if dry_run else " ".join(done.states)}

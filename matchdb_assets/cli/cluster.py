@@ -56,7 +56,7 @@ def cluster(
     from matchdb_assets import api
     from matchdb_assets.core.engine import records
 
-    with api.open_release(data) as release:
+    with api.open_release(data, families=True) as release:
         most = None if shows_all else max_members
         found = release.cluster(wanted, types=types, max_members=most, fetch=records)
     if as_json:

@@ -21,7 +21,7 @@ def lookup(
     """Show the standing of some EINs, or of one name, and all that is on record."""
     from matchdb_assets import api
 
-    with api.lookup_rows(*typed, as_of=as_of, people=people, data=data) as found:
+    with api.lookup_rows(*typed, as_of=as_of, people=people, families=as_json, data=data) as found:
         if as_json:
             print_json(found)
             return
@@ -35,3 +35,5 @@ def lookup(
                 print_columns(shown, indent="    ")
                 print_n_more(len(rows) - len(shown), ", which --json lists")
             click.echo()
+        if found["entity"] and "clusters" not in found:
+            click.echo("Families are not built yet. `matchdb cluster EIN` builds them, once.")

@@ -35,6 +35,7 @@ def serve(
       matchdb serve
       matchdb serve --host 0.0.0.0 --public
     """
+    from matchdb_assets.api.reading import open_release
     from matchdb_assets.serve import app
     from matchdb_assets.serve.guard import Access
     from matchdb_assets.workspace import Workspace
@@ -51,4 +52,5 @@ def serve(
         click.echo("Press Ctrl-C to stop.", err=True)
 
     with suppress(KeyboardInterrupt):
+        open_release(data, families=True)
         app.serve(Workspace(data), reference, access, port, announce)

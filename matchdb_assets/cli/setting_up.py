@@ -13,6 +13,7 @@ from matchdb_assets.cli.output import print_json
 @click.option("--mirror", metavar="URL_OR_FOLDER", help="Read it in place of the IRS. Remembered.")
 @click.option("--remote", help="Fetch a published release instead. [default: $MATCHDB_REMOTE]")
 @click.option("--trust", multiple=True, metavar="SOURCE", help="Take its file despite a refusal.")
+@click.option("--families", is_flag=True, help="Build the families now, not when first needed.")
 @click.option("--dry-run", is_flag=True, help="Only say what would be downloaded and stored.")
 @data_option
 @json_option

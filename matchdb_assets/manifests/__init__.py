@@ -22,6 +22,14 @@ LOCAL_FORMAT = "matchdb-local-files/2"
 BUILD_PATTERN = r"\d{4}-\d\d-\d\d-[0-9a-f]{8}"
 # Only a name of this shape is ever joined to a folder, so no manifest can lead outside one.
 OBJECT_PATTERN = r"[0-9a-f]{64}\.[a-z0-9]{1,12}"
+# The families, and the keys and counts that they are made from. They decide no match.
+FAMILY_TABLES = frozenset(
+    {
+        *("name_derived", "address_derived", "name_compact", "address_compact"),
+        *("stat_name_cell", "stat_token_cell", "stat_cell"),
+        *("entity_group", "shared_key", "place", "family"),
+    }
+)
 
 
 @dataclass(frozen=True)
@@ -102,6 +110,10 @@ class Manifest:
     schema: Schema | None = None
     # For a release by `matchdb setup`, the tables that it lacks, wholly or in part.
     left_for_later: list[str] = field(default_factory=list)
+
+    @property
+    def has_families(self) -> bool:
+        return "family" not in self.left_for_later
 
     @property
     def is_consistent(self) -> bool:

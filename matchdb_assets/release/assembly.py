@@ -15,6 +15,7 @@ from matchdb_assets.store import graph
 from matchdb_assets.store.builder import Builder
 from matchdb_assets.store.records import Record, digest
 from matchdb_assets.store.table import Table
+from matchdb_assets.workspace import Workspace
 
 
 def built(builder: Builder) -> Iterator[tuple[Table, str, Record]]:
@@ -49,6 +50,11 @@ def check_results(builder: Builder) -> list[ListedCheck]:
     ]
 
 
+def listed_pins(workspace: Workspace) -> list[ListedPin]:
+    sources = enabled_sources(workspace)
+    return [_listed(pin) for source in sources for pin in applied_pins(workspace, source)]
+
+
 def _listed(pin: Pin) -> ListedPin:
     """A pin without the addresses that are the maintainer's own: paths, mirrors, signed links."""
     home, fields = urlsplit(source_named(pin.source).upstream.url), asdict(pin)
@@ -63,7 +69,6 @@ def _listed(pin: Pin) -> ListedPin:
 def candidate(builder: Builder) -> Manifest:
     """The manifest of what is built now, whether or not it may be released."""
     workspace = builder.workspace
-    pins = [pin for source in enabled_sources(workspace) for pin in applied_pins(workspace, source)]
     left = [
         table.name
         for table in all_tables().values()
@@ -73,10 +78,22 @@ def candidate(builder: Builder) -> Manifest:
         is_sample=workspace.config.is_sample,
         signatures=manifests.installed_signatures(),
         references={label: spec.hash for label, spec in EDITIONS.items() if not left},
-        pins=list(map(_listed, pins)),
+        pins=listed_pins(workspace),
         checks=check_results(builder),
         files=entries(builder, published=True),
         schema=installed_schema(),
         left_for_later=sorted(left),
     )
-    return manifests.identified(unidentified, previous=manifests.current_build(workspace))
+    return manifests.identified(unidentified, previous=_previous(workspace, unidentified))
+
+
+def _previous(workspace: Workspace, new: Manifest) -> str | None:
+    """A release that only adds what `setup` left takes its place, so `diff` still shows a month."""
+    current = manifests.read_current(workspace)
+    if (
+        current
+        and current.pins == new.pins
+        and set(new.left_for_later) < set(current.left_for_later)
+    ):
+        return current.previous
+    return current.build if current else None

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.manifests import (
+    FAMILY_TABLES,
     Entry,
     current_build,
     lacking,
@@ -21,6 +22,10 @@ from matchdb_assets.workspace import Workspace
 
 class NotHereError(MatchdbError):
     """The release has the table, and this workspace lacks its files."""
+
+
+class NoFamiliesError(NotHereError):
+    """`setup` has left the table for later, with the families."""
 
 
 class Release:
@@ -43,10 +48,12 @@ class Release:
     def entries(self, table: str, partition: str | None = None) -> list[Entry]:
         found = self._listed(table, partition)
         if not found and table in self.manifest.left_for_later:
-            raise NotHereError(
-                f"`matchdb setup` left {' of '.join(filter(None, [table, partition]))} for later. "
-                "Run `matchdb release` to build it."
+            left = (
+                f"`matchdb setup` left {' of '.join(filter(None, [table, partition]))} for later."
             )
+            if table in FAMILY_TABLES:
+                raise NoFamiliesError(f"{left} Run `matchdb setup --families` to build it.")
+            raise NotHereError(f"{left} Run `matchdb release` to build it.")
         return found
 
     def why_lacking(self, tables: Iterable[str]) -> str | None:

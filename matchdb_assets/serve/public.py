@@ -17,7 +17,7 @@ from matchdb_assets.serve.releases import Current, ServedRelease
 router = APIRouter()
 
 Text = Annotated[str | None, Field(max_length=limits.FIELD_CHARACTERS)]
-SECTIONS = ("card", *lookup.SECTIONS, *lookup.IF_HERE, "people")
+SECTIONS = ("card", *lookup.SECTIONS, *lookup.FAMILY_SECTIONS, *lookup.IF_HERE, "people")
 EXAMPLE = {"name": "Vermont Foodbank", "city": "Barre", "state": "VT"}
 
 

@@ -3,10 +3,12 @@
 import logging
 import math
 import time
+from collections.abc import Collection, Set
 from contextlib import closing
 
 from matchdb_assets.catalog import all_tables
-from matchdb_assets.manifests import Manifest, current_build, read_manifest
+from matchdb_assets.manifests import FAMILY_TABLES, Manifest, read_current
+from matchdb_assets.pins.index import read_index
 from matchdb_assets.pins.refusals import DoubtfulFileError
 from matchdb_assets.references.spec import BY_EDITION, DEFAULT_EDITION
 from matchdb_assets.release import assembly
@@ -16,7 +18,7 @@ from matchdb_assets.store import graph, runner
 from matchdb_assets.store.builder import Builder
 from matchdb_assets.store.records import CheckResult
 from matchdb_assets.store.stored import Stored
-from matchdb_assets.store.table import Table
+from matchdb_assets.store.table import Partition, Table
 from matchdb_assets.workspace import Workspace
 
 logger = logging.getLogger(__name__)
@@ -39,6 +41,8 @@ READ = (
 )
 # The gates that a bad file can fail. The others test matchdb's code, or what is left for later.
 GATES = ("pin_census", "state_census", "census")
+# About 100,000 organizations.
+SMALL_BMF_BYTES = 18_000_000
 PROGRESS_SECONDS = 10
 
 
@@ -53,25 +57,46 @@ class FailedCheckError(DoubtfulFileError):
         self.sources = [name for name in SOURCES if name in named] or [BMF]
 
 
-def _builder(workspace: Workspace) -> Builder:
+def _builder(workspace: Workspace, asks_families: bool = False) -> Builder:
     """It sees only the partitions that `setup` builds."""
-    whole = Builder(workspace)
+    wanted = {*READ, *GATES}
+    left = set() if asks_families or _keeps_families(workspace) else set(FAMILY_TABLES)
+    if left:
+        # Where other filers' names are pinned, the index itself needs some of them.
+        needed = _reached(workspace, wanted - left - {"census"}, hidden={"family"})
+        left -= {each.table.name for each in needed}
+    only = _reached(workspace, wanted, hidden=left)
+    return Builder(workspace, stored=Stored(workspace, only=only))
+
+
+def _keeps_families(workspace: Workspace) -> bool:
+    """Once they have been built they are kept up, and a few states' take only a moment."""
+    current, newest = read_current(workspace), read_index(workspace, BMF).pins[-1:]
+    is_small = sum(file.size for pin in newest for file in pin.files) < SMALL_BMF_BYTES
+    return is_small or bool(current and current.has_families)
+
+
+def _reached(workspace: Workspace, names: Set[str], hidden: Set[str]) -> Collection[Partition]:
+    """The partitions of some tables and all that they read, were the `hidden` tables empty."""
+    tables = [table for name, table in all_tables().items() if name not in hidden]
+    seen = set(graph.partitions_of(Builder(workspace), tables))
     targets = [
         each
-        for each in graph.partitions_of(whole, (all_tables()[name] for name in (*READ, *GATES)))
-        if each.table.partitioning is not BY_EDITION or each.key == DEFAULT_EDITION
+        for each in seen
+        if each.table.name in names
+        and (each.table.partitioning is not BY_EDITION or each.key == DEFAULT_EDITION)
     ]
-    return Builder(workspace, stored=Stored(workspace, only=graph.ancestry(whole, targets)))
+    return graph.ancestry(Builder(workspace, stored=Stored(workspace, only=seen)), targets)
 
 
 def stale(workspace: Workspace) -> list[graph.Stale]:
     return list(graph.stale(_builder(workspace), all_tables().values()))
 
 
-def build(workspace: Workspace) -> None:
+def build(workspace: Workspace, asks_families: bool = False) -> None:
     """Bring the needed tables up to date, and stop at the first check that fails."""
     writing.require_pins(workspace)
-    builder, told_at = _builder(workspace), -math.inf
+    builder, told_at = _builder(workspace, asks_families), -math.inf
     targets = graph.partitions_of(builder, all_tables().values())
     with closing(runner.run(builder, targets)) as built:
         for n_done, (partition, outcome) in enumerate(built, 1):
@@ -82,15 +107,15 @@ def build(workspace: Workspace) -> None:
                 told_at = time.monotonic()
 
 
-def make_current(workspace: Workspace) -> Manifest:
-    builder = _builder(workspace)
+def make_current(workspace: Workspace, asks_families: bool = False) -> Manifest:
+    builder = _builder(workspace, asks_families)
     return _whole_release(builder) or writing.make_current(workspace, builder)
 
 
 def _whole_release(builder: Builder) -> Manifest | None:
     """The current release, if it has all that was just built and the rest as well."""
-    if not (build := current_build(builder.workspace)):
+    if not (current := read_current(builder.workspace)) or current.left_for_later:
         return None
-    current, partial = read_manifest(builder.workspace, build), assembly.candidate(builder)
+    partial = assembly.candidate(builder)
     is_same = current.pins == partial.pins and set(partial.files) <= set(current.files)
-    return current if is_same and not current.left_for_later else None
+    return current if is_same else None

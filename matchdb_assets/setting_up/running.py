@@ -10,6 +10,8 @@ from matchdb_assets.core.transfer import local_path
 from matchdb_assets.manifests import current_build
 from matchdb_assets.pins.stored_files import pack
 from matchdb_assets.pins.updating import has_moved
+from matchdb_assets.release import assembly
+from matchdb_assets.release.reading import Release
 from matchdb_assets.releasing import pruning
 from matchdb_assets.setting_up import building, failures
 from matchdb_assets.setting_up.admitting import admit
@@ -45,6 +47,7 @@ def set_up(
     mirror: str | None,
     *,
     trusted: Collection[str] = (),
+    families: bool = False,
     dry_run: bool,
 ) -> SetUp:
     """The caller holds the lock. `asked` is None where no states were named."""
@@ -76,15 +79,35 @@ def set_up(
         with tried(workspace, states, mirror) as trial:
             n_bytes = sum(_pin(trial, each, states, trusted, skips) for each in downloads)
             pinned = {each.source for each in downloads}
-            _build(trial, pinned, trusted, skips)
+            _build(trial, pinned, trusted, skips, families)
             trial.keep(pinned - skips.reasons.keys(), states, mirror)
-            build = building.make_current(trial).build
+            build = building.make_current(trial, families).build
         discard(workspace, SOURCES.keys() - skips.reasons.keys())
         if build != before:
             pruning.prune_set_up(workspace)
         for name in SOURCES:
             pack(workspace, name)
     return SetUp(build, build != before, states, n_bytes, workspace.config.sources, skips.reasons)
+
+
+def add_families(workspace: Workspace) -> str:
+    """Give the current release the families that it lacks. The caller holds the lock."""
+    config, current = workspace.config, Release(workspace).manifest
+    # Another command may have built them while this one waited.
+    if current.has_families:
+        return current.build
+    if current.pins != assembly.listed_pins(workspace):
+        raise MatchdbError(
+            f"{current.build} has no families yet, and the pins have changed since it was made. "
+            "Run `matchdb setup --families`."
+        )
+    logger.info("Building the families, which `setup` left until they were needed")
+    with (
+        failures.stops_explained(workspace),
+        tried(workspace, config.states, config.mirror) as trial,
+    ):
+        building.build(trial, asks_families=True)
+        return building.make_current(trial, asks_families=True).build
 
 
 def _pin(
@@ -102,11 +125,13 @@ def _pin(
     return n_bytes
 
 
-def _build(trial: Trial, pinned: Collection[str], trusted: Collection[str], skips: Skips) -> None:
+def _build(
+    trial: Trial, pinned: Collection[str], trusted: Collection[str], skips: Skips, families: bool
+) -> None:
     """A new list that fails a check is left out, like one that could not be had."""
     while True:
         try:
-            return building.build(trial)
+            return building.build(trial, families)
         except building.FailedCheckError as error:
             if error.can_be_accepted and set(error.sources) <= set(trusted):
                 reason = f"`matchdb setup` was told to trust {', '.join(error.sources)}."

@@ -126,7 +126,7 @@ def site(tmp_path, monkeypatch):
         assert isinstance(result.exception, PinnedError), result.output
         return Workspace(tmp_path / "data").config.sources
 
-    monkeypatch.setattr(building, "build", lambda workspace: None)
+    monkeypatch.setattr(building, "build", lambda *arguments: None)
     monkeypatch.setattr(building, "make_current", stop)
     servers.without_pauses(monkeypatch, 0)
     folder = irs.publish(tmp_path / "mirror", "2026-01", irs.FIRST_MONTH)

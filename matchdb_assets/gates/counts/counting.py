@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from matchdb_assets.core.engine import literal, records
 from matchdb_assets.gates.counts.faults import MIN_ROWS, Fault, finding
 from matchdb_assets.gates.counts.pins import chains
+from matchdb_assets.manifests import FAMILY_TABLES
 from matchdb_assets.sources import source_named
 from matchdb_assets.sources.facts import (
     DISCLOSURE,
@@ -81,6 +82,8 @@ def _unfilled(task: Task, counts: Counts) -> Iterator[Fault]:
     n_rows, n_kept = totals(counts), Counter[Source]()
     for *_, newest in chains(task):
         n_kept[source_named(newest.source)] += newest.n_kept
+    # A table that is not split has a file even when it is empty.
+    left = () if "shared_key" in n_rows else FAMILY_TABLES
     with_sites = {row["source"] for row in records(task.con, "SELECT DISTINCT source FROM website")}
     for source, n in n_kept.items():
         stated = [
@@ -89,14 +92,13 @@ def _unfilled(task: Task, counts: Counts) -> Iterator[Fault]:
         for fact in stated:
             # Without a layer, a source speaks only of the organizations that another one lists.
             if fact is not OBS or lists_organizations(source):
-                empty = [table for table in FED_BY.get(fact, ()) if not n_rows[table]]
+                empty = [t for t in FED_BY.get(fact, ()) if not n_rows[t] and t not in left]
                 yield from ({"empty": table, "fed_by": source.name} for table in empty)
         if WEB_ADDRESS in stated and source.tag.name not in with_sites:
             yield {"empty": f"website, for {source.tag.name}", "fed_by": source.name}
     if counts["entity", "bmf_active"] >= N_ORGANIZATIONS_WITH_KIN:
-        yield from (
-            {"empty": table, "fed_by": "the BMF"} for table in KIN_TABLES if not n_rows[table]
-        )
+        empty = [table for table in KIN_TABLES if not n_rows[table] and table not in left]
+        yield from ({"empty": table, "fed_by": "the BMF"} for table in empty)
 
 
 def lists_organizations(source: Source) -> bool:

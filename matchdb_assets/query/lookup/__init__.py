@@ -34,9 +34,8 @@ SECTIONS = (
     "events",
     "websites",
     "relations",
-    "clusters",
-    "keys",
 )
+FAMILY_SECTIONS = ("clusters", "keys")
 # Sections that are there only if the release has these tables, and they have been fetched.
 IF_HERE = {
     "returns": ["tax_return"],
@@ -71,7 +70,8 @@ def sections_of(release: Release, people: bool = False) -> list[str]:
             "efile_officers. To link your own files, use `matchdb people`."
         )
     extra = [name for name, tables in IF_HERE.items() if all(map(release.has, tables))]
-    return [*SECTIONS, *extra, *["people"] * people]
+    families = FAMILY_SECTIONS if release.manifest.has_families else ()
+    return [*SECTIONS, *families, *extra, *["people"] * people]
 
 
 def queries(
