@@ -15,6 +15,7 @@ from matchdb_assets.core.engine import (
     write_parquet,
 )
 from matchdb_assets.core.fingerprint import fingerprint
+from matchdb_assets.ledger import digests
 from matchdb_assets.ledger.fold import ChainedPin, log_entry
 from matchdb_assets.ledger.log import log_name
 from matchdb_assets.pins.index import Pin, applied_pins
@@ -85,7 +86,6 @@ def _apply(task: Task, pin: Pin, chained: ChainedPin, last: ChainedPin | None, l
         year = pin.part if source.is_by_year else None
         _bind_history(task, con, pin, last, log)
         n_rows = reading.parse(con, source, unpacked[source], task.folder, year)
-        files |= _entries(task, con, chained, last, log)
         skips = dict(con.execute("SELECT rule, count(*) FROM skipped GROUP BY rule").fetchall())
         if skips or skipped:
             origin = f"{literal(source.name)} AS source, {literal(chained.id)} AS release_id"
@@ -109,8 +109,14 @@ def _apply(task: Task, pin: Pin, chained: ChainedPin, last: ChainedPin | None, l
             "filled": records(con, FILLED)[0],
             "commonest": reading.commonest_values(con),
             "by_state": scalar(con, "SELECT getvariable('by_state')"),
-            **_changes(con, task.objects.path(files[source.facts[0].name])),
         }
+        if source.is_local:
+            moves = digests.moves(con, _logged(task, log, digests.LABEL))
+            files[digests.LABEL] = task.objects.write(con, moves)
+            if last:
+                digests.keep_changed(con)
+        files |= _entries(task, con, chained, last, log)
+        summary |= _changes(con, task.objects.path(files[source.facts[0].name]))
     (task.folder / "summary.json").write_text(json.dumps(summary), encoding="utf-8")
     files = {name: blob for name, blob in files.items() if blob.rows}
     return files | {"summary": task.objects.keep(task.folder / "summary.json")}
@@ -136,9 +142,13 @@ def _entries(
     files = {}
     for fact in chained.stating.facts:
         name = log_name(fact, chained.carried)
-        paths = [task.objects.path(b) for k, b in log.items() if k.startswith(f"{name}/")]
+        paths = _logged(task, log, name)
         files[name] = task.objects.write(con, log_entry(con, fact, chained, last, paths))
     return files
+
+
+def _logged(task: Task, log: Files, name: str) -> list[Path]:
+    return [task.objects.path(blob) for label, blob in log.items() if label.startswith(f"{name}/")]
 
 
 def _changes(con: Connection, entry: Path) -> dict[str, int]:

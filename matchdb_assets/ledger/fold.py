@@ -67,6 +67,10 @@ def log_entry(
         # A snapshot's closed spell stays closed: if its value returns, that is a new spell.
         known = f"FROM ({state(log_columns(fact), log)})"
         known += " WHERE closed_in IS NULL" if is_snapshot else ""
+        if chained.stating.is_local:
+            known = f"FROM ({known}) WHERE (ein IN (FROM changed_ein)) IS TRUE"
+            con.execute(f"CREATE OR REPLACE TEMP TABLE known AS {known}")
+            known = "FROM known"
         _compare(con, fact, [*identity, "occurrence"], incoming, known)
         new = f"SELECT *, {bucket} FROM (SELECT unnest(new) FROM differing WHERE log_row IS NULL)"
         rewritten = _rewritten(fact, chained, last)

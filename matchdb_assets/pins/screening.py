@@ -33,10 +33,7 @@ def screen(
     files: Mapping[str, Path],
     part: str | None,
     last: Pin | None,
-    *,
-    is_posting: bool = False,
-    allow_shrink: bool = False,
-    allow_unreadable: bool = False,
+    **leave: bool,
 ) -> bool:
     """Read `files` as a build would, and hold them against `last`, the pin before them.
 
@@ -48,19 +45,33 @@ def screen(
         return False
     with workspace.connect() as con:
         intake = scan_screened(workspace, con, source, files, source.layout.read_by)
-        for name in files:
-            _require_rows(con, source, name)
-        require_readable(intake, allow_unreadable, is_posting)
-        if part:
-            _require_year(con, source, part)
-        if allow_shrink or not (is_posting or source.kind == "snapshot"):
-            return False
-        list_rosters(workspace, con, source, last, is_posting)
-        is_later = last is not None and is_posting and _is_later(con, source, last)
-        if last:
-            _compare(con, source, last)
-        require_late_end(con, source)
-        return is_later
+        return screen_scanned(workspace, intake, part, last, **leave)
+
+
+def screen_scanned(
+    workspace: Workspace,
+    intake: "Intake",
+    part: str | None,
+    last: Pin | None,
+    *,
+    is_posting: bool = False,
+    allow_shrink: bool = False,
+    allow_unreadable: bool = False,
+) -> bool:
+    con, source = intake.con, intake.source
+    for name in intake.headers:
+        _require_rows(con, source, name)
+    require_readable(intake, allow_unreadable, is_posting)
+    if part:
+        _require_year(con, source, part)
+    if allow_shrink or not (is_posting or source.kind == "snapshot"):
+        return False
+    list_rosters(workspace, con, source, last, is_posting)
+    is_later = last is not None and is_posting and _is_later(con, source, last)
+    if last:
+        _compare(con, source, last)
+    require_late_end(con, source)
+    return is_later
 
 
 def scan_screened(
@@ -69,9 +80,11 @@ def scan_screened(
     source: Source,
     files: Mapping[str, Path],
     checked: Collection[str] = (),
+    further: Collection[str] = (),
 ) -> "Intake":
-    """Load just the columns that are screened."""
-    return reading.scan(con, source, files, workspace.scratch, _screened(source), checked)
+    """Load just the columns that are screened, and any `further` ones."""
+    columns = [*_screened(source), *further]
+    return reading.scan(con, source, files, workspace.scratch, columns, checked)
 
 
 def _screened(source: Source) -> list[str]:

@@ -1,6 +1,7 @@
 """Pinning a posting of the IRS's, unless it is damaged or older than the last."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,12 +13,18 @@ from matchdb_assets.pins.copying import copy_files, rewritten
 from matchdb_assets.pins.index import Pin, PinnedFile, Posting, read_index
 from matchdb_assets.pins.pinning import put_in_use, with_pin
 from matchdb_assets.pins.refusals import DoubtfulFileError, OlderFileError
-from matchdb_assets.pins.screening import list_rosters, require_late_end, screen
+from matchdb_assets.pins.screening import (
+    list_rosters,
+    require_late_end,
+    scan_screened,
+    screen_scanned,
+)
 from matchdb_assets.pins.stored_files import is_here, move_in
 from matchdb_assets.setting_up import dating, narrowing
 from matchdb_assets.setting_up.planning import Download
-from matchdb_assets.sources import reading, source_named
+from matchdb_assets.sources import source_named
 from matchdb_assets.sources.reading.formats import unzip
+from matchdb_assets.sources.reading.intake import Intake
 from matchdb_assets.sources.source import Source
 from matchdb_assets.sources.upstream import month_in
 from matchdb_assets.workspace import Workspace
@@ -33,21 +40,25 @@ def admit(
     """`copies` has the file of each address. One that `is_trusted` need only be readable."""
     source, index = source_named(download.source), read_index(workspace, download.source)
     is_narrowed = bool(states) and not download.is_by_state
-    with workspace.scratch_folder() as folder:
+    checked = source.layout.read_by
+    with workspace.scratch_folder() as folder, ExitStack() as engines:
+
+        def scanned(checked: Collection[str]) -> Intake:
+            con, read = engines.enter_context(workspace.connect()), dating.columns_read(source)
+            return scan_screened(workspace, con, source, paths, checked, ["state", *read])
+
         files = _texts(source, download, copies, folder)
         paths = {file.name: folder / file.name for file in files}
-        with workspace.connect() as con:
-            read = ["ein", "state", *dating.columns_read(source)]
-            reading.scan(con, source, paths, workspace.scratch, read)
-            if not scalar(con, "SELECT count(ein) FROM raw"):
-                raise MatchdbError(f"{files[0].name} has no usable rows")
-            shown = dating.months_shown(workspace, con, source)
-            if is_narrowed:
-                if not is_trusted:
-                    list_rosters(workspace, con, source, None)
-                    require_late_end(con, source)
-                wanted = narrowing.eins_in(con, states) | narrowing.pinned_eins(workspace)
-                paths = narrowing.narrowed(paths, wanted, folder / "narrowed")
+        intake = scanned(() if is_narrowed else checked)
+        if not scalar(con := intake.con, "SELECT count(ein) FROM raw"):
+            raise MatchdbError(f"{files[0].name} has no usable rows")
+        shown = dating.months_shown(workspace, con, source)
+        if is_narrowed:
+            if not is_trusted:
+                list_rosters(workspace, con, source, None)
+                require_late_end(con, source)
+            wanted = narrowing.eins_in(con, states) | narrowing.pinned_eins(workspace)
+            paths = narrowing.narrowed(paths, wanted, folder / "narrowed")
         if not (paths or index.pins):
             return
         if not (paths or is_trusted):
@@ -71,10 +82,9 @@ def admit(
             lost = [file for file in last.files if not is_here(workspace, last, file)]
             move_in({f.name: same[f.md5] for f in lost if f.md5 in same}, last.folder(workspace))
         else:
-            is_later = screen(
+            is_later = screen_scanned(
                 workspace,
-                source,
-                paths,
+                scanned(checked) if is_narrowed else intake,
                 None,
                 last,
                 is_posting=True,

@@ -2,7 +2,9 @@
 
 import logging
 from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.files import typed_path
@@ -85,8 +87,8 @@ def set_up(
         discard(workspace, SOURCES.keys() - skips.reasons.keys())
         if build != before:
             pruning.prune_set_up(workspace)
-        for name in SOURCES:
-            pack(workspace, name)
+        with ThreadPoolExecutor(2) as packers:
+            list(packers.map(partial(pack, workspace), SOURCES))
     return SetUp(build, build != before, states, n_bytes, workspace.config.sources, skips.reasons)
 
 

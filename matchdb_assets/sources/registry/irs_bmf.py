@@ -62,6 +62,7 @@ IRS_BMF = Source(
     fill={"ein": 0.95, "legal": 0.95, "street": 0.8, "city": 0.8, "state": 0.8, "zip": 0.8},
     parser=(*COVERAGE, SHARED / "monthly_bmf.sql", SHARED / "bmf.sql"),
     facts=BMF_FACTS,
+    is_local=True,
     address_class="mailing",
     state="upper(state)",
     # Each month's file has the rulings up to the end of the month before.
