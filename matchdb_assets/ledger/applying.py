@@ -113,9 +113,8 @@ def _apply(task: Task, pin: Pin, chained: ChainedPin, last: ChainedPin | None, l
         if source.is_local:
             moves = digests.moves(con, _logged(task, log, digests.LABEL))
             files[digests.LABEL] = task.objects.write(con, moves)
-            if last:
-                digests.keep_changed(con)
-        files |= _entries(task, con, chained, last, log)
+        only = digests.keep_changed(con) if source.is_local and last else None
+        files |= _entries(task, con, chained, last, log, only)
         summary |= _changes(con, task.objects.path(files[source.facts[0].name]))
     (task.folder / "summary.json").write_text(json.dumps(summary), encoding="utf-8")
     files = {name: blob for name, blob in files.items() if blob.rows}
@@ -136,14 +135,19 @@ def _bind_history(
 
 
 def _entries(
-    task: Task, con: Connection, chained: ChainedPin, last: ChainedPin | None, log: Files
+    task: Task,
+    con: Connection,
+    chained: ChainedPin,
+    last: ChainedPin | None,
+    log: Files,
+    only: str | None = None,
 ) -> Files:
     """What the parser's views add to the log of each fact."""
     files = {}
     for fact in chained.stating.facts:
         name = log_name(fact, chained.carried)
         paths = _logged(task, log, name)
-        files[name] = task.objects.write(con, log_entry(con, fact, chained, last, paths))
+        files[name] = task.objects.write(con, log_entry(con, fact, chained, last, paths, only))
     return files
 
 

@@ -31,9 +31,10 @@ def moves(con: Connection, log: Sequence[Path]) -> str:
     return "FROM moved ORDER BY ein"
 
 
-def keep_changed(con: Connection) -> None:
-    """Leave in `raw`, which the parser's views read, only the rows of the EINs that have moved."""
+def keep_changed(con: Connection) -> str:
+    """Leave in `raw`, which the parser's views read, only the EINs that have moved. Name them."""
     con.execute("""
         CREATE TEMP TABLE changed_ein AS SELECT to_ein(ein::VARCHAR) AS ein FROM moved;
         CREATE OR REPLACE TEMP TABLE raw AS FROM raw SEMI JOIN changed_ein USING (ein)
     """)
+    return "changed_ein"

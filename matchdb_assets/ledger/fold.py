@@ -52,9 +52,17 @@ class ChainedPin:
 
 
 def log_entry(
-    con: Connection, fact: Fact, chained: ChainedPin, last: ChainedPin | None, log: Sequence[Path]
+    con: Connection,
+    fact: Fact,
+    chained: ChainedPin,
+    last: ChainedPin | None,
+    log: Sequence[Path],
+    only: str | None = None,
 ) -> str:
-    """The sorted rows that `chained` adds to `log`, given the parser's view of `fact`."""
+    """The sorted rows that `chained` adds to `log`, given the parser's view of `fact`.
+
+    With `only`, the view has just the EINs of that table, and the others stay as they are.
+    """
     is_snapshot = chained.source.kind == "snapshot"
     identity = _names(fact.value if is_snapshot else fact.value + fact.origin)
     incoming = _incoming(fact, given_columns(con, chained.stating, fact), identity, is_snapshot)
@@ -67,9 +75,11 @@ def log_entry(
         # A snapshot's closed spell stays closed: if its value returns, that is a new spell.
         known = f"FROM ({state(log_columns(fact), log)})"
         known += " WHERE closed_in IS NULL" if is_snapshot else ""
-        if chained.stating.is_local:
-            known = f"FROM ({known}) WHERE (ein IN (FROM changed_ein)) IS TRUE"
-            con.execute(f"CREATE OR REPLACE TEMP TABLE known AS {known}")
+        if only:
+            con.execute(f"""
+                CREATE OR REPLACE TEMP TABLE known AS
+                FROM ({known}) WHERE (ein IN (FROM {only})) IS TRUE
+            """)
             known = "FROM known"
         _compare(con, fact, [*identity, "occurrence"], incoming, known)
         new = f"SELECT *, {bucket} FROM (SELECT unnest(new) FROM differing WHERE log_row IS NULL)"

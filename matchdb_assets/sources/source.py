@@ -130,8 +130,8 @@ class Source:
     layer: str | None = None
     # Whether it is the maintainer's own. No published table may read it, and nothing of it is sent.
     is_private: bool = False
-    # Whether each fact rests only on the rows of its own `ein`. A new version is then parsed only
-    # for the EINs whose rows have changed.
+    # Whether its parser makes only views, in which each fact rests on the rows of its own `ein`.
+    # A new version is then parsed only for the EINs whose rows have changed.
     is_local: bool = False
     # Whether it comes as one file per tax year.
     is_by_year: bool = False

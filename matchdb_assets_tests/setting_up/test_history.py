@@ -71,8 +71,8 @@ def here(tmp_path):
 @pytest.fixture
 def unbuilt(here, monkeypatch):
     """For the tests that are about what is pinned."""
-    monkeypatch.setattr(building, "build", lambda workspace: None)
-    monkeypatch.setattr(building, "make_current", lambda workspace: SimpleNamespace(build=None))
+    monkeypatch.setattr(building, "build", lambda *_: None)
+    monkeypatch.setattr(building, "make_current", lambda *_: SimpleNamespace(build=None))
     return here
 
 

@@ -6,23 +6,21 @@ CREATE TEMP MACRO recency(source, is_open, last_vintage) AS struct_pack(
     tag := source
 );
 
-WITH named AS (
-    SELECT
-        ein,
-        max(recency(source, is_open, last_vintage)) FILTER (role = 'legal') AS recency,
-        arg_max(name_raw, (coalesce(last_vintage, '9999'), name_raw)) FILTER (role = 'legal') AS name,
-        arg_max(name_raw, (coalesce(last_vintage, '9999'), name_raw)) FILTER (role = 'dba')
-            AS second_name
+-- The text comes last in each struct, so that one comparison both ranks and carries it.
+WITH best_name AS (
+    SELECT ein, unnest(max(struct_pack(
+        recency := recency(source, is_open, last_vintage), source, name := name_raw
+    )))
     FROM name
-    WHERE variant_class IN ('legal', 'dba')
-    GROUP BY ein, source
+    WHERE variant_class = 'legal'
+    GROUP BY ein
 ),
 
-best_name AS (
-    SELECT ein, unnest(arg_max(struct_pack(name, second_name), recency))
-    FROM named
-    WHERE name IS NOT NULL
-    GROUP BY ein
+second_line AS (
+    SELECT ein, source, max((coalesce(last_vintage, '9999'), name_raw))[2] AS second_name
+    FROM name
+    WHERE variant_class = 'dba'
+    GROUP BY ein, source
 ),
 
 best_address AS (
@@ -40,4 +38,4 @@ best_address AS (
     GROUP BY ein
 )
 
-FROM best_name FULL JOIN best_address USING (ein)
+FROM best_name LEFT JOIN second_line USING (ein, source) FULL JOIN best_address USING (ein)
