@@ -8,7 +8,6 @@ from matchdb_assets.core.engine import Connection, identifier, literal
 from matchdb_assets.core.text import make_id
 from matchdb_assets.ledger.log import log_columns, state
 from matchdb_assets.sources.facts import Fact
-from matchdb_assets.sources.reading import given_columns
 from matchdb_assets.sources.source import Source
 from matchdb_assets.store.partitioning import EIN_BUCKET
 from matchdb_assets.store.table import Column
@@ -65,7 +64,7 @@ def log_entry(
     """
     is_snapshot = chained.source.kind == "snapshot"
     identity = _names(fact.value if is_snapshot else fact.value + fact.origin)
-    incoming = _incoming(fact, given_columns(con, chained.stating, fact), identity, is_snapshot)
+    incoming = _incoming(con, fact, identity, is_snapshot)
     has_ein = any(column.name == "ein" for column in fact.value)
     bucket = f"{EIN_BUCKET if has_ein else 0} AS ein_bucket"
     order = f"ORDER BY ein_bucket, {', '.join(identity)}, occurrence"
@@ -91,9 +90,9 @@ def log_entry(
     return f"SELECT {columns} FROM ({rows})"
 
 
-def _incoming(fact: Fact, columns: list[str], identity: list[str], is_snapshot: bool) -> str:
+def _incoming(con: Connection, fact: Fact, identity: list[str], is_snapshot: bool) -> str:
     """The parser's rows in the fact's columns, each with its `occurrence`."""
-    given = set(map(identifier, columns))
+    given = {identifier(name) for name in con.sql(f"FROM {fact.name}").columns}
     typed = []
     for column in fact.columns:
         name = identifier(column.name)

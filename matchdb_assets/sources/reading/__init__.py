@@ -10,7 +10,6 @@ import duckdb
 from matchdb_assets.core import sessions
 from matchdb_assets.core.engine import Connection, literal, records, scalar, script, set_variables
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.sources.facts import Fact
 from matchdb_assets.sources.reading.missing import MARKERS as MARKERS
 from matchdb_assets.sources.reading.missing import blank_markers
 from matchdb_assets.sources.source import Source
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
 
 FOLDER = Path(__file__).parent
 MALFORMED = "malformed"
-_given: dict[tuple[Source, str, Fact], list[str]] = {}
 
 
 def scan(
@@ -90,18 +88,11 @@ def commonest_values(con: Connection) -> dict[str, dict[str, object]]:
     return {row.pop("field"): row for row in records(con, script(FOLDER / "commonest.sql"))}
 
 
-def given_columns(con: Connection, source: Source, fact: Fact) -> list[str]:
-    """After `parse`: the columns of a fact's view. Asking costs as much as a small file does."""
-    if (asked := (source, script(source.parser), fact)) not in _given:
-        _given[asked] = con.sql(f"FROM {fact.name}").columns
-    return _given[asked]
-
-
 def _refuse_stray_columns(con: Connection, source: Source) -> None:
     """A parser may leave a column out, so a misspelled one would be lost unnoticed."""
     for fact in source.facts:
         known = [column.name for column in fact.columns]
-        if strays := [name for name in given_columns(con, source, fact) if name not in known]:
+        if strays := [name for name in con.sql(f"FROM {fact.name}").columns if name not in known]:
             raise MatchdbError(
                 f"The parser of {source.name} gives {', '.join(strays)}, which {fact.name} does "
                 f"not have. Choose from: {', '.join(known)}."
