@@ -1,6 +1,7 @@
 """DuckDB, set up the same way for every step."""
 
 import os
+import re
 import tempfile
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
@@ -23,6 +24,7 @@ MOST_MEMORY = 6_500_000_000
 SHARE_OF_DUCKDB_DEFAULT = 0.65
 # The same for a command that only reads.
 READER_MEMORY = "3GB"
+_NEW_VIEW = re.compile(r"^(CREATE [A-Z ]*VIEW [A-Z ]*\w+) AS\b", re.MULTILINE)
 
 
 def parquet_options(group_rows: int) -> str:
@@ -153,7 +155,9 @@ def sql_beside(module_file: str, name: str) -> str:
 def script(files: Path | Iterable[Path]) -> str:
     """The text of SQL files, to be run in turn."""
     paths = [files] if isinstance(files, Path) else files
-    return "\n".join(read_code(path).decode() for path in paths)
+    sql = "\n".join(read_code(path).decode() for path in paths)
+    # DuckDB binds a view at each use, so binding it when it is made is work done twice.
+    return _NEW_VIEW.sub(r"\1 WITH (DEFER_BINDING) AS", sql)
 
 
 def final_select(con: Connection, sql: str) -> str:

@@ -99,7 +99,7 @@ class Task:
                     local = column_list(self.table.local)
                     conditions.append(f"(({local}) IN (SELECT {local} FROM {self.only})) IS TRUE")
             self.con.execute(f"""
-                CREATE OR REPLACE TEMP VIEW {identifier(item.name)} AS
+                CREATE OR REPLACE TEMP VIEW {identifier(item.name)} WITH (DEFER_BINDING) AS
                 FROM ({item.select(self._paths(item))}) WHERE {" AND ".join(conditions)}
             """)
 
