@@ -1,7 +1,7 @@
 UV := .tools/bin/uv
 BIN := .venv/bin
 DEMO := .demo
-# The sources that a lookup and a match draw on most. The others would add 20 seconds.
+# The sources that a lookup and a match draw on most. The others would nearly double its time.
 DEMO_SOURCES := irs_bmf bmf_unified address_crosswalk efile_header schedi efile_related f1023ez \
 	e_postcard revocations pub78
 SCALE ?= 0.01

@@ -82,7 +82,7 @@ def print_stages(built: Release, run: Run, by_table: bool, added: dict[str, int]
             + "█"
             * round(BAR_WIDTH * spent / run.seconds)
         )
-    print(f"  {'Dagster; checks of fresh tables':32}{run.seconds - accounted:8.1f}", flush=True)
+    print(f"  {'notes; checks of fresh tables':32}{run.seconds - accounted:8.1f}", flush=True)
 
 
 def stage_of(table: str, group: str) -> str:
