@@ -8,6 +8,7 @@ FOLDER keeps the generated `mirror`, which a later run reuses, and the workspace
 import argparse
 import shutil
 import statistics
+import tempfile
 from collections import Counter
 from pathlib import Path
 
@@ -58,6 +59,13 @@ def main() -> None:
     lookups = [command(data, "lookup", counted["ein"]).seconds for _ in range(3)]
     print(f"lookup: {statistics.median(lookups):.2f} s")
     print_speed(data)
+    with tempfile.TemporaryDirectory(dir=options.folder) as scratch:
+        moved = shutil.copytree(mirror, Path(scratch) / "mirror")
+        for month in ("second", "third"):
+            sample.next_month(moved)
+            run = command(data, "setup", "--mirror", moved)
+            print(f"a {month} month: {run}, stored {size_of(data)}", flush=True)
+        print(f"the families: {command(data, 'setup', '--families')}, stored {size_of(data)}")
 
 
 if __name__ == "__main__":

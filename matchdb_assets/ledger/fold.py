@@ -84,9 +84,11 @@ def log_entry(
         new = f"SELECT *, {bucket} FROM (SELECT unnest(new) FROM differing WHERE log_row IS NULL)"
         rewritten = _rewritten(fact, chained, last)
         rows = f"FROM ({_opened(chained, new)} UNION ALL BY NAME {rewritten}) {order}"
-    columns = ", ".join(
-        f"{identifier(c.name)}::{c.type} AS {identifier(c.name)}" for c in log_columns(fact)
-    )
+    # The file is the same to its readers, and an ENUM is written six times as fast as a text.
+    shared = {n: v for n, v in _constants(chained).items() if v and not (last and "first" in n)}
+    types = {c.name: c.type for c in log_columns(fact)}
+    types |= {name: f"ENUM({literal(value)})" for name, value in shared.items()}
+    columns = ", ".join(f"{identifier(n)}::{type} AS {identifier(n)}" for n, type in types.items())
     return f"SELECT {columns} FROM ({rows})"
 
 
@@ -146,9 +148,10 @@ def _compare(con: Connection, fact: Fact, key: list[str], incoming: str, known: 
     """)
 
 
-def _opened(chained: ChainedPin, rows: str) -> str:
+def _constants(chained: ChainedPin) -> dict[str, str | None]:
+    """The values that all the rows which a pin opens have."""
     source = chained.stating
-    constants = {
+    return {
         "source": chained.source.name,
         "tag": source.tag.name,
         "kind": source.kind,
@@ -158,6 +161,10 @@ def _opened(chained: ChainedPin, rows: str) -> str:
         "first_release": chained.id,
         "written_in": chained.entry_id,
     }
+
+
+def _opened(chained: ChainedPin, rows: str) -> str:
+    constants = _constants(chained)
     return f"""
         SELECT
             *,

@@ -1,7 +1,7 @@
 """The one way to build. Each partition starts as soon as those that it reads have passed."""
 
 import threading
-from collections.abc import Generator, Iterable
+from collections.abc import Collection, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from graphlib import TopologicalSorter
@@ -10,9 +10,9 @@ from matchdb_assets.core import engine, sessions
 from matchdb_assets.store import graph
 from matchdb_assets.store.builder import Builder, Outcome
 from matchdb_assets.store.fingerprints import import_code
-from matchdb_assets.store.table import Partition
+from matchdb_assets.store.table import Partition, Table
 
-BYTES_PER_TASK = 1_500_000_000
+BYTES_PER_TASK = 1_100_000_000
 
 
 class Crew:
@@ -52,13 +52,14 @@ def run(
         import_code({each.table for each in parents})
     order, size, has_failed = TopologicalSorter(parents), crew.size(), False
     order.prepare()
+    leading = frozenset().union(*(graph.lineage(p.table) for p in parents if p.table.is_slow))
     ready: list[Partition] = []
     running: dict[Future[Outcome], Partition] = {}
     threads: list[threading.Thread] = []
     pool = ThreadPoolExecutor(size, initializer=lambda: threads.append(threading.current_thread()))
     try:
         while (ready := [*ready, *order.get_ready()]) or running:
-            ready.sort(key=lambda partition: _urgency(builder, partition), reverse=True)
+            ready.sort(key=lambda each: _urgency(builder, each, leading), reverse=True)
             crew.share_cores(min(len(ready) + len(running), size))
             while ready and len(running) < size:
                 running[pool.submit(crew.build, ready[0])] = ready[0]
@@ -79,9 +80,11 @@ def run(
         crew.share_cores(1)
 
 
-def _urgency(builder: Builder, partition: Partition) -> tuple[bool, float]:
-    """A check that a bad file can fail goes first, to spare the wait. Then what took longest last
-    time, since a task that is left alone at the end cannot keep every core busy."""
+def _urgency(
+    builder: Builder, partition: Partition, leading: Collection[Table]
+) -> tuple[bool, bool, float]:
+    """A check that a bad file can fail goes first, to spare the wait. Then what leads to a slow
+    table, or took longest last time: a task that is left alone at the end leaves cores idle."""
     is_judging = any(check.can_be_accepted for check in partition.table.checks)
     record = builder.record(*partition)
-    return is_judging, record.cost.get("seconds", 0) if record else 0
+    return is_judging, partition.table in leading, record.cost.get("seconds", 0) if record else 0

@@ -141,6 +141,8 @@ class Table:
     # What users query: a SELECT over `stored.<table>` that adds the supplied columns.
     view: Path | None = None
     is_published: bool = True
+    # Whether a partition keeps one core long, so that it should start as early as it can.
+    is_slow: bool = False
     is_enabled: Callable[[Workspace], bool] = always
 
     def __repr__(self) -> str:

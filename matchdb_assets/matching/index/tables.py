@@ -173,6 +173,7 @@ INDEX_POSTINGS = Table(
     query=_rows,
     local=("ein",),
     group_rows=GROUP_ROWS["postings"],
+    is_slow=True,
     is_published=False,
 )
 
