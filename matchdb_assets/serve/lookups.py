@@ -1,6 +1,6 @@
 """The sections of every organization, worked out once for a release.
 
-DuckDB plans each query anew, even a prepared one, and that takes most of a lookup's time. So a
+DuckDB plans each query anew, even a prepared one, and that takes half of a lookup's time. So a
 server that is asked for many organizations runs each section's query for all of them.
 """
 
