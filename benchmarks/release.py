@@ -74,15 +74,15 @@ def print_stages(built: Release, run: Run, by_table: bool, added: dict[str, int]
         }
         files = (e for part in parts for e in built.entries(part["asset"], part["partition"]))
         total["bytes"] = sum(added.pop(entry.name, 0) for entry in files)
-        accounted += (spent := total["seconds"] + total["check_seconds"])
+        accounted += total["cpu_seconds"]
         print(
             f"  {name:32}{total['seconds']:8.1f}{total['check_seconds']:9.1f}"
             f"{total['cpu_seconds']:8.1f}{max(part['peak_mb'] for part in parts):9,.0f}"
             f"{total['rows']:13,}{total['bytes'] / 1e6:9,.1f}  "
             + "█"
-            * round(BAR_WIDTH * spent / run.seconds)
+            * round(BAR_WIDTH * total["cpu_seconds"] / run.cpu_seconds)
         )
-    print(f"  {'notes; checks of fresh tables':32}{run.seconds - accounted:8.1f}", flush=True)
+    print(f"  {'starting; checks; notes':49}{run.cpu_seconds - accounted:8.1f}", flush=True)
 
 
 def stage_of(table: str, group: str) -> str:

@@ -31,7 +31,7 @@ STATE_FILE = "https://www.irs.gov/pub/irs-soi/eo_{}.csv"
 USUAL_BYTES = {BMF: 340e6, "revocations": 48e6, "e_postcard": 93e6, PUB78: 30e6}
 STATE_SHARE = 0.02
 # The bytes that a workspace holds for each byte of the BMF, the other three sources included.
-STORED_PER_BMF_BYTE = 8
+STORED_PER_BMF_BYTE = 5
 
 
 @dataclass(frozen=True)
