@@ -116,6 +116,7 @@ def wait_until_idle(server: psutil.Process) -> None:
 @click.option("--requests", default=50_000, show_default=True, help="For the test of memory.")
 def main(data: Path, samples: int, requests: int) -> None:
     questions = Questions(data, 25 * samples + requests)
+    api.open_release(data, families=True)
     [size] = api.sql("SELECT count(*) AS n FROM entity", data=data).to_pylist()
     click.echo(f"{size['n']:,} EINs, {psutil.cpu_count()} cores")
     start = time.perf_counter()

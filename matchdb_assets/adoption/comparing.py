@@ -122,7 +122,7 @@ def _column_changes(con: Connection) -> list[ColumnChange]:
 
 def _released(builder: Builder, manifest: Manifest, table: Table) -> list[Path]:
     blobs = [entry.blob for entry in manifest.files if entry.table == table.name]
-    if not all(map(builder.objects.is_intact, blobs)):
+    if not blobs or not all(map(builder.objects.is_intact, blobs)):
         raise MatchdbError(
             f"{table.name} of {manifest.build} is not here to compare with. "
             "`matchdb normalizer adopt` does not need it."

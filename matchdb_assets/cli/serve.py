@@ -41,8 +41,6 @@ def serve(
     from matchdb_assets.workspace import Workspace
 
     access = Access(host, token, public)
-    # Whatever the server or its workers write, even for a moment, is of somebody's list.
-    os.umask(0o077)
 
     def announce(address: str) -> None:
         click.echo(f"Serving {address}", err=True)
@@ -53,4 +51,6 @@ def serve(
 
     with suppress(KeyboardInterrupt):
         open_release(data, families=True)
+        # From here on, whatever is written, even for a moment, is of somebody's list.
+        os.umask(0o077)
         app.serve(Workspace(data), reference, access, port, announce)

@@ -98,6 +98,8 @@ class OpenRelease:
         wanted = lookup.parse_eins(eins)
         if lack := self.release.why_lacking(["standing"]):
             logger.warning(f"Warning: no standing can be shown. {lack}")
+        if any(name in sections for name in lookup.FAMILY_SECTIONS):
+            self.release.entries("family")
         names = lookup.sections_of(self.release, people)
         names = [name for name in names if name in sections or not sections]
         left = iter(names)

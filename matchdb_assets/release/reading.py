@@ -52,7 +52,7 @@ class Release:
                 f"`matchdb setup` left {' of '.join(filter(None, [table, partition]))} for later."
             )
             if table in FAMILY_TABLES:
-                raise NoFamiliesError(f"{left} Run `matchdb setup --families` to build it.")
+                raise NoFamiliesError(f"{left} `matchdb setup --families` makes a release with it.")
             raise NotHereError(f"{left} Run `matchdb release` to build it.")
         return found
 

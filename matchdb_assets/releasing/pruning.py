@@ -39,12 +39,16 @@ class Dropped:
 
 
 def prune(workspace: Workspace, keep: int, dry_run: bool = False) -> Pruned:
-    """Keep the current release and the `keep - 1` newest others. The caller holds the lock."""
+    """Keep the current release, the one before it and the newest others, as far as `keep` goes.
+
+    The caller holds the lock.
+    """
     if keep < 1:
         raise MatchdbError("The current release is always kept, so keep at least 1.")
-    current = manifests.current_build(workspace)
+    current = manifests.read_current(workspace)
+    first = (current.build, current.previous) if current else ()
     found = _releases(workspace)
-    found.sort(key=lambda manifest: (manifest.build == current, manifest.built_at), reverse=True)
+    found.sort(key=lambda each: ([each.build == b for b in first], each.built_at), reverse=True)
     return _prune_all_but(workspace, found[:keep], dry_run)
 
 

@@ -77,7 +77,8 @@ def serving(data, *options, port=0):
         [*command, "--data", data], stderr=subprocess.PIPE, text=True, env=environment
     )
     try:
-        found = re.match(r"Serving (\S+)", line := process.stderr.readline())
+        line = next((each for each in process.stderr if not each.startswith("Building")), "")
+        found = re.match(r"Serving (\S+)", line)
         assert found, line
         with Server(found[1], process.stderr.readline().strip().partition("?token=")[2]) as server:
             server.process = process

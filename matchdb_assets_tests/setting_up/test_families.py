@@ -1,15 +1,21 @@
 """A large `setup` leaves the families until they are first needed."""
 
+import os
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
 from matchdb_assets import api
 from matchdb_assets.manifests import FAMILY_TABLES
+from matchdb_assets.normalizer.rulebook import RULES, RULES_VARIABLE
 from matchdb_assets.release.reading import Release
 from matchdb_assets.setting_up import building
 from matchdb_assets.workspace import Workspace
 from matchdb_assets_tests.builders import matchdb
+from matchdb_assets_tests.serve.running import serving
 from matchdb_assets_tests.setting_up import irs
 
 PANTRY = "03-0000101"
@@ -88,3 +94,36 @@ def test_a_named_build_and_new_pins_are_not_built_unasked(data, two_months):
     api.unpin("irs_bmf", "2026-02", data=data)
     with pytest.raises(api.MatchdbError, match=r"pins have changed.*setup --families"):
         api.cluster(PANTRY, data=data)
+
+
+def test_what_cannot_build_them_says_so(data, monkeypatch):
+    with pytest.raises(api.MatchdbError, match="setup --families"):
+        api.open_release(data).lookup([PANTRY], sections=["clusters"])
+    # Root may write anywhere, whatever the modes say.
+    monkeypatch.setattr(os, "access", lambda path, mode: mode != os.W_OK)
+    with pytest.raises(api.MatchdbError, match=r"setup --families.*ask its owner"):
+        api.lookup(PANTRY, data=data)
+
+
+def test_a_new_normalizer_is_not_compared_with_keys_that_were_never_made(data, tmp_path):
+    rules = shutil.copytree(RULES, tmp_path / "rules") / "addresses.toml"
+    heading = "[tables.street_words]\n"
+    rules.write_text(rules.read_text("utf-8").replace(heading, f'{heading}MINE = "MN"\n'), "utf-8")
+    command = [Path(sys.executable).with_name("matchdb"), "normalizer", "diff", "--data", data]
+    environment = os.environ | {RULES_VARIABLE: str(rules.parent)}
+    ran = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+    assert "is not here to compare with" in ran.stderr
+
+
+def test_pruning_keeps_last_month_before_this_month_without_them(data, two_months):
+    api.open_release(data, families=True)
+    assert api.prune(2, data=data).kept == [manifest_of(data).build, two_months[1]]
+    assert api.diff(data=data).organizations["gone"] == 1
+
+
+def test_a_server_that_builds_them_locks_no_reader_out(data):
+    pointer = data / "releases" / "current.json"
+    mode = pointer.stat().st_mode
+    with serving(data):
+        assert manifest_of(data).has_families
+    assert pointer.stat().st_mode == mode
