@@ -1,5 +1,5 @@
--- One row per query whose stated EIN leaves nothing to search for. Some reading of its name has the
--- very words of one of that EIN's names; or it has them but for one slip, and is nobody else's. Or
+-- One row per query whose stated EIN leaves nothing to search for. Its name has the very words of
+-- one of that EIN's names; or the name is nobody's, and has them in a part or but for one slip. Or
 -- else neither the EIN nor the name is on record, as with most governments.
 CREATE TEMP TABLE settled AS
 WITH stated AS MATERIALIZED (
@@ -17,8 +17,12 @@ read AS MATERIALIZED (
 unlisted AS MATERIALIZED (FROM read ANTI JOIN listed USING (words) WHERE is_whole),
 
 found AS (
-    SELECT ein, written, position, if(is_whole, NULL, name_raw) AS name_raw
+    SELECT ein, written, position, NULL AS name_raw
     FROM listed JOIN read USING (number, words)
+    WHERE is_whole
+    UNION ALL
+    SELECT ein, written, position, name_raw
+    FROM listed JOIN (FROM read SEMI JOIN unlisted USING (ein, written)) USING (number, words)
     UNION ALL
     SELECT ein, written, position, name_raw
     FROM listed JOIN unlisted USING (number)

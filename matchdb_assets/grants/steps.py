@@ -48,12 +48,13 @@ def matches(task: Task) -> str:
 
 
 def _readings(names: list[str], index: MatchIndex) -> pa.RecordBatch:
-    """The words of each name, and of whatever else the matcher would read in it."""
+    """The words of each name, and of whatever else the matcher would read in it but a host, whose
+    unit may have an EIN of its own."""
     parts = [
         (name, text)
         for name in names
-        for text, _ in readings.read(name, index.gazetteer.is_place)
-        if text != name
+        for text, scope in readings.read(name, index.gazetteer.is_place)
+        if text != name and scope != readings.Scope.HOST
     ]
     words = name_words(names + [text for _, text in parts])
     is_whole = [True] * len(names) + [False] * len(parts)

@@ -11,6 +11,7 @@ from matchdb_assets.matching.evidence import Evidence
 from matchdb_assets.matching.features import features
 from matchdb_assets.matching.model import Weights, chances
 from matchdb_assets.matching.nearness import Nearness
+from matchdb_assets.matching.readings import Scope
 
 TIERS = ("NO", "MAYBE", "YES")
 NO, MAYBE, YES = range(3)
@@ -67,7 +68,8 @@ def decide(seen: Evidence, model: Weights) -> Decided:
     fits_name &= ~is_vetoed & ~_any(
         {n: flags for n, flags in about_name.items() if n not in SLIGHT_DOUBTS}
     )
-    is_outdone = (tier == YES) & (of.likeness < of.likeness[best])
+    is_only_part = (of.scope > Scope.WHOLE) & (of.is_exact & (of.scope == Scope.WHOLE))[best]
+    is_outdone = (tier == YES) & ((of.likeness < of.likeness[best]) | is_only_part)
     is_confirmed = is_given & fits_name & ~is_outdone
     tier = np.where((given > 0) & ~is_given[best], np.minimum(tier, MAYBE), tier)
     tier = np.where(seen.of_any(is_confirmed | is_picked), YES, tier)

@@ -307,12 +307,15 @@ def test_updates_match_only_what_is_new_and_equal_a_clean_build(released, copy_o
 
 
 def test_a_stated_ein_is_searched_for_only_if_its_name_leaves_doubt(workspace, asked):
-    pin_bmf(workspace, "2026-03", [*BMF, {"EIN": "010000007", "NAME": "DOVER CHEST CLUB"}])
+    others = ["DOVER CHEST CLUB", "DOVER CHESS CLUB BOOK SHOP", "MARLOW UNIVERSITY"]
+    listed = [{"EIN": f"01000000{n}", "NAME": name} for n, name in enumerate(others, 7)]
+    pin_bmf(workspace, "2026-03", [*BMF, *listed])
     agreeing = ["Dover Chess Club (DCC)", "DOVER CHESS CLUB - SUMMER PROGRAM", "DOVRE CHESS CLUB"]
     given = dict.fromkeys(
         [*agreeing, "DOVER CHESS CLUB - AUXILIARY", "DOVER CHEST CLUB"], "010000002"
     )
-    given["GRANGE 12"] = "020000013"
+    given |= {"DOVER CHESS CLUB - BOOK SHOP": "010000002", "GRANGE 12": "020000013"}
+    given["MARLOW UNIVERSITY - BOOSTERS"] = given["MARLOW UNIVERSITY - CLINIC"] = "010000009"
     lines = [grant(name, ein=ein) for name, ein in given.items()]
     pin_zip(workspace, [tax_return("900000002", "990", lines)])
     found = rows_of(

@@ -13,8 +13,8 @@ SELECT
     *, hash(legal, dba, street, city, state, zip, zip_plus4, affiliation_code, subsection) AS texts
 FROM listed ANTI JOIN unclear USING (ein);
 
--- A row follows from its own texts, so it stands while the file gives those. The texts themselves
--- are compared, and nothing that the store knows of the month is used.
+-- A row follows from its own texts, so it stands while the file gives those. A hash of the texts
+-- is compared, and nothing that the store knows of the month is used.
 CREATE TEMP TABLE unchanged AS
 SELECT ein FROM last_baseline AS old
 SEMI JOIN clear ON old.ein = clear.ein AND texts = hash(
