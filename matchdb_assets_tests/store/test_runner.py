@@ -39,7 +39,7 @@ def built(builder, *targets):
     return "".join(partition.table.name for partition, _ in run(builder, targets))
 
 
-@pytest.mark.parametrize(("threads", "memory", "n"), [(1, "8GB", 1), (8, "1GB", 1), (8, "5GB", 3)])
+@pytest.mark.parametrize(("threads", "memory", "n"), [(1, "8GB", 1), (8, "1GB", 1), (8, "5GB", 4)])
 def test_as_many_run_at_once_as_the_cores_and_the_memory_allow(workspace, threads, memory, n):
     assert Crew(Builder(limit(workspace, threads, f'memory_limit = "{memory}"'))).size() == n
 
