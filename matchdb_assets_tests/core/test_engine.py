@@ -39,4 +39,4 @@ def test_a_file_that_cannot_be_written_is_a_message(workspace, tmp_path):
 def test_a_ctrl_c_during_a_query_is_a_ctrl_c():
     with pytest.raises(KeyboardInterrupt), engine.connect() as con:
         threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
-        con.execute("SELECT sum(hash(range)) FROM range(1e10::BIGINT)").fetchall()
+        con.execute("SELECT sum(hash(range)) FROM range(1e9::BIGINT)").fetchall()
