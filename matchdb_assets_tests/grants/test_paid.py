@@ -236,6 +236,8 @@ def test_what_is_unsure_is_said_and_can_be_listed(released, tmp_path):
     assert "may have" not in run(grants_command.grants, released, "010000003", "--made")
     listed = json.loads(run(grants_command.grants, released, "010000002", "--received", "--json"))
     assert [row["amount"] for row in listed["unsure"]] == [40]
+    summed = api.lookup("010000003", "010000002", data=released.root)["unsure_funding"]
+    assert [(row["n_grants"], row["amount"]) for row in summed.to_pylist()] == [(2, 840), (1, 40)]
 
 
 def test_an_inferred_ein_is_no_evidence_for_a_name(released):

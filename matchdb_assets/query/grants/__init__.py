@@ -8,6 +8,7 @@ from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.manifests import last_remote
 from matchdb_assets.query.lookup import parse_eins
 from matchdb_assets.query.opened import OpenRelease, as_arrow
+from matchdb_assets.query.wanted import Wanted
 from matchdb_assets.release.reading import NotHereError, Release
 
 if TYPE_CHECKING:
@@ -28,8 +29,9 @@ def grants_of(
         raise MatchdbError(f"The direction is made, received or unsure, not {direction!r}.")
     _require_grants(opened.release)
     directions = [direction] if direction else ["made", "received"]
-    with opened.session() as session:
+    with opened.session(wanted) as session:
         con = session.con
+        Wanted.listed(wanted).define(session)
         set_variables(con, {"eins": wanted, "directions": directions, "years": list(years)})
         found = as_arrow(con, session.prepare(sql_beside(__file__, "grants.sql")))
         if without := sorted(set(wanted) - set(found["ein"].unique().to_pylist())):

@@ -1,27 +1,22 @@
 -- One row per wanted EIN and grant that it made, received or may have received,
 -- the latest and largest first.
-WITH wanted AS (SELECT unnest(getvariable('eins')::VARCHAR[]) AS ein),
 
-listed AS MATERIALIZED (
-    FROM (
-        SELECT funder_ein AS ein, 'made' AS direction, *
-        FROM main.grant_paid WHERE funder_ein IN (FROM wanted)
-        UNION ALL
-        SELECT recipient_ein, 'received', *
-        FROM main.grant_paid WHERE recipient_ein IN (FROM wanted)
-        UNION ALL
-        FROM (
-            SELECT unnest([stated_ein, suggested_ein]) AS ein, 'unsure', *
-            FROM main.grant_paid WHERE stated_ein IN (FROM wanted) OR suggested_ein IN (FROM wanted)
-        )
-        WHERE ein IN (FROM wanted) AND ein IS DISTINCT FROM recipient_ein
-    )
-    WHERE list_contains(getvariable('directions'), direction)
-        AND (len(getvariable('years')) = 0 OR list_contains(getvariable('years')::BIGINT[], tax_year))
-),
+-- A table, since the planner would guess millions of rows, and load every profile to join them.
+CREATE TEMP TABLE listed AS
+FROM (
+    SELECT funder_ein AS ein, 'made' AS direction, * FROM main.grant_paid
+    UNION ALL
+    SELECT recipient_ein, 'received', * FROM main.grant_paid
+    UNION ALL
+    SELECT stated_ein, 'unsure', * FROM main.grant_paid WHERE is_contradicted
+    UNION ALL
+    SELECT suggested_ein, 'unsure', * FROM main.grant_paid
+)
+WHERE is_wanted(ein) AND list_contains(getvariable('directions'), direction)
+    AND (len(getvariable('years')) = 0 OR list_contains(getvariable('years')::BIGINT[], tax_year));
 
-named AS (
-    SELECT ein, name FROM whole.profile WHERE ein IN (FROM wanted)
+WITH named AS (
+    SELECT ein, name FROM whole.profile WHERE is_wanted(ein)
 ),
 
 -- For one that has no name of its own on record, as a government may not.

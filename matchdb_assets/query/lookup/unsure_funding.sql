@@ -8,10 +8,11 @@ SELECT
     min(tax_year) AS first_year,
     max(tax_year) AS last_year
 FROM (
-    SELECT *, unnest([stated_ein, suggested_ein]) AS ein
-    FROM main.grant_paid
-    WHERE is_wanted(stated_ein) OR is_wanted(suggested_ein)
+    -- A scan can test one column before it reads the others, but not an OR of two.
+    SELECT *, stated_ein AS ein FROM main.grant_paid WHERE is_contradicted
+    UNION ALL
+    SELECT *, suggested_ein FROM main.grant_paid
 )
-WHERE is_wanted(ein) AND ein IS DISTINCT FROM recipient_ein AND is_by_then(tax_year)
+WHERE is_wanted(ein) AND is_by_then(tax_year)
 GROUP BY ein
 ORDER BY place_of(ein)
