@@ -1,4 +1,4 @@
-"""The labelled queries of both benchmarks, and a third of each that can be set aside."""
+"""The labelled queries of the benchmarks, and the fifth of them that is set aside."""
 
 import hashlib
 from pathlib import Path
@@ -10,20 +10,26 @@ import pyarrow.compute as pc
 from matchdb_assets.lists import read_list
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
-BENCHMARKS = ("match", "match-wide")
-FOLDS = 5
+BENCHMARKS = ("match", "match-wide", "match-large")
+FOLDS = 4
+# The fold that no model is fitted on.
+SET_ASIDE = FOLDS
 
 
-def labelled(folders: list[Path], *, held_out: bool | None = None) -> pa.Table:
-    """The queries with `benchmark`, `set`, `true_ein` and `fold`: all, or a third, or the rest.
-
-    Queries about one EIN stay together, in every benchmark; one with no EIN goes by its name.
-    """
+def labelled(folders: list[Path], *, set_aside: bool | None = None) -> pa.Table:
+    """The queries with `benchmark`, `set`, `true_ein` and `fold`: all, a fifth, or the rest."""
     rows = pa.concat_tables(map(_read, folders), promote_options="default")
-    keys = pc.coalesce(rows["true_ein"], pc.utf8_upper(rows["name"])).to_pylist()
+    rows = rows.append_column("fold", folds_of(rows))
+    if set_aside is None:
+        return rows
+    return rows.filter(pc.equal(pc.equal(rows["fold"], SET_ASIDE), set_aside))
+
+
+def folds_of(rows: pa.Table) -> pa.Array:
+    """Queries about one EIN stay together, in every benchmark; one with no EIN goes by its name."""
+    keys = pc.coalesce(rows["true_ein"], pc.utf8_upper(rows["name"]), "").to_pylist()
     hashes = np.array([int(hashlib.sha256(key.encode()).hexdigest()[:12], 16) for key in keys])
-    rows = rows.append_column("fold", pa.array(hashes // 3 % FOLDS))
-    return rows if held_out is None else rows.filter((hashes % 3 == 0) == held_out)
+    return pa.array(hashes % (FOLDS + 1))
 
 
 def _read(folder: Path) -> pa.Table:
