@@ -23,8 +23,10 @@ class Scope(IntEnum):
 
 
 _CARE_OF = re.compile(r"[ ,(]+(?:C/O|ATTN|IN CARE OF)\b.*")
-_OTHER_NAME = re.compile(
-    r"[ ,(]+(?:D[./]?B[./]?A|[AF][./]?K[./]?A|DOING BUSINESS AS|FORMERLY(?: KNOWN AS)?)\b[.:]? *"
+# The index splits its names at this too, so DuckDB must be able to read it.
+OTHER_NAME = re.compile(
+    r"[ ,(]+(?:D[./]?B[./]?A|[AF][./]?K[./]?A|T/A|DOING BUSINESS AS|FORMERLY(?: KNOWN AS)?)"
+    r"\b[.:]? *"
 )
 # The number of a housing project, or of an account.
 _CODE = re.compile(
@@ -70,7 +72,7 @@ def read(name: str, is_place: Callable[[str], bool]) -> list[tuple[str, Scope]]:
     if not _STRUCTURED.search(name) and name[:REPEAT] not in name[REPEAT:]:
         return [(name, Scope.WHOLE)]
     cell = _CARE_OF.sub("", name)
-    names = _OTHER_NAME.split(cell)[:MOST_PARTS]
+    names = OTHER_NAME.split(cell)[:MOST_PARTS]
     bare = _NOTE.sub(lambda note: note[0] if _tells(note[1]) else "", _CODE.sub("", names[0]))
     # Forms with two name lines are often filled with the same name twice.
     again = cell.find(cell[:REPEAT], REPEAT)

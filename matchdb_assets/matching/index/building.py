@@ -32,6 +32,7 @@ from matchdb_assets.matching.index.layout import (
 )
 from matchdb_assets.matching.index.terms import Mark, Parts
 from matchdb_assets.matching.places import STATES, town_of
+from matchdb_assets.matching.readings import OTHER_NAME
 from matchdb_assets.matching.words import words_of
 from matchdb_assets.references.spec import DEFAULT_EDITION, EDITION_BITS, EDITIONS, Spec
 from matchdb_assets.tables.vocabulary import LAYERS
@@ -48,6 +49,7 @@ def rows_of(con: Connection, name: str) -> str:
     """The query of one file, from the views match_* and the files before it, as index_*."""
     con.execute(_render("macros"))
     if name == "names":
+        con.execute(f"CREATE OR REPLACE TEMP TABLE match_side AS {_render('sides')}")
         _words(con)
     elif name == "addresses":
         cities = _distinct(con, "match_address", "city_raw")
@@ -113,7 +115,9 @@ def _mapped(function: Callable[[str], str], texts: pa.Array | pa.ChunkedArray) -
 
 def _words(con: Connection) -> None:
     """Make the view match_words, of each spelling that names somebody."""
-    keyed = normalizer.names_sql("(SELECT DISTINCT name_raw FROM match_name)")
+    keyed = normalizer.names_sql(
+        "(SELECT name_raw FROM match_name UNION SELECT name_raw FROM match_side)"
+    )
     # A filter would make the planner work each key out twice.
     names = con.sql(f"SELECT name_raw, name_full, name_placeholder FROM ({keyed})").to_arrow_table()
     names = names.filter(~pc.field("name_placeholder") & (pc.field("name_full") != ""))
@@ -187,6 +191,7 @@ def _render(name: str) -> str:
     return Template(sql_beside(__file__, f"{name}.sql")).substitute(
         {body.name.lower(): body.value for body in Body},
         keyed_spelling=normalizer.addresses_sql("spelling"),
+        other_name=f"'{OTHER_NAME.pattern}'",
         large=terms.LARGE,
         layers=list(LAYERS),
         states=STATES[1:],

@@ -1,17 +1,29 @@
 -- One row per EIN and distinct list of words, under its best variant, the legal name first.
-WITH worded AS MATERIALIZED (
+WITH written AS (
+    SELECT
+        ein, layer, source, variant_class, name_raw, n_corroborators,
+        (role = 'dba')::INTEGER AS line,
+        false AS is_side
+    FROM match_name
+    UNION ALL BY NAME
+    SELECT *, true AS is_side FROM match_side
+),
+
+worded AS MATERIALIZED (
     SELECT
         ein,
         layer,
         words,
+        bool_or(variant_class = 'dba' AND NOT is_side) AS is_second_line,
         unnest(min(struct_pack(
             variant := list_position(['legal', 'dba', 'former', 'observed'], variant_class),
-            line := (role = 'dba')::INTEGER,
+            line,
+            is_side,
             is_unlisted := source <> 'bmf',
             fewness := -coalesce(n_corroborators, 0),
             name_raw
         )))
-    FROM match_name
+    FROM written
     JOIN match_words USING (name_raw)
     GROUP BY ein, layer, words
 ),
@@ -19,7 +31,7 @@ WITH worded AS MATERIALIZED (
 legal AS (
     SELECT ein, unnest(min(struct_pack(is_unlisted, words, name_raw)))
     FROM worded
-    WHERE variant = 1
+    WHERE variant = 1 AND NOT is_side
     GROUP BY ein
 ),
 
@@ -34,13 +46,13 @@ with_both_lines AS (
     )
     FROM worded AS second
     JOIN legal USING (ein)
-    WHERE variant = 2 AND NOT contains(legal.words, second.words)
+    WHERE variant = 2 AND is_second_line AND NOT contains(legal.words, second.words)
 )
 
 SELECT
     ein_number(ein) AS ein,
     row_number() OVER (
-        PARTITION BY ein ORDER BY variant, line, is_unlisted, words, name_raw
+        PARTITION BY ein ORDER BY variant, line, is_side, is_unlisted, words, name_raw
     )::INTEGER AS position,
     variant::TINYINT AS variant,
     line::TINYINT AS line,
