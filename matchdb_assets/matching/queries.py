@@ -21,23 +21,16 @@ from matchdb_assets.matching import readings
 from matchdb_assets.matching.gazetteer import AddressCells, Gazetteer, Where
 from matchdb_assets.matching.places import place_words
 from matchdb_assets.matching.readings import Scope
+from matchdb_assets.matching.row_kinds import RowKind, row_kind
 from matchdb_assets.matching.words import words_of
 
 MOST_CHARACTERS = 300
 _UNTIDY = r"[^!-~ ]|  |^ | $|&#?\w+;|_x000D_"
 _ENTITY = re.compile(r"&#?\w+;")
 _SPACE = re.compile(r"(?:[\s\x00-\x1f]|_x000D_)+")
-_GOVERNMENT = re.compile(
-    r"^(THE )?(CITY|COUNTY|TOWN|VILLAGE|TOWNSHIP|BOROUGH|STATE|COMMONWEALTH) OF\b"
-    r"| (CITY|COUNTY|TOWN|VILLAGE) OF$|^[A-Z]+ COUNTY$"
-    r"| ((HOUSING|REDEVELOPMENT|TRANSIT|PORT) AUTHORITY|BOARD OF EDUCATION|PUBLIC SCHOOLS$"
-    r"|(SCHOOL|SPECIAL|WATER|FIRE|PARK) DISTRICT|COUNCIL OF GOVERNMENTS|JOINT POWERS)\b"
-    r"|^HOUSING AUTHORITY"
-)
 _PUBLIC_BODY = re.compile(
     r" (TECHNOLOGY|TECHNICAL|CAREER|MEDICAL|POLYTECHNIC) (CENTER|INSTITUTE)\b"
 )
-_BUSINESS = (" LLC", " LP", " LLP", " PLLC", " LLLP", " LIMITED PARTNERSHIP")
 
 
 class Row(NamedTuple):
@@ -76,6 +69,8 @@ class Queries:
     # The EINs that the list and a reviewer state, or 0.
     given: Ints
     picked: Ints
+    # Each row's `RowKind`.
+    kind: Ints
 
     @cached_property
     def where(self) -> dict[str, NDArray[Any]]:
@@ -147,18 +142,22 @@ def read_queries(texts: Sequence[tuple[str, ...]], gazetteer: Gazetteer) -> Quer
         for row, each, (_, state, zip5) in zip(rows, cells, addresses, strict=True)
     ]
     places = [place_words(where.town, where.state or where.zip_state) for where in wheres]
+    found, kinds = _readings(rows, wheres, places, gazetteer)
     return Queries(
         rows,
         [street for street, _, _ in addresses],
         wheres,
         places,
-        _readings(rows, places, gazetteer),
+        found,
         np.array([ein_number(read_ein(row.ein)) for row in rows]),
         np.array([ein_number(read_ein(row.verdict)) for row in rows]),
+        np.array(kinds, np.int64),
     )
 
 
-def _readings(rows: Sequence[Row], places: list[str], gazetteer: Gazetteer) -> list[Reading]:
+def _readings(
+    rows: Sequence[Row], wheres: list[Where], places: list[str], gazetteer: Gazetteer
+) -> tuple[list[Reading], list[RowKind]]:
     texts = [
         (query, scope, text)
         for query, row in enumerate(rows)
@@ -167,12 +166,15 @@ def _readings(rows: Sequence[Row], places: list[str], gazetteer: Gazetteer) -> l
         for text, scope in readings.read(cell.upper(), gazetteer.is_place)
     ]
     found: list[dict[str, Reading]] = [{} for _ in rows]
+    kinds = [RowKind.NONE] * len(rows)
     names = normalizer.full_names([text for _, _, text in texts])
     for (query, scope, text), name in zip(texts, names, strict=True):
         if words := words_of(name):
-            is_government = bool(_GOVERNMENT.search(name))
+            if not found[query]:
+                kinds[query] = row_kind(name, wheres[query].town, gazetteer.is_place)
+            is_government = kinds[query] == RowKind.GOVERNMENT
             is_public = is_government or bool(_PUBLIC_BODY.search(name))
-            flags = is_government, is_public, name.endswith(_BUSINESS)
+            flags = is_government, is_public, kinds[query] == RowKind.BUSINESS
             found[query].setdefault(words, Reading(query, scope, _latin(text), words, *flags))
             for host, its_scope in (
                 readings.colleges(name, words, places[query]) if not scope else ()
@@ -182,7 +184,7 @@ def _readings(rows: Sequence[Row], places: list[str], gazetteer: Gazetteer) -> l
         reading
         for query, each in enumerate(found)
         for reading in each.values() or [Reading(query, Scope.WHOLE, "", "")]
-    ]
+    ], kinds
 
 
 def _latin(text: str) -> str:

@@ -18,6 +18,7 @@ from matchdb_assets.persons.vocabulary import (
     COMMON_GIVEN_NAMES,
     INSTITUTIONS,
     NICKNAMES,
+    SUFFIXES,
     SURNAMES,
     is_given,
     is_known,
@@ -286,6 +287,20 @@ def _is_personal(text: str) -> bool:
         return False
     return (_is_given(names[0]) and len(names) < 4) or (
         len(names) > 1 and all(map(is_known, names))
+    )
+
+
+def is_only_a_person(name: str) -> bool:
+    """What is withheld errs towards a person. This errs the other way: JOSHUA HOUSE is nobody."""
+    styles = (WORDS["titles"], SUFFIXES, {"AND"})
+    words = [w for w in _words(name) if len(w) > 1 and not any(w in each for each in styles)]
+    return (
+        len(words) > 1
+        and all(map(is_known, words))
+        and all(map(may_be_given, words[1:-1]))
+        and not any(words[-1] in each for each in (GENERIC, WORDS["closers"], WORDS["places"]))
+        and WORDS["saints"].isdisjoint(words)
+        and _is_personal(name)
     )
 
 
