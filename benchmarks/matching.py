@@ -42,18 +42,6 @@ from matchdb_assets.release.reading import Release
 from matchdb_assets.workspace import Workspace
 
 MATCHDB = Path(sys.executable).with_name("matchdb")
-SCORES = """
-    SELECT
-        {labels},
-        count(*) AS queries,
-        count_if(tier = 'YES' AND NOT is_right) AS wrong_yes,
-        round(avg((tier = 'MAYBE')::INT), 3) AS maybe,
-        round(count_if(tier = 'YES' AND is_right) / count_if(tier = 'YES'), 3) AS "precision",
-        round(count_if(tier = 'YES' AND is_right) / count(true_ein), 3) AS recall,
-        round(count_if(tier <> 'NO' AND is_right) / count(true_ein), 3) AS reviewed_recall
-    FROM (SELECT *, coalesce(ein = true_ein, false) AS is_right FROM results)
-    GROUP BY ROLLUP ({groups}) ORDER BY {groups}
-"""
 
 
 @click.group(help=__doc__)
@@ -105,15 +93,6 @@ def timed(command: list[str | Path], n_queries: int) -> str:
         f"{n_queries:,} queries: {wall:.1f} s wall, {cpu:.1f} CPU s, {n_queries / cpu:,.0f} per "
         f"CPU s, {n_queries / wall:,.0f} per s, {usage.ru_maxrss / 2**20:.2f} GB"
     )
-
-
-def show(title: str, results: pa.Table, *by: str) -> None:
-    labels = ", ".join(f'coalesce("{name}", \'all\') AS "by_{name}"' for name in by)
-    with connect() as con:
-        con.register("results", results)
-        scores = con.sql(SCORES.format(labels=labels, groups=", ".join(f'"{n}"' for n in by)))
-        click.echo(title)
-        scores.show(max_width=200)
 
 
 def answered(queries: pa.Table, results: pa.Table) -> pa.Table:

@@ -1,113 +1,157 @@
-"""Fitting the matcher's weights: a logit in which a query's candidates compete with "none"."""
+"""Fit the matcher's model, and write it into the package.
 
-from dataclasses import dataclass
+    python -m benchmarks.matching_fit FOLDER [--more LABELLED WORKSPACE]...
 
+FOLDER holds the benchmarks' releases, which are made if it lacks them. No query that is set aside
+is read. The figures that are printed are cross-validated.
+"""
+
+import json
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import click
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from matchdb_assets.core.arrays import Flags, Floats, Ints, rows_of, run_starts
-from matchdb_assets.matching.decider import CHUNK_QUERIES
+from benchmarks import matching_examples, matching_trees, matching_words
+from benchmarks.matching_examples import Lesson
+from benchmarks.matching_labels import BENCHMARKS, DATA, FOLDS, labelled, workspace_for
+from benchmarks.matching_scores import show, show_calibration
+from benchmarks.matching_trees import Examples
+from matchdb_assets.core.arrays import best_in_run, rows_of
+from matchdb_assets.core.eins import ein_texts
+from matchdb_assets.core.hashing import file_sha256
+from matchdb_assets.matching.decider import CHUNK_QUERIES, Decider
 from matchdb_assets.matching.features import features
-from matchdb_assets.matching.matcher import Matcher
-from matchdb_assets.matching.model import chances
-from matchdb_assets.matching.rules import doubts_about_name, doubts_about_which
+from matchdb_assets.matching.model import MODEL_FILE, Model, chances
+from matchdb_assets.matching.usage import Usage
+from matchdb_assets.references.spec import DEFAULT_EDITION
+from matchdb_assets.release.reading import Release
+from matchdb_assets.workspace import Workspace
 
-RIDGE = 0.5
-# People state wrong EINs. An answer that the model finds this unlikely starts to lose its say.
-WRONG_ANSWERS = 0.02
-COPY_WEIGHT, SYNTHETIC_WEIGHT = 0.15, 0.1
-ADDRESS = ("street", "zip", "city", "state")
+YES_FROM, MAYBE_FROM = 0.8, 0.25
 
 
-@dataclass(frozen=True)
-class Examples:
-    """One row per query and candidate that no veto ruled out."""
+class Weighed:
+    """A lesson's candidates that no veto rules out."""
 
-    # The sign that each feature's weight is held to, or 0.
-    signs: dict[str, int]
-    features: Floats
-    query: Ints
-    is_true: Flags
-    weight: Floats
-    fold: Ints
-
-
-def examples(matcher: Matcher, labelled: pa.Table, synthetic: pa.Table) -> Examples:
-    """The labelled queries, copies of them with less of an address, and the synthetic ones."""
-    copies = [
-        labelled.filter(labelled[ADDRESS[n - 1 if n > 2 else 0]].is_valid()).drop_columns(
-            ADDRESS[:n]
+    def __init__(self, lesson: Lesson, usage: Usage) -> None:
+        model = Model({}, YES_FROM, MAYBE_FROM, usage, [], [])
+        numbers, self.chunks = Decider(lesson.index, model=model).evidence(lesson.queries)
+        asked = np.concatenate([c.query + n * CHUNK_QUERIES for n, c in enumerate(self.chunks)])
+        is_out = np.concatenate(
+            [c.is_vetoed | c.of_any(c.is_same_name & lesson.is_unanswered) for c in self.chunks]
         )
-        for n in (2, 3, 4)
-    ]
-    parts = [(labelled, 1.0), *((copy, COPY_WEIGHT) for copy in copies)]
-    parts.append((synthetic, SYNTHETIC_WEIGHT))
-    queries = pa.concat_tables([part for part, _ in parts], promote_options="default")
-    weight = np.concatenate([np.full(len(part), weight) for part, weight in parts])
-    digits = pc.replace_substring_regex(queries["true_ein"], r"\D", "")
-    true_ein = digits.cast(pa.int64()).fill_null(-1).to_numpy()
-    # A sixth of the synthetic queries lose their own EIN, to show what a relative looks like.
-    is_hidden = (weight == SYNTHETIC_WEIGHT) & (np.arange(len(queries)) % 6 == 0)
+        query, row = rows_of(asked, numbers)
+        self.lesson, self.query, self.row = lesson, query[~is_out[row]], row[~is_out[row]]
+        self.ein = np.concatenate([chunk.of.ein for chunk in self.chunks])[self.row]
+        self.is_true = (self.ein == lesson.eins[self.query]) & (not lesson.is_unanswered)
+        self.fold = lesson.queries["fold"].to_numpy()[self.query]
 
-    numbers, chunks = matcher.evidence(queries)
-    grids = []
-    for chunk in chunks:
-        in_favour, against = features(chunk, doubts_about_name(chunk) | doubts_about_which(chunk))
-        grids.append(
-            np.column_stack([np.ones(len(chunk.query)), *in_favour.values(), *against.values()])
-        )
-    is_open = np.concatenate([~chunk.is_vetoed for chunk in chunks])
-    asked = np.concatenate([chunk.query + n * CHUNK_QUERIES for n, chunk in enumerate(chunks)])
-    query, row = rows_of(asked, numbers)
-    is_true = np.concatenate([chunk.of.ein for chunk in chunks])[row] == true_ein[query]
-    kept = is_open[row] & ~(is_true & is_hidden[query])
-    query = query[kept]
+    def near_misses(self) -> list[tuple[int, tuple[str, str, bool]]]:
+        """Each with its fold."""
+        place, found, start = {row: n for n, row in enumerate(self.row.tolist())}, [], 0
+        for chunk in self.chunks:
+            for row, side, word in matching_words.near_misses(chunk):
+                n = place[start + row]
+                found.append((self.fold[n], (side, word, bool(self.is_true[n]))))
+            start += len(chunk.query)
+        return found
+
+    def grid(self, usages: list[Usage]) -> np.ndarray:
+        """Each fold's features come from words learned without it, as a new query's will."""
+        grids = [
+            np.concatenate(
+                [np.array([*features(c, usage).all.values()], np.float32).T for c in self.chunks]
+            )
+            for usage in usages
+        ]
+        return np.array(grids)[self.fold, self.row]
+
+
+@click.command(help=__doc__)
+@click.argument("folder", type=Path)
+@click.option(
+    "--more",
+    type=(Path, Path),
+    multiple=True,
+    help="A folder with queries.csv and answers.csv, and the workspace that they hold for.",
+)
+def main(folder: Path, more: tuple[tuple[Path, Path], ...]) -> None:
+    sources = [*more, *((DATA / name, workspace_for(name, folder)) for name in BENCHMARKS)]
+    releases = [Release(Workspace(data)) for _, data in sources]
+    files = [release.files("match_index", DEFAULT_EDITION) for release in releases]
+    rows = [labelled([labels], set_aside=False) for labels, _ in sources]
+    usage = matching_words.learn(files[-1], pa.concat_tables(rows, promote_options="default"))
+    lessons = [each for pair in zip(files, rows, strict=True) for each in matching_examples.from_labels(*pair)]
+    weighed = [Weighed(each, usage) for each in (*lessons, *matching_examples.from_release(files[-1]))]
+
+    real = [each for each in weighed if each.lesson.weight == 1]
+    misses = [miss for each in real for miss in each.near_misses()]
+    *usages, usage = (
+        replace(usage, harmless=matching_words.harmless([m for f, m in misses if f != fold]))
+        for fold in range(FOLDS + 1)
+    )
+    examples = _examples(weighed, usages)
+    tests, trees, log_odds = matching_trees.fit(examples)
+    _report(real, log_odds[examples.weight == 1])
+
+    hashes = {
+        f"{labels.name}/{name}.csv": file_sha256(labels / f"{name}.csv")
+        for labels, _ in sources
+        for name in ("queries", "answers")
+    }
+    hashes |= {
+        f"{labels.name}/release": release.build.rpartition("-")[2]
+        for (labels, _), release in zip(sources, releases, strict=True)
+    }
+    _write(Model(dict(sorted(hashes.items())), YES_FROM, MAYBE_FROM, usage, tests, trees))
+
+
+def _examples(weighed: list[Weighed], usages: list[Usage]) -> Examples:
+    groups = features(weighed[0].chunks[0], usages[0])
+    firsts = np.cumsum([0, *(len(each.lesson.queries) for each in weighed)])
     return Examples(
-        {"baseline": 0} | dict.fromkeys(in_favour, 1) | dict.fromkeys(against, -1),
-        np.concatenate(grids)[row[kept]],
-        query,
-        is_true[kept],
-        weight[query],
-        queries["fold"].fill_null(-1).to_numpy()[query],
+        {name: sign for sign, group in zip((1, -1, 0), groups, strict=True) for name in group},
+        np.concatenate([each.grid(usages) for each in weighed]),
+        np.concatenate([each.query + n for each, n in zip(weighed, firsts, strict=False)]),
+        np.concatenate([each.is_true for each in weighed]),
+        np.concatenate([np.full(len(each.query), each.lesson.weight) for each in weighed]),
+        np.concatenate([each.fold for each in weighed]),
     )
 
 
-def fit(
-    data: Examples, leave_out: int | None = None, start: dict[str, float] | None = None
-) -> dict[str, float]:
-    """Newton's method, with each weight held to the sign that its feature's meaning gives it."""
-    kept = data.fold != leave_out
-    x, query, is_true = data.features[kept], data.query[kept], data.is_true[kept]
-    starts = run_starts(query)
-    sizes = np.diff(starts, append=len(query))
-    has_answer = np.maximum.reduceat(is_true, starts)
-    sign = np.array([*data.signs.values()])
-    ridge = np.diag(np.where(sign == 0, 1e-3, RIDGE))
-    weights = np.array([*start.values()]) if start else np.zeros(len(sign))
-    for step in range(60):
-        chance = chances(query, x @ weights)
-        of_answer = np.where(
-            has_answer,
-            np.add.reduceat(chance * is_true, starts),
-            1 - np.add.reduceat(chance, starts),
-        )
-        # A wrong EIN is one of about ten candidates; a wrong "none" can be only that.
-        trust = of_answer / (of_answer + WRONG_ANSWERS * np.where(has_answer, 0.1, 1))
-        say = data.weight[kept] * (np.repeat(trust, sizes) if start or step > 3 else 1)
-        slope = x.T @ ((is_true - chance) * say) - ridge @ weights
-        # Candidates with next to no chance add nothing to the curvature, and most of its cost.
-        live = np.flatnonzero(chance > 1e-3)
-        shares, runs = x[live] * chance[live, None], run_starts(query[live])
-        expected = np.add.reduceat(shares, runs)
-        curve = (shares.T * say[live]) @ x[live] - (expected.T * say[live[runs]]) @ expected + ridge
-        free = (weights != 0) | (slope * sign >= 0)
-        move = np.zeros(len(sign))
-        move[free] = np.linalg.solve(curve[np.ix_(free, free)], slope[free])
-        moved = weights + move / max(1, np.abs(move).max() / 2)
-        moved[moved * sign < 0] = 0
-        is_done = (start or step > 4) and np.abs(moved - weights).max() < 0.01
-        weights = moved
-        if is_done:
-            break
-    return dict(zip(data.signs, weights.round(2).tolist(), strict=True))
+def _report(real: list[Weighed], log_odds: np.ndarray) -> None:
+    tables = []
+    parts = np.split(log_odds, np.cumsum([len(each.query) for each in real]))
+    for each, odds in zip(real, parts, strict=False):
+        queries, shares = each.lesson.queries, chances(each.query, odds)
+        best = best_in_run(each.query, shares)
+        score, ein = np.zeros(len(queries)), np.zeros(len(queries), np.int64)
+        score[each.query[best]], ein[each.query[best]] = shares[best], each.ein[best]
+        is_possible = np.bincount(each.query, shares, len(queries)) >= MAYBE_FROM
+        tier = np.select([score >= YES_FROM, is_possible], ["YES", "MAYBE"], "NO")
+        for name, column in (("ein", ein_texts(ein)), ("tier", tier), ("score", score)):
+            queries = queries.append_column(name, pa.array(column))
+        tables.append(queries)
+    results = pa.concat_tables(tables, promote_options="default")
+    show("Cross-validated", results, "benchmark", "set")
+    show_calibration(results)
+
+
+def _write(model: Model) -> None:
+    """A tree on each line, so that the file is small and a diff of it can be read."""
+    lines = []
+    for name, value in asdict(model).items():
+        if name == "trees":
+            text = "[\n" + ",\n".join(json.dumps(t, separators=(",", ":")) for t in value) + "\n]"
+        else:
+            text = json.dumps(value, indent=None if name == "tests" else 0)
+        lines.append(f'"{name}": {text}')
+    MODEL_FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+    click.echo(f"Wrote {MODEL_FILE}")
+
+
+if __name__ == "__main__":
+    main()

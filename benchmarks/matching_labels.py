@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from matchdb_assets import api
 from matchdb_assets.lists import read_list
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
@@ -14,6 +15,20 @@ BENCHMARKS = ("match", "match-wide", "match-large")
 FOLDS = 4
 # The fold that no model is fitted on.
 SET_ASIDE = FOLDS
+
+
+def workspace_for(benchmark: str, folder: Path) -> Path:
+    """The release that a benchmark's answers hold for, made in `folder` or brought up to date."""
+    is_large = benchmark == "match-large"
+    data = folder / ("large" if is_large else "small")
+    if not data.exists():
+        api.init(data)
+        months = sorted((DATA / "bmf").iterdir())
+        for month in months:
+            more = [*(DATA / "bmf-more").iterdir()] * (is_large and month == months[-1])
+            api.pin("irs_bmf", month.name, sorted([*month.iterdir(), *more]), data=data)
+    api.release(data=data)
+    return data
 
 
 def labelled(folders: list[Path], *, set_aside: bool | None = None) -> pa.Table:

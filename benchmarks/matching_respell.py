@@ -157,6 +157,6 @@ def chapters(files: Mapping[str, Path], size: int, seed: int = 0) -> pa.Table:
     return pa.Table.from_pylist(rows)
 
 
-def for_fitting(files: Mapping[str, Path]) -> pa.Table:
-    parts = [respelled(files, 2500), shortened(files, 1200), chapters(files, 6000)]
+def for_fitting(files: Mapping[str, Path], seed: int) -> pa.Table:
+    parts = [respelled(files, 3000, seed), shortened(files, 2000, seed), chapters(files, 9000, seed)]
     return pa.concat_tables(parts, promote_options="default")

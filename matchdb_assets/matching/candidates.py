@@ -31,6 +31,7 @@ class Candidates:
 
     def __init__(self, index: MatchIndex, lexicon: Lexicon, queries: Queries, pairs: Ints) -> None:
         query, ein = np.divmod(pairs, 1 << EIN_BITS)
+        self.has_sizes = index.has_sizes
         self.queries, self.names = queries, index.of_eins("names", ein)
         named = self.names["ein"].to_numpy()
         is_named = np.searchsorted(named, ein, "right") > np.searchsorted(named, ein)
@@ -78,6 +79,7 @@ class Candidates:
         # A part of the query counts only where it is all there.
         is_partial = (scope > 0) & each.asked.has_unmatched(Kind.MEANINGFUL)
         cost = SCOPE_COST[scope] + 0.01 * variant + 0.01 * (line == Line.BOTH) + is_partial
+        cost += 0.02 * reading["is_spelled_out"][asked_row]
         # Initials fit many names, so they stand for an EIN only if its full name is far off.
         cost += 0.25 * (each.known.credit < SLIP).all(axis=1)
         best = best_in_run(
@@ -99,9 +101,6 @@ class Candidates:
         # The query against the best name alone; and credited with words of any of the EIN's names.
         self.asked_of_best = each.asked[best]
         elsewhere = over_all_names(each.asked.credit * (each.asked.credit >= SLIP))
-        self.ends_as_fund = np.array([r.words.endswith(" FUND") for r in self.queries.readings])[
-            self.reading
-        ]
         self.asked = replace(
             self.asked_of_best, credit=np.maximum(self.asked_of_best.credit, elsewhere)
         )
@@ -109,6 +108,7 @@ class Candidates:
         self.legal_likeness, self.found_in_legal = likeness[legal], found[legal]
         # Negative when the EIN has no second name line.
         self.found_in_second_line = over_all_names(np.where(line == Line.SECOND, found, -1))
+        self.has_second_line = self.found_in_second_line >= 0
         is_added = each.known.is_missing & ~is_of(each.known.kinds, Kind.STATE)
         adds = is_of(each.known.kinds_at(is_added), Kind.PLAIN)
         self.second_line_adds = over_all_names(
@@ -120,6 +120,10 @@ class Candidates:
         letters = written.letters[best].tolist(), recorded.letters[best].tolist()
         self.is_quoted = np.array([*map(str.__contains__, letters[1], letters[0])], bool)
         alike = cpdist(*letters, scorer=Indel.normalized_similarity, dtype=np.float32)
+        joined = reading["words"][self.reading].tolist(), self.names["words"].take(self.name_row).to_pylist()
+        alike = np.maximum(alike, cpdist(*joined, scorer=Indel.normalized_similarity))
+        self.written, self.recorded = written[best], recorded[best]
+        self.same_start = each.same_start[best]
         self.letters_likeness = np.where(self.is_cut_off | self.is_exact, 1, alike)
 
     def _forgive_places(self) -> None:
@@ -132,7 +136,6 @@ class Candidates:
         # WEST may be of the EIN's town and still tell it from the one that was meant.
         known_there = _is_among(known, theirs) & ~known_here & ~is_of(known.kinds, Kind.COMPASS)
         self.is_asked_place = asked_here | asked_there
-        self.adds_another_place = (asked_here & ~asked_there & asked.is_missing).any(axis=1)
 
         # A place that stands where the other name has a word of its own is no omission.
         says_more = is_of(asked.kinds_at(asked.is_missing & ~asked_there), Kind.MEANINGFUL)

@@ -16,14 +16,17 @@ from matchdb_assets.matching.spelling import align
 from matchdb_assets.matching.vocabulary import Vocabulary
 from matchdb_assets.matching.words import MOST_WORDS, TELLING, Kind
 
-# Widths of the fields that names pass through. The IRS cuts a name after two lines.
+# Widths of the fields that names pass through. The IRS cuts a name after two lines, and a second
+# name after one.
 LIST_WIDTHS = [30, 35, 36, 40, 50, 60, 64, 70, 75, 80, 100]
-IRS_WIDTHS = [60, 70]
+IRS_WIDTHS = [35, 60, 70]
 SHORTEST_CUT = 20
 NOT_SPELLING = (
     r"^(THE *)*((PRESIDENT AND \w+|TRUSTEES|BOARD OF TRUSTEES) OF (THE )?)?"
-    r"|INC(ORPORATED)?\W*$|[^A-Z0-9]+"
+    r"|(\b(CO|COMPANY|CORP|CORPORATION)\W*)?(INC\W*|\bINCORP\w*\W*)?$|[^A-Z0-9]+"
 )
+# What is left of INC or COMPANY where a field ends.
+STUB = r" (I|IN|INCO|INCOR|COM|COMP|COMPA|COMPAN|COR|CORPO\w*)$"
 COLUMNS = np.arange(MOST_WORDS)
 
 
@@ -50,6 +53,10 @@ class Side:
     @cached_property
     def found(self) -> Floats:
         return row_sums(self.weight * self.credit)
+
+    @property
+    def share(self) -> Floats:
+        return self.found / self.total
 
     @cached_property
     def is_missing(self) -> Flags:
@@ -94,16 +101,21 @@ class Spelling:
     letters: NDArray[Any]
     n_letters: Ints
     width: Ints
+    is_incorporated: Flags
 
     @classmethod
     def of(cls, names: pa.Array) -> "Spelling":
         text = pc.replace_substring(pc.ascii_upper(names), "&", "AND")
+        width = pc.utf8_length(names)
+        is_full = pc.is_in(width, pa.array(LIST_WIDTHS, width.type))
+        is_incorporated = pc.match_substring_regex(text, r"\b(INC|INCORP\w*|CORP\w*|LLC)\b")
+        text = pc.if_else(is_full, pc.replace_substring_regex(text, STUB, ""), text)
         text = pc.replace_substring_regex(text, NOT_SPELLING, "")
-        columns = text, pc.utf8_length(text), pc.utf8_length(names)
+        columns = text, pc.utf8_length(text), width, is_incorporated
         return cls(*(column.to_numpy(zero_copy_only=False) for column in columns))
 
     def __getitem__(self, rows: Ints) -> "Spelling":
-        return Spelling(self.letters[rows], self.n_letters[rows], self.width[rows])
+        return Spelling(*(column[rows] for column in vars(self).values()))
 
     def fills(self, widths: list[int]) -> Flags:
         """A field that ends in a space is one short once trimmed."""
@@ -117,6 +129,8 @@ class Compared:
     known: Side
     is_exact: Flags
     is_cut_off: Flags
+    # How many letters they open with alike.
+    same_start: Ints
 
     @property
     def likeness(self) -> Floats:
@@ -145,7 +159,7 @@ def compare(
         opens = (same_start == spelling.n_letters) & (spelling.width >= SHORTEST_CUT) & ~is_exact
         rows = np.flatnonzero(opens)
         is_cut_off[_mend_cuts(words, short, long, rows, spelling[rows].fills(widths))] = True
-    return Compared(ours, theirs, is_exact, is_cut_off)
+    return Compared(ours, theirs, is_exact, is_cut_off, same_start)
 
 
 def _mend_cuts(words: Vocabulary, short: Side, long: Side, rows: Ints, is_full: Flags) -> Ints:

@@ -15,7 +15,7 @@ from matchdb_assets.matching.candidates import Candidates
 from matchdb_assets.matching.decision import decide
 from matchdb_assets.matching.evidence import Evidence
 from matchdb_assets.matching.index.reading import MatchIndex
-from matchdb_assets.matching.model import Weights
+from matchdb_assets.matching.model import Model
 from matchdb_assets.matching.probes import probes_of
 from matchdb_assets.matching.queries import Row, distinct_rows, read_queries
 from matchdb_assets.matching.shortlist import EIN_BITS, shortlist
@@ -32,11 +32,11 @@ class Decider:
     """Any number of threads may share one."""
 
     def __init__(
-        self, index: MatchIndex, *, threads: int | None = None, model: Weights | None = None
+        self, index: MatchIndex, *, threads: int | None = None, model: Model | None = None
     ) -> None:
         if not len(index.words):
             raise MatchdbError("This reference holds no names. Use another one.")
-        self.index, self.model = index, model or Weights.shipped(index.has_sizes)
+        self.index, self.model = index, model or Model.shipped()
         self._threads = threads or min(os.cpu_count() or 1, MOST_THREADS)
 
     def answers(self, queries: pa.Table) -> pa.Table:
@@ -64,8 +64,8 @@ class Decider:
 
     def _evidence(self, rows: Sequence[tuple[str, ...]]) -> Evidence:
         index = self.index
-        queries = read_queries(rows, index.gazetteer)
-        found, namesakes = shortlist(index, queries, probes_of(queries, index.lexicon))
+        queries = read_queries(rows, index.gazetteer, self.model.usage)
+        found, namesakes = shortlist(index, queries, probes_of(queries, index))
         # An EIN that the list or a reviewer states is compared, found or not.
         stated = [
             (np.flatnonzero(e) << EIN_BITS) + e[e > 0] for e in (queries.given, queries.picked)

@@ -15,6 +15,8 @@ def conflicts(asked: Side, known: Side) -> dict[str, Flags]:
         "other_number": is_of(both, Kind.NUMBER),
         "other_direction": is_of(both, Kind.COMPASS),
         "opposite_word": is_of(both, EXCLUSIVE),
+        "other_letter": is_of(both, Kind.LETTER),
+        "greek_order": _have_other_greek_letters(asked, known),
     }
 
 
@@ -29,10 +31,9 @@ def signs(words: Vocabulary, asked: Side, known: Side) -> dict[str, Flags]:
     return {
         "companion": is_of(either, Kind.COMPANION),
         "lone_number": ours | theirs,
-        "other_letter": is_of(both, Kind.LETTER) | _ends_in_letter(words, asked, known),
+        "lone_letter": _ends_in_letter(words, asked, known),
         "telling_word": is_of(either, TELLING & ~Kind.COMPANION),
         "fund": _is_a_fund(words, asked) | _is_a_fund(words, known),
-        "greek_order": _have_other_greek_letters(asked, known),
         "other_word": is_of(both, Kind.MEANINGFUL),
     }
 

@@ -24,7 +24,7 @@ class Family(NamedTuple):
 def families_of(index: MatchIndex, seen: Evidence, decided: Decided) -> dict[int, Family]:
     """By query. One member must have the name, and one must be at the street or in the ZIP code."""
     of = seen.of
-    is_open = (decided.tier < YES) & ~decided.is_vetoed & ~seen.is_hosted
+    is_open = (decided.tier < YES) & ~seen.is_vetoed & ~seen.is_hosted
     is_named, is_there = (
         is_open & (of.likeness >= NAME_FROM),
         is_open & (seen.nearness >= Nearness.ZIP),

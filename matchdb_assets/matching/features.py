@@ -1,5 +1,7 @@
-"""The model's inputs. Each group gives those that may only count for a candidate, and those that
-may only count against it."""
+"""The model's inputs. None takes a logarithm, whose last digit may differ between machines."""
+
+from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 
@@ -7,163 +9,206 @@ from matchdb_assets.core.arrays import Flags, Floats
 from matchdb_assets.matching.comparison import Side, is_of, row_sums
 from matchdb_assets.matching.evidence import Evidence
 from matchdb_assets.matching.index.layout import Body, Line, Variant
-from matchdb_assets.matching.nearness import Nearness
-from matchdb_assets.matching.readings import Scope
+from matchdb_assets.matching.row_kinds import RowKind
+from matchdb_assets.matching.usage import Usage
 from matchdb_assets.matching.words import Kind
 
-Features = dict[str, Floats | Flags]
-
-# Besides barring a YES, these doubts lower a score.
-WEIGHED_DOUBTS = (
-    *("telling_word", "fund", "other_word", "goes_on", "initials_only", "no_college"),
-    *("far_congregation", "overshadowed", "state_lacking"),
-)
+Columns = dict[str, np.ndarray]
+# Less than any lead in prominence.
+NO_LEAD = -13
 
 
-def features(seen: Evidence, doubts: dict[str, Flags]) -> tuple[Features, Features]:
-    groups = [each(seen) for each in (_of_names, _of_places, _of_size, _of_bodies, _of_rivals)]
-    in_favour = {name: values for group, _ in groups for name, values in group.items()}
-    against = {name: values for _, group in groups for name, values in group.items()}
-    return in_favour, against | {name: doubts[name] for name in WEIGHED_DOUBTS}
+class Features(NamedTuple):
+    """More of one can only raise a candidate's points, or only lower them, or do either."""
+
+    in_favour: Columns
+    against: Columns
+    either: Columns
+
+    @property
+    def all(self) -> Columns:
+        return self.in_favour | self.against | self.either
 
 
-def _of_names(seen: Evidence) -> tuple[Features, Features]:
-    of, asked, known = seen.of, seen.of.asked_anywhere, seen.known
-    gaps = asked.total - asked.found, known.total - known.found
-    is_as_written = of.is_exact | seen.is_as_written
-    opens_otherwise = is_of(known.kinds_at(known.is_head), Kind.MEANINGFUL)
-    return {
-        "same_spelling": is_as_written,
-        "same_name": seen.is_same_name,
-        "same_words": seen.has_same_words,
-        "same_but_for_a_slip": seen.has_same_words & (of.letters_likeness >= 0.9) & ~is_as_written,
-        "same_rare_words": seen.has_same_words * np.minimum(asked.found, 30) / 30,
-        "opens_the_name": seen.opens_the_name,
-        "names_the_unit": seen.names_the_unit,
-        "pins_the_unit": seen.names_the_unit & seen.is_pinned,
-        "own_line_of_chapter": (of.line == Line.SECOND)
-        & seen.is_subordinate
-        & (of.found_in_legal > 0)
-        & seen.has_same_words,
-        "quoted": of.is_quoted | is_as_written,
-        "letters_alike": np.maximum(of.letters_likeness, is_as_written),
-        "query_covered": asked.found / asked.total,
-        "record_covered": known.found / known.total,
-        "rarity_shared": _damped(row_sums(asked.weight * asked.credit * ~of.is_asked_place)),
-        "same_opening": (asked.credit[:, 0] > 0) & ~opens_otherwise,
-    }, {
-        "words_replaced": _damped(np.minimum(*gaps)),
-        "query_opens_otherwise": _lost(asked, asked.is_head),
-        "record_goes_on": _lost(known, known.is_tail),
-        "companion_on_record": seen.is_companion & ~seen.is_everyday_foundation,
-        "companion_in_query": asked.has_unmatched(Kind.COMPANION),
-        "form_on_record": known.has_unmatched(Kind.FORM),
-        "form_in_query": asked.has_unmatched(Kind.FORM),
-        "nation_in_query": asked.has_unmatched(Kind.NATION),
-        "number_on_record": known.has_unmatched(Kind.NUMBER) & ~seen.names_the_unit,
-        "other_title": of.has_other_title & seen.is_hospital_asked,
-        "part_of_query": of.scope == Scope.PART,
-        "former_name": of.variant == Variant.FORMER,
-        "second_line": (of.line == Line.SECOND) & ~seen.names_the_unit,
-        "unit_omitted": seen.omits_the_unit,
-    }
-
-
-def _of_places(seen: Evidence) -> tuple[Features, Features]:
-    of, near = seen.of, seen.nearness
-    return {
-        "same_street": seen.is_street,
-        "same_zip": near >= Nearness.ZIP,
-        "same_town": near >= Nearness.TOWN,
-        "same_state": near >= Nearness.STATE,
-        "no_street_given": seen.is_local & ~seen.has_street,
-    }, {
-        "other_town": seen.is_far,
-        "other_state": near == Nearness.ELSEWHERE,
-        "street_adds_less": seen.is_street * of.likeness,
-        "omits_its_place": of.omits_its_place,
-    }
-
-
-def _of_size(seen: Evidence) -> tuple[Features, Features]:
-    asked, known = seen.asked, seen.known
-    # Prominence counts only where no word of the query speaks against the EIN.
-    fitting = seen.prominence / 4 * ~asked.has_unmatched(Kind.PLAIN)
-    # A very large body puts its rare first word before the names of its clinics and offices.
-    has_brand = (asked.credit[:, 0] == 1) & (known.credit[:, 0] == 1) & (asked.weight[:, 0] >= 6)
-    has_brand &= ~seen.of.is_asked_place[:, 0]
-    brand = has_brand * np.maximum(seen.prominence - 6, 0) / 4
-    is_shortened = seen.has_all_words & ~seen.has_same_words
-    return {
-        "active": seen.is_active,
-        "has_revenue": seen.prominence > 0,
-        "prominence_without_street": fitting * ~seen.has_street,
-        "prominence_without_place": fitting * ~seen.has_place,
-        "large_and_shortened": is_shortened & seen.is_large & ~seen.is_far,
-        "head_of_namesakes": seen.is_the_head,
-        "central": seen.is_central & seen.has_all_words,
-        "brand": brand,
-        "brand_of_hospitals": brand * seen.is_hospital_asked * (seen.nearness >= Nearness.STATE),
-        "unmistakable": seen.is_unmistakable & seen.is_far,
-    }, {}
-
-
-def _of_bodies(seen: Evidence) -> tuple[Features, Features]:
-    is_inexact = ~(seen.has_same_words | seen.names_the_unit)
-    is_big_place = seen.is_college_asked | (seen.is_hospital_asked & seen.is_institution)
-    is_served = seen.is_institution | seen.is_hospital_asked | seen.says("is_government")
-    is_in_zip = seen.nearness >= Nearness.ZIP
-    return {
-        "school_for_school": seen.is_institution & seen.is_a(Body.SCHOOL),
-        "hospital_for_hospital": seen.is_hospital_asked & seen.is_a(Body.HOSPITAL),
-        "hospital_in_town": seen.is_hospital_renamed,
-        "hospital_of_another_name": seen.is_hospital_renamed * is_in_zip * (1 - seen.of.likeness),
-    }, {
-        "institution": seen.is_institution,
-        "college_inexact": seen.is_college_asked & is_inexact,
-        "small_for_institution": is_big_place & ~seen.is_large,
-        "companion_of_institution": is_served & seen.is_companion,
-        "government": seen.says("is_government"),
-        "no_charity_inexact": seen.is_a(Body.NO_CHARITY) & is_inexact,
-        "supporter_inexact": seen.is_a(Body.SUPPORTER) & is_inexact,
-        "private_foundation_inexact": seen.is_a(Body.PRIVATE_FOUNDATION) & is_inexact,
-    }
-
-
-def _of_rivals(seen: Evidence) -> tuple[Features, Features]:
-    of, near = seen.of, seen.nearness
-    same, longer, in_state = (
-        np.log(np.maximum(counts, 1)) * ~seen.is_the_head
-        for counts in (seen.namesakes.same, seen.n_alike, seen.namesakes.in_state)
+def features(seen: Evidence, usage: Usage) -> Features:
+    groups = (
+        _of_names(seen),
+        *(_of_lost_words(seen, name, side, usage) for name, side in seen.sides.items()),
+        _of_name_lines(seen),
+        _of_places(seen),
+        _of_bodies(seen),
+        _of_rivals(seen),
     )
-    is_inexact = ~(seen.has_same_words | seen.names_the_unit)
-    n_relatives = seen.count(seen.is_local & (of.likeness > 0.5))
-    is_fit = ~seen.is_vetoed & ~seen.is_hosted & ~seen.is_companion
-    is_complete = seen.has_all_words & (of.scope == Scope.WHOLE)
-    return {
-        "only_one_with_all_words": seen.has_all_words & (seen.count(seen.has_all_words) == 1),
-    }, {
-        "lesser_claim": (seen.of_any(seen.claim) - seen.claim)
-        / 4
-        * seen.has_all_words
-        * ~seen.is_street,
-        "name_shared": in_state * ~seen.is_street,
-        "name_shared_far": same * (near < Nearness.STATE),
-        "name_opens_others": longer * ~seen.is_local,
-        "relatives_nearby": np.log(np.maximum(n_relatives, 1)) * is_inexact,
-        "rival_at_street": seen.of_any(is_fit & seen.is_street & (of.likeness > 0.7))
-        & ~seen.is_street,
-        "rival_in_town": seen.of_any(is_fit & seen.is_spelled_out & seen.is_local) & seen.is_far,
-        "rival_exact": seen.is_outdone,
-        "rival_active": seen.of_any(seen.naming * seen.is_active)
-        >= np.where(seen.is_active, np.inf, 2 * near),
-        "rival_has_all_words": seen.of_any(is_fit & is_complete & ~seen.is_far) & ~is_complete,
-    }
+    return Features(
+        *({n: v for each in part for n, v in each.items()} for part in zip(*groups, strict=True))
+    )
 
 
-def _lost(side: Side, is_meant: Flags) -> Floats:
-    return _damped(row_sums(side.weight * is_meant * is_of(side.kinds, Kind.MEANINGFUL)))
+def _of_names(seen: Evidence) -> Features:
+    of, asked, known, reading = seen.of, seen.asked, seen.known, seen.of.queries.reading
+    shared = asked.weight * asked.credit * ~of.is_asked_place
+    return Features(
+        {
+            "same_spelling": of.is_exact,
+            "same_name": seen.is_same_name,
+            "same_words": seen.has_same_words,
+            "words_alike": of.likeness,
+            "letters_alike": of.letters_likeness,
+            "asked_found": asked.share,
+            "known_found": known.share,
+            "rarest_shared": shared.max(axis=1, initial=0),
+            # A large body puts its rare first word before the names of its clinics and offices.
+            "brand": np.minimum(shared[:, 0] * (known.credit[:, 0] == 1), seen.prominence),
+            "office": seen.may_be_office * seen.prominence,
+        },
+        {
+            "words_replaced": np.minimum(asked.total - asked.found, known.total - known.found),
+            "loosely_found": seen.loose_share,
+            "spelled_out": reading["is_spelled_out"][of.reading],
+            "later_in_cell": reading["is_later"][of.reading],
+            "companion": seen.signs["companion"],
+            "other_word": seen.signs["other_word"],
+            "signs": np.sum([*seen.signs.values()], axis=0),
+        },
+        {
+            "scope": of.scope,
+            "quoted": of.is_quoted,
+            "opens_the_name": seen.opens_the_name,
+            "rarity_shared": row_sums(shared),
+            "rarest_asked": asked.weight.max(axis=1, initial=0),
+            "asked_found_in_one_name": of.asked_of_best.share,
+            "asked_found_but_for_places": of.asked_anywhere.share,
+            "asked_opens_known": of.same_start / np.maximum(of.written.n_letters, 1),
+            "known_opens_asked": of.same_start / np.maximum(of.recorded.n_letters, 1),
+            "asked_width": of.written.width,
+            "known_width": of.recorded.width,
+            "asked_is_incorporated": of.written.is_incorporated,
+            "known_is_incorporated": of.recorded.is_incorporated,
+        },
+    )
 
 
-def _damped(weight: Floats) -> Floats:
-    return np.log1p(weight / 3)
+def _of_lost_words(seen: Evidence, name: str, side: Side, usage: Usage) -> Features:
+    """Of the words that only one side has."""
+    by_word = np.fromiter(map(usage.harmless[name].get, seen.of.words.text, repeat(0)), np.int8)
+    harmless, lost = by_word[side.words] * side.is_missing, side.weight * side.is_missing
+    meaning = lost * is_of(side.kinds, Kind.MEANINGFUL)
+    kinds = (Kind.COMPANION, Kind.FORM, Kind.NATION, Kind.STATE)
+    groups = Features(
+        {
+            "first_word_found": side.credit[:, 0],
+            "harmless": harmless.sum(axis=1),
+            "least_harmless": harmless.min(axis=1, initial=0),
+        },
+        {
+            "lost": row_sums(meaning),
+            "plain_words_lost": (side.is_missing & is_of(side.kinds, Kind.PLAIN)).sum(axis=1),
+            **{f"{kind.name}_lost".lower(): side.has_unmatched(kind) for kind in kinds},
+        },
+        {
+            "words": (side.words > 0).sum(axis=1),
+            "rarest_lost": lost.max(axis=1, initial=0),
+            "lost_at_head": row_sums(lost * side.is_head),
+            "lost_at_tail": row_sums(meaning * side.is_tail),
+        },
+    )
+    return Features(*({f"{name}_{n}": v for n, v in group.items()} for group in groups))
+
+
+def _of_name_lines(seen: Evidence) -> Features:
+    of, total = seen.of, seen.asked.total
+    return Features(
+        {
+            "legal_name_alike": of.legal_likeness,
+            "names_the_unit": seen.names_the_unit,
+            "pins_the_unit": seen.is_pinned,
+        },
+        {
+            "omits_the_unit": seen.omits_the_unit,
+            "hosted": seen.is_hosted,
+            "second_line_adds": of.second_line_adds,
+            "another_name_has_a_number": of.has_other_number,
+            "legal_name_of_a_companion": of.legal.has_unmatched(Kind.COMPANION),
+        },
+        {
+            "second_line": of.line == Line.SECOND,
+            "found_in_legal_name": of.found_in_legal / total,
+            "found_in_second_line": _or(of.found_in_second_line / total, of.has_second_line, -1),
+        },
+    )
+
+
+def _of_places(seen: Evidence) -> Features:
+    of, queries = seen.of, seen.of.queries
+    given = 1 * queries.has_state + 2 * queries.has_town + 4 * queries.has_street
+    return Features(
+        {"nearness": seen.nearness},
+        {
+            "far": seen.is_far,
+            "omits_its_place": of.omits_its_place,
+            "state_lacking": queries.where["is_lacking"][of.query],
+        },
+        {"address_given": given[of.query], "street_alike": of.address.street_likeness},
+    )
+
+
+def _of_bodies(seen: Evidence) -> Features:
+    of, asked = seen.of, seen.asked
+    kind = of.queries.kind[of.query]
+    is_hospital = asked.has(Kind.CARE) & ~asked.has(Kind.COMPANION | Kind.CAMPUS)
+    is_alike = np.select(
+        [is_hospital, seen.is_institution, kind == RowKind.CHURCH],
+        [2 * seen.is_a(body) - 1 for body in (Body.HOSPITAL, Body.SCHOOL, Body.CONGREGATION)],
+    )
+    return Features(
+        {"active": seen.is_active, "prominence": seen.prominence, "kind_asked_for": is_alike},
+        {"asks_government": kind == RowKind.GOVERNMENT},
+        {
+            "asks_institution": seen.is_institution,
+            "asks_college": seen.is_institution & asked.has(Kind.CAMPUS),
+            "asks_hospital": is_hospital,
+            "asks_church": kind == RowKind.CHURCH,
+            "asks_companion": asked.has(Kind.COMPANION),
+            "subordinate": seen.is_subordinate,
+            "central": of.entity["is_central"],
+            "size_unknown": np.isnan(of.entity["size"]) * (2 - of.has_sizes),
+            **{f"is_{body.name}".lower(): seen.is_a(body) for body in Body},
+        },
+    )
+
+
+def _of_rivals(seen: Evidence) -> Features:
+    of, rivals, size, near = seen.of, seen.of_rivals, seen.prominence, seen.nearness
+
+    def lead(values: np.ndarray) -> Floats:
+        return np.asarray(values - rivals(values))
+
+    is_own = (of.variant == Variant.LEGAL) & ~seen.omits_the_unit
+    is_like = (of.likeness >= 0.6) & seen.is_local
+    size_of_complete = rivals(_or(size, seen.has_all_words & ~seen.is_far, -1))
+    overall = 32 * of.likeness + 8 * seen.is_same_name + 2 * (near + seen.is_active) + size
+    return Features(
+        {
+            "lead_overall": lead(overall),
+            "lead_in_words": lead(of.likeness),
+            "lead_as_namesake": lead(seen.is_same_name * (4 * near + 2 * is_own + seen.is_active + 1)),
+            "lead_in_size": _or(size - size_of_complete, seen.has_all_words, NO_LEAD),
+            "lead_in_size_nearby": _or(lead(_or(size, is_like, -1)), is_like, NO_LEAD),
+            "lead_in_nearness": near - rivals(near * (of.likeness >= 0.7)),
+        },
+        {"namesakes": seen.namesakes.same},
+        {
+            "lead_in_letters": lead(of.letters_likeness),
+            "lead_in_words_found": lead(seen.asked.share),
+            "rival_nearby": rivals(of.likeness * seen.is_local),
+            "others_at_street": seen.count(seen.is_street) - seen.is_street,
+            "others_with_all_words": seen.count(seen.has_all_words) - seen.has_all_words,
+            "relatives_nearby": seen.count(seen.is_local & (of.likeness > 0.5)),
+            "longer_namesakes": seen.namesakes.longer,
+            "namesakes_in_state": seen.namesakes.in_state,
+        },
+    )
+
+
+def _or(values: np.ndarray, applies: Flags, otherwise: int) -> np.ndarray:
+    return np.where(applies, values, otherwise)

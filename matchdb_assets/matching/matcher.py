@@ -7,7 +7,7 @@ from matchdb_assets.matching.decision import decide
 from matchdb_assets.matching.evidence import Evidence
 from matchdb_assets.matching.families import families_of
 from matchdb_assets.matching.index.reading import MatchIndex
-from matchdb_assets.matching.model import Weights
+from matchdb_assets.matching.model import Model
 from matchdb_assets.matching.results import results
 
 
@@ -24,7 +24,7 @@ class Matcher(Decider):
         signature: str,
         *,
         threads: int | None = None,
-        model: Weights | None = None,
+        model: Model | None = None,
     ) -> None:
         super().__init__(index, threads=threads, model=model)
         self.build, self.signature = build, signature

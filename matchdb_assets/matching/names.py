@@ -78,7 +78,7 @@ class Names:
             for found in (differences.conflicts(ours, theirs), *signs)
             for each in found.values()
         ]
-        shares = ours.found / ours.total, theirs.found / theirs.total
+        shares = ours.share, theirs.share
         return Likeness(both.likeness, *shares, np.any(flags, axis=0))
 
     def unmatched(self, left: Ints, right: Ints) -> dict[int, tuple[Unmatched, Unmatched]]:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from rapidfuzz.distance import JaroWinkler, LCSseq, Prefix
+from rapidfuzz.distance import Indel, JaroWinkler, LCSseq, Prefix
 from rapidfuzz.process import cpdist
 
-from matchdb_assets.core.arrays import Flags, Ints, best_in_run, rows_of
+from matchdb_assets.core.arrays import Flags, Floats, Ints, best_in_run, rows_of
 from matchdb_assets.matching.index.terms import doors_of
 from matchdb_assets.matching.places import LAST_ZIP, ZIP_BITS, is_shortening
 from matchdb_assets.matching.queries import Queries
@@ -31,6 +31,8 @@ class Nearest(NamedTuple):
     town: np.ndarray
     street: np.ndarray
     is_past: Flags
+    # From 0 to 1, for the most alike of its streets nearby.
+    street_likeness: Floats
 
 
 def nearest(queries: Queries, addresses: pa.RecordBatch, query: Ints, ein: Ints) -> Nearest:
@@ -55,6 +57,9 @@ def nearest(queries: Queries, addresses: pa.RecordBatch, query: Ints, ein: Ints)
     near = np.flatnonzero(queries.has_street[of] & (is_same_area | is_same_town | has_no_town))
     asked, door = np.array(queries.streets, object), door_widths(pa.array(queries.streets))
     is_same_street[near] = are_one_street(asked[of[near]], streets[row[near]], door[of[near]])
+    likeness = np.zeros(len(ein), np.float32)
+    texts = asked[of[near]].tolist(), streets[row[near]].tolist()
+    np.maximum.at(likeness, pair[near], cpdist(*texts, scorer=Indel.normalized_similarity))
 
     nearness = np.where(is_other_state, Nearness.ELSEWHERE, Nearness.UNKNOWN)
     for level, is_so in enumerate(
@@ -65,7 +70,8 @@ def nearest(queries: Queries, addresses: pa.RecordBatch, query: Ints, ein: Ints)
     best = best_in_run(pair, 4 * nearness - class_rank[row])
     levels, rows = np.full(len(ein), int(Nearness.UNKNOWN)), np.full(len(ein), -1)
     levels[pair[best]], rows[pair[best]] = nearness[best], row[best]
-    return Nearest(levels, place[rows], towns[rows], streets[rows], class_rank[rows] == 2)
+    is_past = class_rank[rows] == 2
+    return Nearest(levels, place[rows], towns[rows], streets[rows], is_past, likeness)
 
 
 def _spans(where: dict[str, np.ndarray], place: Ints) -> Flags:

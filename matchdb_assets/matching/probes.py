@@ -5,8 +5,11 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from matchdb_assets.core.arrays import Floats, Ints
+from matchdb_assets.core.arrays import Flags, Floats, Ints
+from matchdb_assets.matching.index.reading import MatchIndex
 from matchdb_assets.matching.index.terms import (
+    BELOW_TERM,
+    PROMINENCE_BITS,
     Hashes,
     Mark,
     NameParts,
@@ -15,8 +18,9 @@ from matchdb_assets.matching.index.terms import (
     hash_of,
     term_of,
 )
+from matchdb_assets.matching.places import ZIP_BITS
 from matchdb_assets.matching.queries import Queries
-from matchdb_assets.matching.vocabulary import Lexicon, Vocabulary
+from matchdb_assets.matching.vocabulary import Vocabulary
 from matchdb_assets.matching.words import Kind
 
 
@@ -31,17 +35,14 @@ class Probes(NamedTuple):
     counted_for: Ints
 
 
-def probes_of(queries: Queries, lexicon: Lexicon) -> Probes:
+def probes_of(queries: Queries, index: MatchIndex) -> Probes:
     names = [(reading.words, number) for number, reading in enumerate(queries.readings)]
-    # A slip may happen to spell a rare word. With a place to search in, the other words will do.
-    rare_up_to = np.where(queries.has_town, 0, 2)[queries.reading["query"]].tolist()
-    has_street = queries.has_street[queries.reading["query"]].tolist()
+    lexicon, is_on_record = index.lexicon, _are_on_record(queries, index).tolist()
     names += [
         (meant, number)
         for name, number in names
-        # A street and three more words will do without any guess.
-        if not (has_street[number] and name.count(" ") > 2)
-        for meant in lexicon.respellings(name, rare_up_to[number])
+        if not is_on_record[number]
+        for meant in lexicon.respellings(name)
     ]
     texts, reading = pa.array([name for name, _ in names]), np.array([n for _, n in names])
     words = Vocabulary([texts, pa.array(queries.place_words)], lexicon.counts)
@@ -103,3 +104,15 @@ def probes_of(queries: Queries, lexicon: Lexicon) -> Probes:
     )
     source = hashes + ~is_word
     return Probes(query[row], term, mark, points, source, np.where(is_counted, reading[row], -1))
+
+
+def _are_on_record(queries: Queries, index: MatchIndex) -> Flags:
+    """For each reading, whether an EIN in the query's state has it as a name. It needs no guess."""
+    names = pa.array(queries.reading["words"], pa.string())
+    words = Vocabulary([names], {})
+    term = term_of(NameParts(words, words.grids[0], names).whole.hash, Mark.NAME)
+    state = np.maximum(queries.where["state"], queries.where["zip_state"])[queries.reading["query"]]
+    first = (term << BELOW_TERM) + (state << ZIP_BITS + PROMINENCE_BITS)
+    width = np.where(state > 0, 1 << ZIP_BITS + PROMINENCE_BITS, 1 << BELOW_TERM)
+    keys, _ = index.postings(term)
+    return np.searchsorted(keys, first + width - 1) > np.searchsorted(keys, first)

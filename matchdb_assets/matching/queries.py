@@ -22,15 +22,13 @@ from matchdb_assets.matching.gazetteer import AddressCells, Gazetteer, Where
 from matchdb_assets.matching.places import place_words
 from matchdb_assets.matching.readings import Scope
 from matchdb_assets.matching.row_kinds import RowKind, row_kind
+from matchdb_assets.matching.usage import Usage
 from matchdb_assets.matching.words import words_of
 
 MOST_CHARACTERS = 300
 _UNTIDY = r"[^!-~ ]|  |^ | $|&#?\w+;|_x000D_"
 _ENTITY = re.compile(r"&#?\w+;")
 _SPACE = re.compile(r"(?:[\s\x00-\x1f]|_x000D_)+")
-_PUBLIC_BODY = re.compile(
-    r" (TECHNOLOGY|TECHNICAL|CAREER|MEDICAL|POLYTECHNIC) (CENTER|INSTITUTE)\b"
-)
 
 
 class Row(NamedTuple):
@@ -52,9 +50,9 @@ class Reading(NamedTuple):
     scope: int
     text: str
     words: str
-    is_government: bool = False
-    is_public_body: bool = False
-    is_business: bool = False
+    # Its abbreviations were spelled out; it does not open the row's name.
+    is_spelled_out: bool = False
+    is_later: bool = False
 
 
 @dataclass(frozen=True)
@@ -127,7 +125,7 @@ def distinct_rows(table: pa.Table) -> tuple[list[tuple[str, ...]], Ints]:
     return list(numbers), np.array([numbers[row] for row in rows], np.int64)
 
 
-def read_queries(texts: Sequence[tuple[str, ...]], gazetteer: Gazetteer) -> Queries:
+def read_queries(texts: Sequence[tuple[str, ...]], gazetteer: Gazetteer, usage: Usage) -> Queries:
     rows = [*map(Row._make, texts)]
     cells = [AddressCells(row.street, row.city, row.state, row.zip) for row in rows]
     cells = [each if each.zip else gazetteer.split(each) for each in cells]
@@ -142,7 +140,7 @@ def read_queries(texts: Sequence[tuple[str, ...]], gazetteer: Gazetteer) -> Quer
         for row, each, (_, state, zip5) in zip(rows, cells, addresses, strict=True)
     ]
     places = [place_words(where.town, where.state or where.zip_state) for where in wheres]
-    found, kinds = _readings(rows, wheres, places, gazetteer)
+    found, kinds = _readings(rows, wheres, places, gazetteer, usage)
     return Queries(
         rows,
         [street for street, _, _ in addresses],
@@ -156,7 +154,7 @@ def read_queries(texts: Sequence[tuple[str, ...]], gazetteer: Gazetteer) -> Quer
 
 
 def _readings(
-    rows: Sequence[Row], wheres: list[Where], places: list[str], gazetteer: Gazetteer
+    rows: Sequence[Row], wheres: list[Where], places: list[str], gazetteer: Gazetteer, usage: Usage
 ) -> tuple[list[Reading], list[RowKind]]:
     texts = [
         (query, scope, text)
@@ -172,14 +170,17 @@ def _readings(
         if words := words_of(name):
             if not found[query]:
                 kinds[query] = row_kind(name, wheres[query].town, gazetteer.is_place)
-            is_government = kinds[query] == RowKind.GOVERNMENT
-            is_public = is_government or bool(_PUBLIC_BODY.search(name))
-            flags = is_government, is_public, kinds[query] == RowKind.BUSINESS
-            found[query].setdefault(words, Reading(query, scope, _latin(text), words, *flags))
-            for host, its_scope in (
-                readings.colleges(name, words, places[query]) if not scope else ()
-            ):
-                found[query].setdefault(host, Reading(query, its_scope, host, host))
+            is_later = bool(found[query]) and not rows[query].name.upper().startswith(text[:6])
+            each = [Reading(query, scope, _latin(text), words, False, is_later)]
+            each += [
+                Reading(query, scope, other, other, is_spelled_out, is_later)
+                for other, is_spelled_out in usage.rewordings(words)
+            ]
+            if scope == Scope.WHOLE:
+                hosts = readings.colleges(name, words, places[query])
+                each += [Reading(query, its_scope, host, host) for host, its_scope in hosts]
+            for reading in each:
+                found[query].setdefault(reading.words, reading)
     return [
         reading
         for query, each in enumerate(found)

@@ -25,13 +25,13 @@ class Scope(IntEnum):
 _CARE_OF = re.compile(r"[ ,(]+(?:C/O|ATTN|IN CARE OF)\b.*")
 # The index splits its names at this too, so DuckDB must be able to read it.
 OTHER_NAME = re.compile(
-    r"[ ,(]+(?:D[./]?B[./]?A|[AF][./]?K[./]?A|T/A|DOING BUSINESS AS|FORMERLY(?: KNOWN AS)?)"
+    r"[ ,(]+(?:D[./]?B[./]?A|[AF][./]?K[./]?A|T/A|(?:DOING BUSINESS|OPERATING) AS|FORMERLY(?: KNOWN AS)?)"
     r"\b[.:]? *"
 )
 # The number of a housing project, or of an account.
 _CODE = re.compile(
-    r"[ ,(]+(?:HUD )?(?:PROJECT )?(?:NO\.? ?|#)?"
-    r"(?:\d{3}-? ?[A-Z]{2}-?\w{3}|\d{3}-\d{5,}|\d{7,})\b.*"
+    r"[ ,(/-]+(?:(?:HUD|FHA) )?(?:PROJECT )?(?:NO\.? ?|NUMBER |# ?)?"
+    r"(?:\d{3}-? ?[A-Z]{2}-? ?\w{3}|\d{3}-[\dA-Z]{2,}-?\d{3,}|\d{7,}).*"
 )
 _NOTE = re.compile(r" *\(([^()]*)(?:\)|$)")
 _TELLING_NOTE = re.compile(
@@ -48,6 +48,8 @@ _HOST_LAST = re.compile(
 # The IRS sometimes keys a space for this apostrophe: O BRIEN.
 _ELISION = re.compile(r"\b([A-Z])['\u2019](?=[A-Z]{2})")
 _FORM = re.compile(r",? (?:INC|LLC|LTD|CORP|INCORPORATED)\b\.?|, THE$")
+# What follows a name's INC is often a second name, or a building's.
+_AFTER_FORM = re.compile(r"(?<=\w{3}),? (?:INC|LLC|INCORPORATED)\.?,? (?:AND |& )?(?=\w+ \w)(?!OF )")
 # E-filed returns write c/o as CO.
 _BREAK = re.compile(
     r" ?- | -|, | ?/ ?|: |(?<=\w{4}) CO (?=\w)(?!OF )| AT (?=.*(?:UNIVERSITY|COLLEGE))"
@@ -55,7 +57,7 @@ _BREAK = re.compile(
 # Most cells are one plain name, and one scan shows it.
 _STRUCTURED = re.compile(
     r"[,(/:.]|\b\w['\u2019]\w\w| -|- |\d{3}"
-    r"| (?:DBA|[AF]KA|DOING|FORMERLY|ATTN|CARE|FBO|BENEFIT|FISCAL|SPONSORED|AN?|CO|AT) "
+    r"| (?:DBA|[AF]KA|DOING|FORMERLY|ATTN|CARE|FBO|BENEFIT|FISCAL|SPONSORED|AN?|CO|AT|INC|LLC|OPERATING) "
 )
 _SCHOOL = re.compile(
     r"^(?:THE )?(\w+(?: \w+)?) (?:(?:GRADUATE )?(?:SCHOOL|DEPARTMENT|OFFICE) OF"
@@ -88,7 +90,7 @@ def _parts(name: str, bare: str, is_place: Callable[[str], bool]) -> Iterator[tu
         yield sides[0], Scope.HOST
     elif len(sides := _HOST_LAST.split(name, 1)) == 2:
         yield from ((sides[0], Scope.PART), (sides[1], Scope.HOST))
-    elif len(parts := _BREAK.split(_FORM.sub("", bare), MOST_PARTS)) > 1:
+    elif len(parts := _BREAK.split(_FORM.sub("", _AFTER_FORM.sub(", ", bare)), MOST_PARTS)) > 1:
         for place, part in enumerate(parts):
             others = parts[:place] + parts[place + 1 :]
             is_name = place == 0 or (" " in part and not is_place(part))

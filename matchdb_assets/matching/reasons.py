@@ -13,43 +13,33 @@ from matchdb_assets.matching.index.layout import Line, Variant
 from matchdb_assets.matching.nearness import Nearness
 from matchdb_assets.matching.queries import Row
 from matchdb_assets.matching.readings import Scope
+from matchdb_assets.matching.row_kinds import RowKind
 from matchdb_assets.matching.spelling import INITIALS
+from matchdb_assets.matching.words import Kind
 from matchdb_assets.tables.vocabulary import LAYERS
 
 Texts = NDArray[np.object_]
 
 UNKNOWN = "unknown"
-OBJECTIONS = {
+# Of the vetoes and the signs of `differences`.
+DIFFERENCES = {
     "other_number": "It has another number.",
     "other_direction": "It has another compass word.",
     "opposite_word": "The names differ in a telling word, as north differs from south.",
-    "campus_companion": "It is named after the college, and is not the college.",
-    "campus_club": "Its second line names the college, and it is not the college.",
-    "unlike_name": "The names have too little in common.",
-    "initials_only": "Little but initials or abbreviations agrees.",
-    "hosted": "The second line may only name its host.",
+    "other_letter": "A single letter differs, which may number one of a series.",
+    "greek_order": "The Greek letters differ, or come in another order.",
     "companion": "One of the two may be a foundation, auxiliary or the like of the other.",
     "lone_number": "Only one of the two names has that number.",
-    "other_letter": "A single letter differs, which may number one of a series.",
+    "lone_letter": "Only one of the two names ends in that letter.",
     "telling_word": "One name has a word that may tell a branch or a relative from the other.",
     "fund": "One of the two may be a fund of the other.",
-    "greek_order": "The Greek letters differ, or come in another order.",
     "other_word": "Each name has a word that the other lacks.",
-    "goes_on": "The name given has more words, which the name on record lacks.",
-    "other_chapter": "Its second line has a further word, so it may be another chapter.",
-    "other_place": "The name given has a place that the one on record lacks.",
-    "part_only": "The rest of the name may mean another body.",
-    "named_after": "It may be a body that is named after the one meant.",
-    "no_college": "The IRS does not class it as a school, so it may only be named after one.",
-    "government": "The name looks like a government body.",
-    "business": "The name looks like a business.",
-    "far_congregation": "Congregations share names, and this one is elsewhere.",
-    "far_institution": "Schools and hospitals share names, and this one is in another state.",
-    "state_lacking": "A namesake may be meant.",
-    "common_name": "The name is too common to tell, and no place picks this one.",
-    "outdone": "Another EIN has just this name.",
-    "overshadowed": "A larger body has all these words in its name too.",
-    "twin": "Another EIN fits as well.",
+}
+KINDS = {
+    RowKind.GOVERNMENT: " The row looks like a government body, which the IRS need not list.",
+    RowKind.CHURCH: " The row looks like a church, which the IRS need not list.",
+    RowKind.BUSINESS: " The row looks like a business.",
+    RowKind.PERSON: " The row looks like a person.",
 }
 SCOPES = {
     Scope.WHOLE: "",
@@ -58,6 +48,7 @@ SCOPES = {
     Scope.COLLEGE: "This is the host: the row seems to name one of its parts. ",
     Scope.CAMPUS: "This is the host: the row seems to name one of its campuses. ",
 }
+OFFICE = "This is the host: the row seems to name one of its offices. "
 PLACES = {
     Nearness.ELSEWHERE: "another state",
     Nearness.UNKNOWN: "no place to compare",
@@ -90,6 +81,7 @@ class Leader(NamedTuple):
 
 class Grounds(NamedTuple):
     row: Row
+    kind: RowKind
     tier: int
     leader: Leader
     has_name: bool
@@ -102,6 +94,8 @@ class Grounds(NamedTuple):
 
 def reason(outcome: Grounds) -> str:
     text = _decision(outcome)
+    if outcome.tier < YES and not outcome.row.verdict:
+        text += KINDS.get(outcome.kind, "")
     if outcome.has_ein and (outcome.tier == NO or not outcome.leader.is_given):
         whose = f"that of {outcome.owner}" if outcome.owner else "not in this reference"
         text += f" The EIN given is {whose}."
@@ -135,18 +129,20 @@ def _decision(outcome: Grounds) -> str:
     return "No name that is close enough was found."
 
 
-def findings(seen: Evidence, rows: Ints) -> Texts:
+def findings(seen: Evidence, decided: Decided, rows: Ints) -> Texts:
     """How the name and the place of each of these candidates compare with its query's."""
     of = seen.of
-    is_abbreviated = seen.is_by_initials | (of.asked.credit == INITIALS).any(axis=1)
+    is_abbreviated = (seen.loose_share > 0.5) | (of.asked.credit == INITIALS).any(axis=1)
+    is_abbreviated |= (is_spelled_out := of.queries.reading["is_spelled_out"][of.reading])
     agreement = {
-        "Same as ": of.is_exact,
+        "Same as ": of.is_exact & ~is_spelled_out,
         "Agrees by initials or abbreviations with ": is_abbreviated & seen.has_all_words,
         "Fits ": seen.names_the_unit,
         "Same, up to where it is cut off, as ": of.is_cut_off,
         "Same words, but for the place, as ": seen.is_same_name,
-        "Nearly the same words as ": seen.has_same_words,
+        "Nearly the same words as ": seen.has_same_words & (of.letters_likeness >= 0.8),
         "The opening words of ": seen.opens_the_name,
+        "Opens with ": seen.may_be_office,
         "Like ": of.likeness >= 0.5,
     }
     which = {
@@ -161,8 +157,9 @@ def findings(seen: Evidence, rows: Ints) -> Texts:
     place[(seen.is_far & (seen.nearness == Nearness.UNKNOWN) & (of.address.town != ""))[rows]] = (
         "another town"
     )
+    is_office = seen.may_be_office & ~seen.is_local & (decided.tier == YES) & (decided.rank == 0)
     parts = (
-        _SCOPES[of.scope[rows]],
+        np.where(is_office[rows], OFFICE, _SCOPES[of.scope[rows]]),
         _first(agreement, rows, "Unlike "),
         _first(which, rows, "a name written by others"),
         place,
@@ -171,9 +168,27 @@ def findings(seen: Evidence, rows: Ints) -> Texts:
     return np.array([*map("{}{}{}; {}.{}".format, *parts)], object)
 
 
-def objections(decided: Decided, rows: Ints) -> Texts:
-    """The first thing that speaks against each, after a space."""
-    return _first({f" {OBJECTIONS[n]}": flags for n, flags in decided.objections.items()}, rows, "")
+def objections(seen: Evidence, decided: Decided, rows: Ints) -> Texts:
+    """The first thing that speaks against each of those that is no YES, after a space."""
+    of, known = seen.of, seen.known
+    is_like = (of.likeness >= 0.5) | seen.names_the_unit | seen.has_all_words
+    is_named = seen.is_same_name | seen.has_same_words
+    rival = seen.of_rivals(decided.score)
+    found = {DIFFERENCES[name]: flags for name, flags in seen.vetoes.items()} | {
+        "Its second line may only name its host.": seen.is_hosted & is_like,
+        "The row may name one of its offices, or a body that is named after it.": seen.may_be_office,
+        "The names have too little in common.": ~is_like,
+        "Little but initials or abbreviations agrees.": seen.loose_share > 0.5,
+        **{DIFFERENCES[name]: flags for name, flags in seen.signs.items()},
+        "The name given has more words, which the name on record lacks.": ~seen.has_all_words,
+        "Another EIN fits better.": rival > 2 * decided.score,
+        "Another EIN fits too.": rival >= 0.1,
+        "The name on record has more words.": known.has_unmatched(Kind.PLAIN) & ~seen.names_the_unit,
+        "The rest of the name may mean another body.": of.scope > Scope.WHOLE,
+        "A namesake may be meant.": is_named & ~seen.is_local,
+    }
+    texts = _first({f" {text}": flags for text, flags in found.items()}, rows, "")
+    return np.where((decided.tier[rows] == YES) & (decided.rank[rows] == 0), "", texts)
 
 
 def _first(flags: Mapping[str, Flags], rows: Ints, otherwise: str) -> Texts:

@@ -12,9 +12,11 @@ from matchdb_assets.matching.families import Family
 from matchdb_assets.matching.index.layout import Line, Variant
 from matchdb_assets.matching.places import STATES
 from matchdb_assets.matching.reasons import UNKNOWN, Grounds, Leader, Texts
+from matchdb_assets.matching.row_kinds import RowKind
 
 SHOWN = 5
 VARIANTS = ["", "legal", "trade", "former", "observed"]
+ROW_KINDS = [kind.name.lower() if kind else None for kind in RowKind]
 _NO_FAMILY = (None,) * len(Family._fields)
 
 
@@ -24,7 +26,7 @@ def results(seen: Evidence, decided: Decided, families: dict[int, Family]) -> pa
     is_worth_showing = (decided.rank < 2) | (of.likeness >= 0.4) | seen.is_street
     rows = np.flatnonzero((decided.rank < SHOWN) & is_worth_showing)
     rows = rows[np.lexsort((decided.rank[rows], of.query[rows]))]
-    findings, objections = reasons.findings(seen, rows), reasons.objections(decided, rows)
+    findings, objections = (say(seen, decided, rows) for say in (reasons.findings, reasons.objections))
     shown = _shown(seen, decided, rows, findings + objections)
 
     offsets = np.searchsorted(of.query[rows], np.arange(n_queries + 1))
@@ -48,6 +50,7 @@ def results(seen: Evidence, decided: Decided, families: dict[int, Family]) -> pa
         {
             **{name: plain[name] for name in ("ein", "tier", "score", "matched_name")},
             "reason": pa.array(map(reasons.reason, outcomes), pa.string()),
+            "row_kind": pa.array(ROW_KINDS, pa.string()).take(queries.kind),
             "matched_variant": answer.field("variant"),
             "legal_name": answer.field("legal_name"),
             "matched_address": plain["matched_address"],
@@ -91,6 +94,7 @@ def _outcomes(
     numbers = range(len(queries.rows))
     columns = (
         queries.rows,
+        queries.kind.tolist(),
         tier.tolist(),
         [leaders.get(query, Leader()) for query in numbers],
         answers.has_name(queries).tolist(),

@@ -28,6 +28,7 @@ FEWEST_NAMES = 100_000
 HEAVIEST_WORD = 11.0
 # A word is common if one name in so many has it.
 COMMON_ONE_IN = 20_000
+RARE_ONE_IN = 5_000
 MOST_REPAIRS = 3
 # Respelling so many names the slow way costs about as much as `Lexicon.load`.
 NAMES_BEFORE_LOADING = 100
@@ -174,14 +175,18 @@ class Lexicon:
         first, last = (bisect_left(words, e, key=_reversed) for e in (end[::-1], f"{end[::-1]}~"))
         return words[first:last]
 
-    def respellings(self, name: str, rare_up_to: int) -> Iterator[str]:
-        """The name with a strange word repaired or split, or with two words glued."""
+    def respellings(self, name: str) -> Iterator[str]:
+        """The name with a strange word repaired or split, or with two words glued. The slip may be
+        the IRS's, so any rare word is strange."""
         if next(self._n_sought) == NAMES_BEFORE_LOADING:
             self.load()
         words, counts = name.split(), self.counts
+        rare_up_to = max(counts.get("", 0), FEWEST_NAMES) // RARE_ONE_IN
         for place, word in enumerate(words):
-            if counts.get(word, 0) <= rare_up_to and 3 <= len(word) <= 24 and word.isalpha():
-                for meant in (*self._near(word), *self._halves(word)):
+            if (n := counts.get(word, 0)) <= rare_up_to and 3 <= len(word) <= 24 and word.isalpha():
+                for meant in self._near(word) if n < 3 or len(word) > 4 else ():
+                    yield " ".join([*words[:place], meant, *words[place + 1 :]])
+                for meant in self._halves(word) if n < 3 else ():
                     yield " ".join([*words[:place], meant, *words[place + 1 :]])
             if place and (glued := words[place - 1] + word) in counts:
                 yield " ".join([*words[: place - 1], glued, *words[place + 1 :]])
