@@ -41,6 +41,7 @@ READ_BY = {
     "time_stamp": "instant_of",
     **dict.fromkeys(("pay", "amount", "noncash_amount"), "dollars_of"),
     **dict.fromkeys(("group_return", "key_group_return", "controlled", "is_amended"), "is_ticked"),
+    "is_final": "is_ticked",
 }
 ADDRESS_SUFFIXES = {
     "street": "ADDR_L1",

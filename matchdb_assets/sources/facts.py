@@ -135,6 +135,41 @@ DISCLOSURE = Fact(
     is_stated="related_ein IS DISTINCT FROM ein",
 )
 
+# That the host `ein` runs something under another name.
+FACILITY = Fact(
+    "facility_filed",
+    value=(
+        EIN,
+        *NAME_TEXT,
+        *(column for column in ADDRESS_TEXT if column.name not in ("unit_raw", "zip_plus4_raw")),
+        Column("own_ein", "VARCHAR", "A disregarded entity's own EIN."),
+        Column("evidence", "VARCHAR", "The part of the form."),
+    ),
+    origin=OBS.origin,
+)
+
+SUCCESSOR = (
+    Column("successor_ein", "VARCHAR", "The recipient, if the filer gave its EIN."),
+    Column("successor_name", "VARCHAR", "Its name as written. It is never a person's."),
+    Column("successor_city", "VARCHAR", "Its city."),
+    Column("successor_state", "VARCHAR", "Its state."),
+)
+
+# That the filer `ein` gave up assets, by Schedule N.
+TRANSFER = Fact(
+    "transfer",
+    value=(
+        EIN,
+        Column("basis", "VARCHAR", "liquidation or disposition."),
+        *SUCCESSOR,
+        Column("amount", "BIGINT", "The assets' value, in dollars."),
+    ),
+    origin=(_RECORD, _PERIOD),
+)
+
+# That a return is marked as its filer's last.
+FINAL_RETURN = Fact("final_return", value=(EIN,), origin=(_RECORD, _PERIOD))
+
 # That an organization has a group exemption number, by its own word or by an old record.
 GROUP_CLAIM = Fact(
     "group_claim",

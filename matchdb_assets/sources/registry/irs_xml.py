@@ -3,10 +3,12 @@ from pathlib import Path
 from matchdb_assets.sources import grant_lists
 from matchdb_assets.sources.grant_facts import FILED_RETURN
 from matchdb_assets.sources.registry import (
+    efile_facilities,
     efile_header,
     efile_officers,
     efile_orgtext,
     efile_relatives,
+    efile_successors,
     schedi,
 )
 from matchdb_assets.sources.source import SHARED, Archive, Layout, Source, Unpacked
@@ -51,6 +53,10 @@ IRS_XML = Source(
             efile_relatives.EFILE_RELATED_CORP,
             efile_relatives.EFILE_AFFILIATE_LISTING,
             efile_relatives.EFILE_SCHED_C_AFFIL,
+            efile_facilities.EFILE_HOSPITALS,
+            efile_facilities.EFILE_CLINICS,
+            efile_successors.EFILE_LIQUIDATIONS,
+            efile_successors.EFILE_DISPOSITIONS,
             schedi.SCHEDI,
             grant_lists.FOUNDATION_GRANTS,
         ),

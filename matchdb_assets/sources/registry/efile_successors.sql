@@ -1,0 +1,30 @@
+-- One row per line. Of a line that may name a person, or names nobody, only the amount is kept.
+CREATE VIEW transfer AS
+WITH judged AS (
+    SELECT
+        filed.*,
+        recipient.shown,
+        if(looks_like_placeholder_ein(ein) OR ein = filer_ein, NULL, ein) AS other_ein,
+        other_ein IS NOT NULL AND says_charity(status) AS is_vouched_for,
+        NOT may_name_person(recipient, status, 'DISSOLUTION', city) AND CASE shape
+            WHEN 'organization' THEN is_vouched_for OR NOT has_person
+            WHEN 'placeholder' THEN false
+            -- Some write a charity's EIN beside the two names of whoever took the cheque.
+            ELSE is_vouched_for AND len(own_words) <> 2
+        END AS is_named
+    FROM filed
+    JOIN recipient
+        ON recipient.name_1 = if(filed.name_1 = '', person_name, filed.name_1)
+        AND recipient.name_2 = filed.name_2
+)
+
+SELECT
+    filer_ein AS ein,
+    getvariable('basis') AS basis,
+    if(is_named, other_ein, NULL) AS successor_ein,
+    if(is_named, shown, NULL) AS successor_name,
+    if(is_named, nullif(city, ''), NULL) AS successor_city,
+    if(is_named, nullif(state, ''), NULL) AS successor_state,
+    dollars_of(judged.amount) AS amount,
+    record_key, period
+FROM judged;
