@@ -5,18 +5,20 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from matchdb_assets.core.engine import Connection, identifier, read_parquet, scalar
+from matchdb_assets.matching.index.tables import INDEX_SITES
 from matchdb_assets.sources.registry.labelled_list import LABEL
 from matchdb_assets.store.table import Column, no_rows
 from matchdb_assets.store.task import Task
 from matchdb_assets.tables.compact import USABLE_NAME_INPUTS
 from matchdb_assets.tables.derived import NAME_DERIVED
 from matchdb_assets.tables.entity import ENTITY
+from matchdb_assets.tables.facilities import FACILITY
 from matchdb_assets.tables.families.clusters import FAMILY
 from matchdb_assets.tables.rollups import ADDRESS
 from matchdb_assets.tables.standing import FINANCES
 
 # A spec that names its sources merges names afresh, and leaves name_compact unread.
-INDEX_INPUTS = (ENTITY, FINANCES, *USABLE_NAME_INPUTS, ADDRESS)
+INDEX_INPUTS = (ENTITY, FINANCES, *USABLE_NAME_INPUTS, ADDRESS, FACILITY, INDEX_SITES)
 # The index makes its own keys, and needs this one only to merge names.
 _NARROWED = {NAME_DERIVED: "ein, name_id, source, variant_class, name_key"}
 

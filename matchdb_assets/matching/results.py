@@ -14,7 +14,7 @@ from matchdb_assets.matching.places import STATES
 from matchdb_assets.matching.reasons import UNKNOWN, Grounds, Leader, Texts
 
 SHOWN = 5
-VARIANTS = ["", "legal", "trade", "former", "observed"]
+VARIANTS = ["", "legal", "trade", "former", "observed", "facility", "website"]
 _NO_FAMILY = (None,) * len(Family._fields)
 
 

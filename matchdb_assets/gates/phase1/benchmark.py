@@ -60,10 +60,12 @@ def verdicts_are_equal(task: Task) -> Finding:
     )
     _choose_rivals(con)
     narrow(con, "rival")
-    # The baseline knows nothing of the past, nor of sizes or classes.
+    # The baseline knows nothing of the past, nor of sizes, classes, facilities or sites.
     con.execute("""
         DELETE FROM name WHERE variant_class = 'former';
         DELETE FROM finances;
+        DELETE FROM facility;
+        DELETE FROM index_sites;
         UPDATE entity SET ntee_code_raw = NULL, foundation_code = NULL
     """)
     choose_for_index(con, SPEC)

@@ -3,7 +3,10 @@ WITH spelling AS (
     SELECT
         ein, layer, street_raw, unit_raw, city_raw, state_raw, zip_raw,
         NULL AS zip_plus4_raw,
-        min(CASE address_class WHEN 'mailing' THEN 1 WHEN 'historical' THEN 2 ELSE 3 END) AS rank,
+        min(
+            CASE address_class WHEN 'mailing' THEN 1 WHEN 'historical' THEN 2 WHEN 'facility' THEN 4
+            ELSE 3 END
+        ) AS rank,
         bool_or(address_class = 'mailing' AND source = 'bmf' AND layer = 'bmf_active') AS is_listed
     FROM match_address
     GROUP BY ALL
@@ -11,14 +14,12 @@ WITH spelling AS (
 
 SELECT
     ein_number(ein) AS ein,
-    (
-        (coalesce(list_position($states, state_abb), 0) << 17) + coalesce(zip5::INTEGER, 0)
-    )::INTEGER AS place,
+    match_place(state_abb, zip5) AS place,
     coalesce(town, '') AS town,
     coalesce(street_key, '') AS street_key,
     min(rank)::TINYINT AS class_rank,
     bool_or(is_listed) AS is_listed,
-    match_editions(class_rank < 3, any_value(layer)) AS editions
+    match_editions(class_rank <> 3, any_value(layer)) AS editions
 FROM ($keyed_spelling)
 LEFT JOIN match_town USING (city_raw)
 GROUP BY 1, 2, 3, 4

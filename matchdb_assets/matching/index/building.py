@@ -29,6 +29,7 @@ from matchdb_assets.matching.index.layout import (
     OWN_FILE,
     Body,
     Line,
+    Variant,
 )
 from matchdb_assets.matching.index.terms import Mark, Parts
 from matchdb_assets.matching.places import STATES, town_of
@@ -49,6 +50,7 @@ def rows_of(con: Connection, name: str) -> str:
     """The query of one file, from the views match_* and the files before it, as index_*."""
     con.execute(_render("macros"))
     if name == "names":
+        con.execute(f"CREATE OR REPLACE TEMP VIEW match_written AS {_render('written')}")
         con.execute(f"CREATE OR REPLACE TEMP TABLE match_side AS {_render('sides')}")
         _words(con)
     elif name == "addresses":
@@ -56,6 +58,7 @@ def rows_of(con: Connection, name: str) -> str:
         con.register("match_town", pa.table({"city_raw": cities, "town": _mapped(town_of, cities)}))
     elif name == "postings":
         _name_terms(con)
+        _facility_terms(con)
         _door_terms(con)
     return _render(name)
 
@@ -116,10 +119,11 @@ def _mapped(function: Callable[[str], str], texts: pa.Array | pa.ChunkedArray) -
 def _words(con: Connection) -> None:
     """Make the view match_words, of each spelling that names somebody."""
     keyed = normalizer.names_sql(
-        "(SELECT name_raw FROM match_name UNION SELECT name_raw FROM match_side)"
+        "(SELECT text AS name_raw FROM match_written UNION SELECT text FROM match_side)"
     )
     # A filter would make the planner work each key out twice.
-    names = con.sql(f"SELECT name_raw, name_full, name_placeholder FROM ({keyed})").to_arrow_table()
+    columns = "name_raw AS text, name_full, name_placeholder"
+    names = con.sql(f"SELECT {columns} FROM ({keyed})").to_arrow_table()
     names = names.filter(~pc.field("name_placeholder") & (pc.field("name_full") != ""))
     con.register("match_words", names.append_column("words", _mapped(words_of, names["name_full"])))
 
@@ -134,9 +138,13 @@ def _name_terms(con: Connection) -> None:
 def _terms_of(con: Connection, eins: Ints) -> pa.Table:
     # Names of like length fill a batch's grid of words, which is as wide as the longest.
     names = con.sql(f"""
-        SELECT ein, line, words, editions, prominence, body
+        SELECT
+            ein, words, editions, body,
+            line = {Line.BOTH} OR variant = {Variant.WEBSITE} AS is_joined,
+            if(variant < {Variant.FACILITY}, prominence, 0) AS prominence
         FROM index_names JOIN index_entities USING (ein)
         WHERE ein BETWEEN {eins.min(initial=10**9)} AND {eins.max(initial=0)}
+            AND (variant <> {Variant.FACILITY} OR places IS NULL)
         ORDER BY strlen(words) - strlen(replace(words, ' ', ''))
     """).to_arrow_table()
     batches = names.combine_chunks().to_batches(BATCH_NAMES)
@@ -157,12 +165,6 @@ def _terms_of(con: Connection, eins: Ints) -> pa.Table:
 
 def _packed(names: pa.RecordBatch, eins: Ints) -> Ints:
     """For each term of each name: its EIN's place in `eins`, the term, its reach, its editions."""
-    hospitals = np.flatnonzero(names["body"].to_numpy() == Body.HOSPITAL)
-    is_joined = names["line"].to_numpy() == Line.BOTH
-    found = [
-        *terms.posted(names["words"], names["prominence"].to_numpy(), is_joined),
-        (Mark.HOSPITAL, Parts(hospitals, np.zeros(len(hospitals), np.uint64))),
-    ]
     owner = np.searchsorted(eins, names["ein"].to_numpy()) << terms.TERM_BITS
     editions = names["editions"].to_numpy()
     return np.concatenate(
@@ -170,9 +172,41 @@ def _packed(names: pa.RecordBatch, eins: Ints) -> Ints:
             (owner[row] + terms.term_of(hashes, mark)) * _N_REACHES + REACH.get(mark, 1)
             << _EDITION_BITS
             | editions[row]
-            for mark, (row, hashes) in found
+            for mark, (row, hashes) in _posted(names)
         ]
     )
+
+
+def _posted(names: pa.RecordBatch) -> list[tuple[Mark, Parts]]:
+    hospitals = np.flatnonzero(names["body"].to_numpy() == Body.HOSPITAL)
+    is_joined = names["is_joined"].to_numpy(zero_copy_only=False)
+    return [
+        *terms.posted(names["words"], names["prominence"].to_numpy(), is_joined),
+        (Mark.HOSPITAL, Parts(hospitals, np.zeros(len(hospitals), np.uint64))),
+    ]
+
+
+def _facility_terms(con: Connection) -> None:
+    """Make the view match_facility_term: a row for each term of each facility's name and place."""
+    # A clinic is not large for having a large host.
+    names = con.sql("""
+        SELECT
+            ein, unnest(places) AS place, editions, words, body,
+            false AS is_joined, 0 AS prominence
+        FROM index_names JOIN index_entities USING (ein)
+        WHERE places IS NOT NULL
+    """).to_arrow_table()
+    kept = ["ein", "place", "editions"]
+    schema = pa.schema([*map(names.field, kept), ("term", pa.int64()), ("reach", pa.int64())])
+    found = [
+        batch.select(kept)
+        .take(row)
+        .append_column("term", terms.term_of(hashes, mark))
+        .append_column("reach", np.full(len(row), REACH.get(mark, 1)))
+        for batch in names.combine_chunks().to_batches(BATCH_NAMES)
+        for mark, (row, hashes) in _posted(batch)
+    ]
+    con.register("match_facility_term", pa.Table.from_batches(found, schema))
 
 
 def _door_terms(con: Connection) -> None:

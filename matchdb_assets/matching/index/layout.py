@@ -22,7 +22,9 @@ OWN_FILE = "areas"
 
 
 class Variant(IntEnum):
-    LEGAL, TRADE, FORMER, OBSERVED = range(1, 5)
+    """A FACILITY is something that the EIN runs. A WEBSITE's words are its domain's."""
+
+    LEGAL, TRADE, FORMER, OBSERVED, FACILITY, WEBSITE = range(1, 7)
 
 
 class Line(IntEnum):

@@ -6,3 +6,10 @@ CREATE OR REPLACE TEMP MACRO match_editions(is_own, layer) AS (
         ELSE $default_edition
     END
 )::UTINYINT;
+
+-- The state and the ZIP code, as one number.
+CREATE OR REPLACE TEMP MACRO match_place(state, zip5) AS
+    ((coalesce(list_position($states, state), 0) << 17) + coalesce(zip5::INTEGER, 0))::INTEGER;
+
+-- Each word has lost its plural, but a domain only its last.
+CREATE OR REPLACE TEMP MACRO glued(words) AS replace(replace(words, ' ', ''), 'S', '');

@@ -1,10 +1,10 @@
 -- One row per EIN and distinct list of words, under its best variant, the legal name first.
 WITH written AS (
     SELECT
-        ein, layer, source, variant_class, name_raw, n_corroborators,
+        ein, layer, source, variant_class, name_raw, text, place, n_corroborators,
         (role = 'dba')::INTEGER AS line,
         false AS is_side
-    FROM match_name
+    FROM match_written
     UNION ALL BY NAME
     SELECT *, true AS is_side FROM match_side
 ),
@@ -16,7 +16,9 @@ worded AS MATERIALIZED (
         words,
         bool_or(variant_class = 'dba' AND NOT is_side) AS is_second_line,
         unnest(min(struct_pack(
-            variant := list_position(['legal', 'dba', 'former', 'observed'], variant_class),
+            variant := list_position(
+                ['legal', 'dba', 'former', 'observed', 'facility', 'website'], variant_class
+            ),
             line,
             is_side,
             is_unlisted := source <> 'bmf',
@@ -24,7 +26,7 @@ worded AS MATERIALIZED (
             name_raw
         )))
     FROM written
-    JOIN match_words USING (name_raw)
+    JOIN match_words USING (text)
     GROUP BY ein, layer, words
 ),
 
@@ -35,9 +37,19 @@ legal AS (
     GROUP BY ein
 ),
 
+located AS (
+    SELECT ein, words, list_sort(list(DISTINCT place)) AS places
+    FROM (FROM written WHERE place IS NOT NULL)
+    JOIN match_words USING (text)
+    GROUP BY ein, words
+),
+
 -- A name in two lines gets a further row that joins them: PTA UTAH CONGRESS, HILLCREST HIGH PTSA.
 with_both_lines AS (
     FROM worded
+    -- A domain that spells out one of the EIN's names adds nothing.
+    ANTI JOIN (SELECT ein, glued(words) AS letters FROM worded WHERE variant < 4) AS own
+        ON worded.ein = own.ein AND if(variant = 6, glued(words), NULL) = letters
     UNION ALL BY NAME
     SELECT second.* REPLACE (
         2 AS line,
@@ -58,5 +70,7 @@ SELECT
     line::TINYINT AS line,
     words,
     name_raw,
-    match_editions(variant < 4, layer) AS editions
+    match_editions(variant <> 4, layer) AS editions,
+    places
 FROM with_both_lines
+LEFT JOIN located USING (ein, words)

@@ -6,6 +6,7 @@ WITH ranked_places AS MATERIALIZED (
         bit_or(editions) AS editions,
         row_number() OVER (PARTITION BY ein ORDER BY min(class_rank), place DESC) AS place_rank
     FROM index_addresses
+    WHERE class_rank < 4
     GROUP BY ein, place
     QUALIFY place_rank <= 3
 ),
@@ -20,11 +21,28 @@ places AS MATERIALIZED (
     WHERE unplaced > 0
 ),
 
-postings AS (
+own AS NOT MATERIALIZED (
     SELECT term, place, ein, terms.editions & places.editions AS editions
     FROM (FROM match_name_term WHERE reach > 0) AS terms
     JOIN places USING (ein)
     WHERE place_rank <= reach
+),
+
+-- A facility's words are posted where it is. Any other term stays at one place for each EIN, since
+-- its postings count the namesakes.
+hosted AS (
+    SELECT term, min(place) AS place, ein, bit_or(editions) AS editions
+    FROM match_facility_term AS new
+    ANTI JOIN (FROM own SEMI JOIN match_facility_term USING (ein)) AS old
+        ON new.ein = old.ein AND new.term = old.term AND new.editions & ~old.editions = 0
+        AND (reach = 1 OR new.place = old.place)
+    GROUP BY term, ein, if(reach = 1, 0, place)
+),
+
+postings AS (
+    FROM own
+    UNION ALL
+    FROM hosted
     UNION ALL
     SELECT term, NULL, ein, editions FROM match_name_term WHERE reach = 0
     UNION ALL

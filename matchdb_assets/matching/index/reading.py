@@ -25,7 +25,7 @@ from matchdb_assets.store.partitioning import N_BUCKETS
 AGAIN = "Get a newer release with `matchdb fetch`, or build one with `matchdb release`."
 BY_EIN = ("names", "addresses", "entities", "families")
 # Columns that only the building of the index reads.
-UNREAD = ("position", "is_listed")
+UNREAD = ("position", "is_listed", "places")
 # Row groups. A second thread pays only for more.
 MOST_ON_ONE_THREAD = 50
 

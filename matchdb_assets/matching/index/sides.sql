@@ -1,8 +1,8 @@
 -- One row per side of a name such as X DBA Y, which may run over into the second line.
 WITH written AS MATERIALIZED (
-    SELECT ein, layer, source, variant_class, role, name_raw
-    FROM match_name
-    WHERE variant_class <> 'observed' AND ein IN (
+    SELECT ein, layer, source, variant_class, role, name_raw, place
+    FROM match_written
+    WHERE variant_class NOT IN ('observed', 'website') AND ein IN (
         SELECT ein FROM match_name WHERE regexp_matches(' ' || name_raw, $other_name, 'i')
     )
 ),
@@ -30,12 +30,14 @@ SELECT DISTINCT
     ein,
     layer,
     source,
+    place,
     if(is_after AND variant_class = 'legal', 'dba', variant_class) AS variant_class,
     CASE
         WHEN NOT contains(name_raw, side) AND NOT contains(second_line, side) THEN 2
         ELSE (role = 'dba' AND NOT is_after)::INTEGER
     END AS line,
-    side AS name_raw
+    side AS name_raw,
+    side AS text
 FROM sides
 -- What stands before the word is read from its own line.
 WHERE len(parts) > 1 AND (is_after OR second_line = '')

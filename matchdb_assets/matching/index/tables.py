@@ -18,13 +18,17 @@ from matchdb_assets.tables.compact import (
     USABLE_NAME_INPUTS,
 )
 from matchdb_assets.tables.entity import ENTITY
+from matchdb_assets.tables.facilities import FACILITY
 from matchdb_assets.tables.families.clusters import FAMILY
 from matchdb_assets.tables.guards import NAME_GUARD
 from matchdb_assets.tables.rollups import ADDRESS, NAME
 from matchdb_assets.tables.standing import FINANCES
 from matchdb_assets.tables.vocabulary import LAYERS
+from matchdb_assets.tables.websites import WEBSITE, hosts
 
 HERE = Path(__file__).parent
+# A body, its foundation and its auxiliary may well share a site.
+MOST_SHARING_A_SITE = 3
 
 _EIN = Column("ein", "INTEGER", "The EIN, as a number.")
 _EDITIONS = Column("editions", "UTINYINT", "A bit for each edition that holds the row.")
@@ -84,6 +88,22 @@ INDEX_MENTIONS = Table(
     is_enabled=NAME_GUARD.is_enabled,
 )
 
+INDEX_SITES = Table(
+    name="index_sites",
+    group="references",
+    grain="One row per EIN and website that is its own, and so may name it.",
+    key=("ein", "site_key"),
+    columns=(EIN, Column("site_key", "VARCHAR", "The host without www.")),
+    partitioning=WHOLE,
+    inputs=(WEBSITE,),
+    query=HERE / "sites.sql",
+    settings=lambda workspace, partition: {
+        "no_site": hosts(workspace, partition)["no_site"],
+        "most_sharing": MOST_SHARING_A_SITE,
+    },
+    is_published=False,
+)
+
 INDEX_ENTITIES = Table(
     name="index_entities",
     group="references",
@@ -116,14 +136,15 @@ INDEX_NAMES = Table(
     columns=(
         _EIN,
         Column("position", "INTEGER", "Its place among the EIN's names. The legal one is first."),
-        Column("variant", "TINYINT", "1 legal, 2 dba, 3 former, 4 observed."),
+        Column("variant", "TINYINT", "1 legal, 2 dba, 3 former, 4 observed, 5 facility, 6 site."),
         Column("line", "TINYINT", "0 a first name line, 1 a second, 2 both joined."),
         Column("words", "VARCHAR", "The words that it is compared on."),
         Column("name_raw", "VARCHAR", "The name as written."),
         _EDITIONS,
+        Column("places", "INTEGER[]", "Where a facility of that name is."),
     ),
     partitioning=BY_EIN,
-    inputs=(ENTITY, NAME, INDEX_MENTIONS),
+    inputs=(ENTITY, NAME, INDEX_MENTIONS, FACILITY, INDEX_SITES),
     query=_rows,
     settings=widest_settings,
     signatures=("name",),
@@ -143,12 +164,12 @@ INDEX_ADDRESSES = Table(
         Column("place", "INTEGER", "The state and the ZIP code, as one number."),
         Column("town", "VARCHAR", "The city, in a standard spelling."),
         Column("street_key", "VARCHAR", "The street without its unit."),
-        Column("class_rank", "TINYINT", "1 mailing, 2 historical, 3 observed."),
+        Column("class_rank", "TINYINT", "1 mailing, 2 historical, 3 observed, 4 a facility's."),
         Column("is_listed", "BOOLEAN", "Whether the newest BMF gives it."),
         _EDITIONS,
     ),
     partitioning=BY_EIN,
-    inputs=(ENTITY, ADDRESS, NAME_GUARD),
+    inputs=(ENTITY, ADDRESS, NAME_GUARD, FACILITY),
     query=_rows,
     settings=widest_settings,
     signatures=("name", "address"),

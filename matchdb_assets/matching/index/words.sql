@@ -1,8 +1,8 @@
--- One row per word. The empty word counts every EIN.
+-- One row per word. A domain's are glued, and no words. The empty word counts every EIN.
 WITH written AS (
     SELECT string_split(string_agg(words, ' ') || ' ', ' ') AS words
     FROM index_names
-    WHERE line < 2
+    WHERE line < 2 AND variant <> 6
     GROUP BY ein
 )
 

@@ -13,7 +13,7 @@ from matchdb_assets.workspace import Workspace
 HERE = Path(__file__).parent
 
 
-def _hosts(workspace: Workspace, partition: str) -> Mapping[str, object]:
+def hosts(workspace: Workspace, partition: str) -> Mapping[str, object]:
     return word_lists(HERE / "hosts.toml")
 
 
@@ -35,7 +35,7 @@ WEBSITE = Table(
     partitioning=BY_EIN,
     inputs=(facts(WEB_ADDRESS),),
     query=HERE / "website.sql",
-    settings=_hosts,
+    settings=hosts,
     local=("ein",),
     checks=(in_vocabulary("website", "kind", ("website", "email_domain")),),
 )
