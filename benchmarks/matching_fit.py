@@ -21,7 +21,7 @@ from benchmarks.matching_scores import show, show_calibration
 from benchmarks.matching_trees import Examples
 from matchdb_assets.core.arrays import best_in_run, rows_of
 from matchdb_assets.core.eins import ein_texts
-from matchdb_assets.core.hashing import file_sha256
+from matchdb_assets.core.files import file_digest
 from matchdb_assets.matching.decider import CHUNK_QUERIES, Decider
 from matchdb_assets.matching.features import features
 from matchdb_assets.matching.model import MODEL_FILE, Model, chances
@@ -84,8 +84,14 @@ def main(folder: Path, more: tuple[tuple[Path, Path], ...]) -> None:
     files = [release.files("match_index", DEFAULT_EDITION) for release in releases]
     rows = [labelled([labels], set_aside=False) for labels, _ in sources]
     usage = matching_words.learn(files[-1], pa.concat_tables(rows, promote_options="default"))
-    lessons = [each for pair in zip(files, rows, strict=True) for each in matching_examples.from_labels(*pair)]
-    weighed = [Weighed(each, usage) for each in (*lessons, *matching_examples.from_release(files[-1]))]
+    lessons = [
+        each
+        for pair in zip(files, rows, strict=True)
+        for each in matching_examples.from_labels(*pair)
+    ]
+    weighed = [
+        Weighed(each, usage) for each in (*lessons, *matching_examples.from_release(files[-1]))
+    ]
 
     real = [each for each in weighed if each.lesson.weight == 1]
     misses = [miss for each in real for miss in each.near_misses()]
@@ -98,7 +104,7 @@ def main(folder: Path, more: tuple[tuple[Path, Path], ...]) -> None:
     _report(real, log_odds[examples.weight == 1])
 
     hashes = {
-        f"{labels.name}/{name}.csv": file_sha256(labels / f"{name}.csv")
+        f"{labels.name}/{name}.csv": file_digest(labels / f"{name}.csv")
         for labels, _ in sources
         for name in ("queries", "answers")
     }

@@ -158,5 +158,9 @@ def chapters(files: Mapping[str, Path], size: int, seed: int = 0) -> pa.Table:
 
 
 def for_fitting(files: Mapping[str, Path], seed: int) -> pa.Table:
-    parts = [respelled(files, 3000, seed), shortened(files, 2000, seed), chapters(files, 9000, seed)]
+    parts = [
+        respelled(files, 3000, seed),
+        shortened(files, 2000, seed),
+        chapters(files, 9000, seed),
+    ]
     return pa.concat_tables(parts, promote_options="default")

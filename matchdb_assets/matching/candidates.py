@@ -120,7 +120,10 @@ class Candidates:
         letters = written.letters[best].tolist(), recorded.letters[best].tolist()
         self.is_quoted = np.array([*map(str.__contains__, letters[1], letters[0])], bool)
         alike = cpdist(*letters, scorer=Indel.normalized_similarity, dtype=np.float32)
-        joined = reading["words"][self.reading].tolist(), self.names["words"].take(self.name_row).to_pylist()
+        joined = (
+            reading["words"][self.reading].tolist(),
+            self.names["words"].take(self.name_row).to_pylist(),
+        )
         alike = np.maximum(alike, cpdist(*joined, scorer=Indel.normalized_similarity))
         self.written, self.recorded = written[best], recorded[best]
         self.same_start = each.same_start[best]

@@ -59,7 +59,9 @@ class Evidence:
     @cached_property
     def signs(self) -> dict[str, Flags]:
         """A chapter's two lines hold much that nobody would type, which is no sign."""
-        known = self.known.forgiving(self.names_the_unit[:, None] & ~is_of(self.known.kinds, Kind.COMPANION))
+        known = self.known.forgiving(
+            self.names_the_unit[:, None] & ~is_of(self.known.kinds, Kind.COMPANION)
+        )
         return differences.signs(self.of.words, self.asked, known)
 
     @cached_property

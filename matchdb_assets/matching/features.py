@@ -191,7 +191,9 @@ def _of_rivals(seen: Evidence) -> Features:
         {
             "lead_overall": lead(overall),
             "lead_in_words": lead(of.likeness),
-            "lead_as_namesake": lead(seen.is_same_name * (4 * near + 2 * is_own + seen.is_active + 1)),
+            "lead_as_namesake": lead(
+                seen.is_same_name * (4 * near + 2 * is_own + seen.is_active + 1)
+            ),
             "lead_in_size": _or(size - size_of_complete, seen.has_all_words, NO_LEAD),
             "lead_in_size_nearby": _or(lead(_or(size, is_like, -1)), is_like, NO_LEAD),
             "lead_in_nearness": near - rivals(near * (of.likeness >= 0.7)),

@@ -49,7 +49,9 @@ _HOST_LAST = re.compile(
 _ELISION = re.compile(r"\b([A-Z])['\u2019](?=[A-Z]{2})")
 _FORM = re.compile(r",? (?:INC|LLC|LTD|CORP|INCORPORATED)\b\.?|, THE$")
 # What follows a name's INC is often a second name, or a building's.
-_AFTER_FORM = re.compile(r"(?<=\w{3}),? (?:INC|LLC|INCORPORATED)\.?,? (?:AND |& )?(?=\w+ \w)(?!OF )")
+_AFTER_FORM = re.compile(
+    r"(?<=\w{3}),? (?:INC|LLC|INCORPORATED)\.?,? (?:AND |& )?(?=\w+ \w)(?!OF )"
+)
 # E-filed returns write c/o as CO.
 _BREAK = re.compile(
     r" ?- | -|, | ?/ ?|: |(?<=\w{4}) CO (?=\w)(?!OF )| AT (?=.*(?:UNIVERSITY|COLLEGE))"

@@ -48,7 +48,6 @@ SCOPES = {
     Scope.COLLEGE: "This is the host: the row seems to name one of its parts. ",
     Scope.CAMPUS: "This is the host: the row seems to name one of its campuses. ",
 }
-OFFICE = "This is the host: the row seems to name one of its offices. "
 PLACES = {
     Nearness.ELSEWHERE: "another state",
     Nearness.UNKNOWN: "no place to compare",
@@ -151,6 +150,8 @@ def findings(seen: Evidence, decided: Decided, rows: Ints) -> Texts:
         "the legal name": of.variant == Variant.LEGAL,
         "the trade name or second name line": of.variant == Variant.TRADE,
         "a former name": of.variant == Variant.FORMER,
+        "the name of that facility": of.variant == Variant.FACILITY,
+        "the name of its website": of.variant == Variant.WEBSITE,
     }
     place = _PLACES[seen.nearness[rows]]
     place[(seen.is_street & of.address.is_past)[rows]] = "a past address"
@@ -158,8 +159,14 @@ def findings(seen: Evidence, decided: Decided, rows: Ints) -> Texts:
         "another town"
     )
     is_office = seen.may_be_office & ~seen.is_local & (decided.tier == YES) & (decided.rank == 0)
+    hosts = {
+        "This is the host: its return lists a facility that it runs. ": of.variant
+        == Variant.FACILITY,
+        "This is the host: the row seems to name one of its offices. ": is_office
+        & (of.scope == Scope.WHOLE),
+    }
     parts = (
-        np.where(is_office[rows], OFFICE, _SCOPES[of.scope[rows]]),
+        _first(hosts, rows, "") + _SCOPES[of.scope[rows]],
         _first(agreement, rows, "Unlike "),
         _first(which, rows, "a name written by others"),
         place,
@@ -183,7 +190,8 @@ def objections(seen: Evidence, decided: Decided, rows: Ints) -> Texts:
         "The name given has more words, which the name on record lacks.": ~seen.has_all_words,
         "Another EIN fits better.": rival > 2 * decided.score,
         "Another EIN fits too.": rival >= 0.1,
-        "The name on record has more words.": known.has_unmatched(Kind.PLAIN) & ~seen.names_the_unit,
+        "The name on record has more words.": known.has_unmatched(Kind.PLAIN)
+        & ~seen.names_the_unit,
         "The rest of the name may mean another body.": of.scope > Scope.WHOLE,
         "A namesake may be meant.": is_named & ~seen.is_local,
     }

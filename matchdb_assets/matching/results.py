@@ -15,7 +15,7 @@ from matchdb_assets.matching.reasons import UNKNOWN, Grounds, Leader, Texts
 from matchdb_assets.matching.row_kinds import RowKind
 
 SHOWN = 5
-VARIANTS = ["", "legal", "trade", "former", "observed"]
+VARIANTS = ["", *(variant.name.lower() for variant in Variant)]
 ROW_KINDS = [kind.name.lower() if kind else None for kind in RowKind]
 _NO_FAMILY = (None,) * len(Family._fields)
 
@@ -26,7 +26,9 @@ def results(seen: Evidence, decided: Decided, families: dict[int, Family]) -> pa
     is_worth_showing = (decided.rank < 2) | (of.likeness >= 0.4) | seen.is_street
     rows = np.flatnonzero((decided.rank < SHOWN) & is_worth_showing)
     rows = rows[np.lexsort((decided.rank[rows], of.query[rows]))]
-    findings, objections = (say(seen, decided, rows) for say in (reasons.findings, reasons.objections))
+    findings, objections = (
+        say(seen, decided, rows) for say in (reasons.findings, reasons.objections)
+    )
     shown = _shown(seen, decided, rows, findings + objections)
 
     offsets = np.searchsorted(of.query[rows], np.arange(n_queries + 1))
