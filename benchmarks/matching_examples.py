@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,10 +13,13 @@ from benchmarks import matching_respell
 from benchmarks.matching_changes import FORM, MEANING, Change
 from benchmarks.matching_labels import FOLDS, folds_of
 from matchdb_assets.core.arrays import Ints
+from matchdb_assets.core.engine import connect, script
 from matchdb_assets.matching.index.reading import MatchIndex
 from matchdb_assets.matching.index.terms import LARGE
+from matchdb_assets.matching.places import STATES
 
 ADDRESS = ("street", "zip", "city", "state")
+NO_STREET = {"street": None, "zip": None}
 # Another seed than the benchmarks and the tests draw with.
 SEED = 7
 N_CHANGED = 300
@@ -29,13 +32,12 @@ class Lesson:
     queries: pa.Table
     index: MatchIndex
     weight: float
-    # No EIN is right, unless one has the very name. Such a query teaches nothing.
+    # No EIN is right, unless the query is its legal name. Such a query teaches nothing.
     is_unanswered: bool = False
 
     @property
     def eins(self) -> Ints:
-        digits = pc.replace_substring_regex(self.queries["true_ein"], r"\D", "")
-        return digits.cast(pa.int64()).fill_null(0).to_numpy()
+        return _numbers(self.queries)
 
 
 class Without(MatchIndex):
@@ -71,24 +73,56 @@ def from_labels(files: Mapping[str, Path], labelled: pa.Table) -> Iterator[Lesso
     yield (whole := Lesson(labelled, index, 1))
     for n_fields in (2, 3, 4):
         has_more = labelled[ADDRESS[n_fields - 1 if n_fields > 2 else 0]].is_valid()
-        copies = labelled.filter(pc.and_(has_more, pa.array(third == n_fields - 2)))
-        yield Lesson(copies.drop_columns(ADDRESS[:n_fields]), index, 0.3)
+        is_copied = (third == n_fields - 2) | (n_fields == 4)
+        copies = labelled.filter(pc.and_(has_more, pa.array(is_copied)))
+        yield Lesson(copies.drop_columns(ADDRESS[:n_fields]), index, 0.25)
     yield Lesson(labelled.filter(third == 0), Sizeless(files), 0.2)
     is_lost = whole.eins % 2 == 1
-    yield Lesson(labelled.filter(is_lost), Without(files, whole.eins[is_lost]), 0.1, True)
+    yield Lesson(labelled.filter(is_lost), Without(files, whole.eins[is_lost]), 0.15, True)
 
 
-def from_release(files: Mapping[str, Path]) -> Iterator[Lesson]:
-    """Synthetic queries: the release's names respelled, and changed in form and in meaning."""
+def from_release(files: Mapping[str, Path], narrower: Mapping[str, Path]) -> Iterator[Lesson]:
+    """Queries made of a release's own names. `narrower` is a release that lacks some states."""
     index, drawn = MatchIndex(files), matching_respell.draw(files, 60_000, SEED)
-    for queries, weight, is_unanswered in (
-        (matching_respell.for_fitting(files, SEED), 0.15, False),
-        (_changed(drawn, FORM), 0.1, False),
-        (_changed(drawn, MEANING), 0.3, True),
+    respelled = matching_respell.respelled(files, 3000, SEED)
+    hosts, twins = (_selected(files, name) for name in ("hosts", "twins"))
+    lacking = MatchIndex(narrower)
+    elsewhere = [row for row in drawn if row["state"] not in lacking.gazetteer.states]
+    for lesson in (
+        # Whoever gives no place seldom means a body that is drawn at random.
+        Lesson(respelled.filter(pc.field("place") != "name alone"), index, 0.15),
+        Lesson(matching_respell.shortened(files, 6000, SEED), index, 0.3),
+        Lesson(matching_respell.chapters(files, 9000, SEED), index, 0.15),
+        Lesson(twins, index, 0.3),
+        Lesson(_changed(drawn, FORM), index, 0.15),
+        Lesson(_changed(drawn, MEANING), index, 0.3, True),
+        Lesson(hosts, Without(files, _numbers(hosts)), 0.3, True),
+        Lesson(_strangers(elsewhere, lacking), lacking, 0.2),
     ):
-        folds = folds_of(queries).to_numpy()
-        queries = queries.append_column("fold", pa.array(folds)).filter(folds < FOLDS)
-        yield Lesson(queries, index, weight, is_unanswered)
+        folds = folds_of(lesson.queries).to_numpy()
+        queries = lesson.queries.append_column("fold", pa.array(folds)).filter(folds < FOLDS)
+        yield replace(lesson, queries=queries)
+
+
+def _selected(files: Mapping[str, Path], name: str) -> pa.Table:
+    """The rows of a view of matching_examples.sql, each with some of its address."""
+    with connect() as con:
+        for table in ("entities", "names", "addresses"):
+            con.execute(f"CREATE VIEW {table} AS FROM {matching_respell.index_rows(files, table)}")
+        con.execute(script(Path(__file__).with_suffix(".sql")))
+        return con.sql(f"FROM as_queries('{name}', ?)", params=[STATES[1:]]).to_arrow_table()
+
+
+def _strangers(rows: list[dict[str, str]], index: MatchIndex) -> pa.Table:
+    """Those of some bodies that the index lacks. Every other one has only its town."""
+    table = pa.Table.from_pylist([r | NO_STREET if n % 2 else r for n, r in enumerate(rows)])
+    known = index.of_eins("entities", _numbers(table))["ein"].to_numpy()
+    return table.filter(~np.isin(_numbers(table), known))
+
+
+def _numbers(queries: pa.Table) -> Ints:
+    digits = pc.replace_substring_regex(queries["true_ein"], r"\D", "")
+    return digits.cast(pa.int64()).fill_null(0).to_numpy()
 
 
 def _changed(drawn: list[dict[str, str]], changes: Mapping[str, Change]) -> pa.Table:
@@ -97,5 +131,5 @@ def _changed(drawn: list[dict[str, str]], changes: Mapping[str, Change]) -> pa.T
         most = len(rows) + N_CHANGED * (4 if name in ("a tail added", "another common word") else 1)
         for row in dice.sample(drawn, len(drawn)):
             if len(rows) < most and not row["unit_line"] and (new := change(row, dice)):
-                rows.append(row | new | ({"street": None, "zip": None} if len(rows) % 2 else {}))
+                rows.append(row | new | (NO_STREET if len(rows) % 2 else {}))
     return pa.Table.from_pylist(rows)

@@ -24,13 +24,14 @@ from matchdb_assets.core.eins import ein_texts
 from matchdb_assets.core.files import file_digest
 from matchdb_assets.matching.decider import CHUNK_QUERIES, Decider
 from matchdb_assets.matching.features import features
+from matchdb_assets.matching.index.layout import Variant
 from matchdb_assets.matching.model import MODEL_FILE, Model, chances
 from matchdb_assets.matching.usage import Usage
 from matchdb_assets.references.spec import DEFAULT_EDITION
 from matchdb_assets.release.reading import Release
 from matchdb_assets.workspace import Workspace
 
-YES_FROM, MAYBE_FROM = 0.8, 0.25
+YES_FROM, MAYBE_FROM = 0.8, 0.3
 
 
 class Weighed:
@@ -41,7 +42,11 @@ class Weighed:
         numbers, self.chunks = Decider(lesson.index, model=model).evidence(lesson.queries)
         asked = np.concatenate([c.query + n * CHUNK_QUERIES for n, c in enumerate(self.chunks)])
         is_out = np.concatenate(
-            [c.is_vetoed | c.of_any(c.is_same_name & lesson.is_unanswered) for c in self.chunks]
+            [
+                c.is_vetoed
+                | c.of_any(c.is_same_name & (c.of.variant == Variant.LEGAL) & lesson.is_unanswered)
+                for c in self.chunks
+            ]
         )
         query, row = rows_of(asked, numbers)
         self.lesson, self.query, self.row = lesson, query[~is_out[row]], row[~is_out[row]]
@@ -90,7 +95,8 @@ def main(folder: Path, more: tuple[tuple[Path, Path], ...]) -> None:
         for each in matching_examples.from_labels(*pair)
     ]
     weighed = [
-        Weighed(each, usage) for each in (*lessons, *matching_examples.from_release(files[-1]))
+        Weighed(each, usage)
+        for each in (*lessons, *matching_examples.from_release(files[-1], files[-2]))
     ]
 
     real = [each for each in weighed if each.lesson.weight == 1]

@@ -2,12 +2,14 @@
 
 import random
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import pyarrow as pa
 
 from matchdb_assets.core.engine import connect, read_parquet, scalar
+from matchdb_assets.matching.index.layout import Body
 from matchdb_assets.matching.places import STATES
 
 DRAW = """
@@ -16,13 +18,14 @@ WITH drawn AS (
         ein,
         min(name_raw) FILTER (position = 1) AS name,
         min(name_raw) FILTER (variant = 2 AND line = 1 AND is_subordinate) AS unit_line,
+        any_value(body) AS body,
         md5(ein::VARCHAR || ?) AS lot
     FROM {names} AS names JOIN {entities} AS entities USING (ein)
     WHERE layer = 1 AND ein % {every} = 0 AND prominence >= {prominence}
     GROUP BY ein
 )
 SELECT
-    printf('EIN-%02d-%07d', ein // 10000000, ein % 10000000) AS true_ein, name, unit_line,
+    printf('EIN-%02d-%07d', ein // 10000000, ein % 10000000) AS true_ein, name, unit_line, body,
     street_key AS street, town AS city, {states}[place >> 17] AS state,
     lpad((place & 131071)::VARCHAR, 5, '0') AS zip
 FROM drawn JOIN {addresses} USING (ein)
@@ -109,14 +112,15 @@ def respelled(files: Mapping[str, Path], size: int, seed: int = 0) -> pa.Table:
     return pa.Table.from_pylist(drawn)
 
 
-def _everyday(name: str, dice: random.Random) -> str:
+def _everyday(name: str, dice: random.Random, rare: set[str]) -> str:
     """What people call a large body: its name without the wrapper, tail or founder, or initials."""
     core = re.sub(r"^(THE )?((BOARD OF )?(TRUSTEES|REGENTS) OF (THE )?)?| (INC|CORP\w*)$", "", name)
     words = [word for word in core.split() if word not in ("OF", "THE", "FOR", "AND", "&")]
-    tail = r" (INTERNATIONAL|GLOBAL|USA|FEDERATION|COUNCIL|SOCIETY|INSTITUTE|SERVICES|SYSTEM)$"
+    tail = r" (INTERNATIONAL|GLOBAL|USA|FEDERATION|COUNCIL|SOCIETY|INSTITUTE|SERVICES|SYSTEM"
+    tail += r"|UNIVERSITY|COLLEGE|CENTER)$"
     shorter = [
         re.sub(r"^(\S+( \S+){1,3}?) (FOR|OF THE|OF AMERICA|AND|&) .*", r"\1", core),
-        re.sub(tail, "", core) if len(words) > 2 else core,
+        re.sub(tail, "", core) if len(words) > 2 or words[0] in rare else core,
         re.sub(r"^\w+ [A-Z] (?=\w+ \w+)", "", core),
         "".join(word[0] for word in words)
         if 4 <= len(words) <= 6 and dice.random() < 0.3
@@ -128,10 +132,17 @@ def _everyday(name: str, dice: random.Random) -> str:
 def shortened(files: Mapping[str, Path], size: int, seed: int = 0) -> pa.Table:
     """Queries about bodies of $30 million a year or more, with a town at most."""
     dice, rows = random.Random(seed), []
-    for row in draw(files, size, seed, prominence=7):
+    drawn = draw(files, size, seed, prominence=7)
+    uses = Counter(word for row in drawn for word in row["name"].split())
+    rare = {word for word, n in uses.items() if n <= 3}
+    for row in drawn:
         if not row["unit_line"]:
             place = dice.choice([(), (), ("city", "state")])
-            name = _everyday(row["name"], dice)
+            name = _everyday(row["name"], dice, rare)
+            name = _everyday(name, dice, rare) if dice.random() < 0.3 else name
+            # A charity that does its own work may go without its FOUNDATION.
+            if row["body"] == Body.OTHER and name.split()[0] in rare:
+                name = name.removesuffix(" FOUNDATION")
             rows.append({"true_ein": row["true_ein"], "name": name, "city": None, "state": None})
             rows[-1] |= {field: row[field] for field in place}
     return pa.Table.from_pylist(rows)
@@ -155,12 +166,3 @@ def chapters(files: Mapping[str, Path], size: int, seed: int = 0) -> pa.Table:
             continue
         rows.append({field: row[field] for field in ("true_ein", "city", "state")} | {"name": name})
     return pa.Table.from_pylist(rows)
-
-
-def for_fitting(files: Mapping[str, Path], seed: int) -> pa.Table:
-    parts = [
-        respelled(files, 3000, seed),
-        shortened(files, 2000, seed),
-        chapters(files, 9000, seed),
-    ]
-    return pa.concat_tables(parts, promote_options="default")

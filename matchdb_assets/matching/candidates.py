@@ -7,7 +7,7 @@ import pyarrow as pa
 from rapidfuzz.distance import Indel
 from rapidfuzz.process import cpdist
 
-from matchdb_assets.core.arrays import Flags, Ints, best_in_run, rows_of, run_starts
+from matchdb_assets.core.arrays import Flags, Ints, best_in_run, over_run, rows_of, run_starts
 from matchdb_assets.matching.comparison import Side, Spelling, compare, is_of
 from matchdb_assets.matching.index.layout import Body, Line, Variant
 from matchdb_assets.matching.index.reading import MatchIndex
@@ -97,6 +97,10 @@ class Candidates:
             known_row[legal],
         )
         self.scope, self.variant, self.line = scope[best], variant[best], line[best]
+        # Of all that the row says, whichever part of it fits best.
+        self.whole_found = over_run(np.maximum, pair, each.asked.share * (scope == Scope.WHOLE))[
+            best
+        ]
         self.is_exact, self.is_cut_off = each.is_exact[best], each.is_cut_off[best]
         # The query against the best name alone; and credited with words of any of the EIN's names.
         self.asked_of_best = each.asked[best]

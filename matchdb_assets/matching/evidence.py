@@ -36,7 +36,8 @@ class Evidence:
         # The only rules that no score outweighs.
         self.vetoes = differences.conflicts(self.asked, self.known)
         self.vetoes["other_number"] |= self.asked.has_unmatched(Kind.NUMBER) & of.has_other_number
-        self.is_vetoed: Flags = np.any([*self.vetoes.values()], axis=0)
+        is_blank = of.queries.reading["words"][of.reading] == ""
+        self.is_vetoed: Flags = np.any([is_blank, *self.vetoes.values()], axis=0)
 
     def is_a(self, body: Body) -> Flags:
         return np.asarray(self.of.entity["body"] == body)
@@ -103,6 +104,7 @@ class Evidence:
         either = np.maximum(of.found_in_legal, of.found_in_second_line)
         is_in_both = np.minimum(of.found_in_legal, of.found_in_second_line) > 3
         is_in_both &= (asked.found > either + 3) & ~self.is_institution
+        is_in_both &= self.is_subordinate | (of.line != Line.FIRST)
         is_in_both |= (of.line == Line.BOTH) & self.has_same_words
         is_in_both |= (
             self.is_subordinate & (of.line != Line.FIRST) & (of.found_in_legal > 3) & self.is_pinned

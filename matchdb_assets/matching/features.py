@@ -55,6 +55,7 @@ def _of_names(seen: Evidence) -> Features:
             "words_alike": of.likeness,
             "letters_alike": of.letters_likeness,
             "asked_found": asked.share,
+            "whole_found": of.whole_found,
             "known_found": known.share,
             "rarest_shared": shared.max(axis=1, initial=0),
             # A large body puts its rare first word before the names of its clinics and offices.
@@ -131,6 +132,7 @@ def _of_name_lines(seen: Evidence) -> Features:
             "legal_name_of_a_companion": of.legal.has_unmatched(Kind.COMPANION),
         },
         {
+            "former_name": of.variant > Variant.TRADE,
             "second_line": of.line == Line.SECOND,
             "found_in_legal_name": of.found_in_legal / total,
             "found_in_second_line": _or(of.found_in_second_line / total, of.has_second_line, -1),
@@ -142,7 +144,7 @@ def _of_places(seen: Evidence) -> Features:
     of, queries = seen.of, seen.of.queries
     given = 1 * queries.has_state + 2 * queries.has_town + 4 * queries.has_street
     return Features(
-        {"nearness": seen.nearness},
+        {"nearness": seen.nearness, "adds_its_place": of.adds_its_place},
         {
             "far": seen.is_far,
             "omits_its_place": of.omits_its_place,
@@ -196,12 +198,14 @@ def _of_rivals(seen: Evidence) -> Features:
             ),
             "lead_in_size": _or(size - size_of_complete, seen.has_all_words, NO_LEAD),
             "lead_in_size_nearby": _or(lead(_or(size, is_like, -1)), is_like, NO_LEAD),
+            "lead_as_active": seen.is_active
+            - rivals(seen.is_active & (of.likeness >= seen.of_any(of.likeness))),
             "lead_in_nearness": near - rivals(near * (of.likeness >= 0.7)),
         },
         {"namesakes": seen.namesakes.same},
         {
             "lead_in_letters": lead(of.letters_likeness),
-            "lead_in_words_found": lead(seen.asked.share),
+            "lead_in_words_found": lead(seen.asked.share + of.whole_found),
             "rival_nearby": rivals(of.likeness * seen.is_local),
             "others_at_street": seen.count(seen.is_street) - seen.is_street,
             "others_with_all_words": seen.count(seen.has_all_words) - seen.has_all_words,

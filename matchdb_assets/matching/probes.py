@@ -54,6 +54,7 @@ def probes_of(queries: Queries, index: MatchIndex) -> Probes:
     placeless = parts.less((grid[:, :, None] == words.grids[1][query, None, :6]).any(axis=2))
     n_words, of_written = parts.n_words[parts.words.row], is_written[parts.words.row]
     is_part = of_written & (n_words <= 10)
+    is_head = is_part & (parts.n_up_to <= 3) & (parts.n_after > 0)
     weight = words.weight[parts.word_numbers]
     # A rare word, or one that is the whole name, may be initials.
     is_initials = (n_words == 1) | ~words.is_common[parts.word_numbers]
@@ -76,11 +77,7 @@ def probes_of(queries: Queries, index: MatchIndex) -> Probes:
         (Mark.NAME, parts.up_to.where(is_part & (parts.n_up_to > 1) & (parts.n_after > 1)), 8),
         (Mark.NAME, parts.after.where(is_part & (parts.n_up_to > 1) & (parts.n_after > 1)), 8),
         (Mark.NAME, parts.without.where(is_part & (n_words > 2)), 8),
-        (
-            Mark.LARGE_NAME,
-            parts.up_to.where(is_part & (parts.n_up_to <= 3) & (parts.n_after > 0)),
-            3,
-        ),
+        (Mark.LARGE_NAME, parts.up_to.where(is_head), np.where(parts.n_up_to[is_head] > 1, 8, 3)),
         (Mark.INITIALS, parts.words.where(is_initials), 6),
         *((Mark.NAME, each, 0.7 * worth[each.row] + 8) for each in initials),
         (Mark.DOOR, Parts(at_door, hash_of(doors[at_door])), 9),

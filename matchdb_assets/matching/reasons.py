@@ -21,6 +21,8 @@ from matchdb_assets.tables.vocabulary import LAYERS
 Texts = NDArray[np.object_]
 
 UNKNOWN = "unknown"
+# From how many candidates with all its words a name is common.
+MANY = 6
 # Of the vetoes and the signs of `differences`.
 DIFFERENCES = {
     "other_number": "It has another number.",
@@ -35,11 +37,12 @@ DIFFERENCES = {
     "fund": "One of the two may be a fund of the other.",
     "other_word": "Each name has a word that the other lacks.",
 }
+COMMON = "The name is too common to tell: several names on record have all its words."
 KINDS = {
-    RowKind.GOVERNMENT: " The row looks like a government body, which the IRS need not list.",
-    RowKind.CHURCH: " The row looks like a church, which the IRS need not list.",
-    RowKind.BUSINESS: " The row looks like a business.",
-    RowKind.PERSON: " The row looks like a person.",
+    RowKind.GOVERNMENT: "The row looks like a government body, which the IRS need not list.",
+    RowKind.CHURCH: "The row looks like a church, which the IRS need not list.",
+    RowKind.BUSINESS: "The row looks like a business.",
+    RowKind.PERSON: "The row looks like a person.",
 }
 SCOPES = {
     Scope.WHOLE: "",
@@ -93,8 +96,8 @@ class Grounds(NamedTuple):
 
 def reason(outcome: Grounds) -> str:
     text = _decision(outcome)
-    if outcome.tier < YES and not outcome.row.verdict:
-        text += KINDS.get(outcome.kind, "")
+    if outcome.tier == MAYBE and outcome.kind != RowKind.CHURCH:
+        text = f"{text} {KINDS.get(outcome.kind, '')}".rstrip()
     if outcome.has_ein and (outcome.tier == NO or not outcome.leader.is_given):
         whose = f"that of {outcome.owner}" if outcome.owner else "not in this reference"
         text += f" The EIN given is {whose}."
@@ -120,8 +123,10 @@ def _decision(outcome: Grounds) -> str:
         is_contradicted = outcome.has_ein and not leader.is_given
         otherwise = "" if is_contradicted else " That is too little to be sure."
         return leader.findings + (leader.objection or otherwise)
+    if outcome.kind in KINDS:
+        return f"{KINDS[outcome.kind]} No name on record fits well enough."
     if leader.is_one_of_many:
-        return "The name is too common to tell: several names on record have all its words."
+        return COMMON
     if leader.is_near_miss:
         nearest = leader.findings[0].lower() + leader.findings[1:] + leader.objection
         return f"No candidate fits well enough. The runner-up is nearest: {nearest}"
@@ -179,7 +184,7 @@ def objections(seen: Evidence, decided: Decided, rows: Ints) -> Texts:
     """The first thing that speaks against each of those that is no YES, after a space."""
     of, known = seen.of, seen.known
     is_like = (of.likeness >= 0.5) | seen.names_the_unit | seen.has_all_words
-    is_named = seen.is_same_name | seen.has_same_words
+    is_named = seen.is_same_name | seen.names_the_unit
     rival = seen.of_rivals(decided.score)
     found = {DIFFERENCES[name]: flags for name, flags in seen.vetoes.items()} | {
         "Its second line may only name its host.": seen.is_hosted & is_like,
@@ -188,12 +193,14 @@ def objections(seen: Evidence, decided: Decided, rows: Ints) -> Texts:
         "Little but initials or abbreviations agrees.": seen.loose_share > 0.5,
         **{DIFFERENCES[name]: flags for name, flags in seen.signs.items()},
         "The name given has more words, which the name on record lacks.": ~seen.has_all_words,
+        COMMON: (seen.count(seen.has_all_words) >= MANY) & ~seen.is_local,
         "Another EIN fits better.": rival > 2 * decided.score,
         "Another EIN fits too.": rival >= 0.1,
         "The name on record has more words.": known.has_unmatched(Kind.PLAIN)
         & ~seen.names_the_unit,
         "The rest of the name may mean another body.": of.scope > Scope.WHOLE,
-        "A namesake may be meant.": is_named & ~seen.is_local,
+        "The names are not quite the same.": ~is_named,
+        "A namesake may be meant.": ~seen.is_street,
     }
     texts = _first({f" {text}": flags for text, flags in found.items()}, rows, "")
     return np.where((decided.tier[rows] == YES) & (decided.rank[rows] == 0), "", texts)

@@ -97,12 +97,6 @@ def _likeness(words: Vocabulary, asked: Ints, known: Ints) -> Floats:
     is_strange = (uses[0] == 0) | (RARER * np.minimum(*uses) < np.maximum(*uses))
     is_close = (edits <= 1 + (size >= 7) + (size >= 11)) & (longer >= 4) & may_differ
     is_skeleton = (in_order == size) & (prefix > 0) & (size > 1) & (size <= 0.75 * longer)
-    # FALLS has lost its S, and FLS is too short to lose it.
-    is_skeleton |= (
-        (size == 3)
-        & (longer > 3)
-        & _each(_is_plural_skeleton, (in_order == 2) & (prefix == 1), *texts)
-    )
     is_whole = words.is_surely_whole[short] | (words.is_common[short] & (size >= 5))
     may_be_short = ~is_whole | _each(_ABBREVIATIONS.__contains__, prefix == size, texts[0])
     is_opening = (prefix == size) & may_be_short
@@ -131,10 +125,6 @@ def _each(test: Callable[..., bool], where: Flags, *columns: Sequence[object]) -
     rows = np.flatnonzero(where).tolist()
     passed[rows] = [test(*(column[row] for column in columns)) for row in rows]
     return passed
-
-
-def _is_plural_skeleton(short: str, long: str) -> bool:
-    return short[1:] == f"{long[-1]}S"
 
 
 def _have_one_root(short: str, long: str, prefix: int) -> bool:
