@@ -1,11 +1,16 @@
 """Hospitals, clinics and disregarded entities."""
 
+import csv
+import gzip
+
 import pytest
 
+from matchdb_assets import api
 from matchdb_assets.tables.facilities import FACILITY
-from matchdb_assets_tests.builders import pin_bmf, rows_of
+from matchdb_assets_tests.builders import build_tables, pin_bmf, rows_of
 from matchdb_assets_tests.grants.returns import address, named, pin_zip, tag, tax_return
 from matchdb_assets_tests.sources.files import FILER, filed, pin_rows, values
+from matchdb_assets_tests.tables.test_checks_fail import broken
 
 
 def clinic(name, prefix="SH_05_NON_HOSPITAL_", city="SMYRNA", zip="19977", state="DE", **more):
@@ -79,3 +84,24 @@ def test_schedule_h_is_read_in_each_era(workspace, tags):
         ("schedule_h_hospital", "ELM HOSPITAL", "19901", "irs_xml"),
         ("schedule_h_other", "ELM CLINIC", "19901", "irs_xml"),
     ]
+
+
+def test_other_evidence_fails_its_check(workspace):
+    pin_rows(workspace, "efile_clinics", [clinic("ELM CLINIC")])
+    table = broken(FACILITY, "SELECT * REPLACE ('hearsay' AS evidence) FROM {}")
+    [blocker] = build_tables(workspace, table)["facility", "all"].blockers
+    assert blocker.name == "evidence_known"
+
+
+def test_the_real_sample_has_each_host_and_zip_of_the_file(workspace, shared_data):
+    [path] = (shared_data / "efile-more").glob("SH-P05-T01-*")
+    api.pin("efile_hospitals", "v1", [path], data=workspace.root)
+    with gzip.open(path, "rt") as file:
+        written = {
+            (
+                row["SH_05_HOSPITAL_SUBORD_EIN"].replace("NA", row["EIN"]),
+                row["SH_05_HOSPITAL_ADDR_ZIP"].replace("NA", "")[:5],
+            )
+            for row in csv.DictReader(file)
+        }
+    assert set(facilities(workspace, "replace(ein[5:], '-', ''), zip5")) == written

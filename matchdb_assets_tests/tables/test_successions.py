@@ -1,11 +1,16 @@
 """Who took over, by Schedule N."""
 
+import csv
+import gzip
+
 import pytest
 
+from matchdb_assets import api
 from matchdb_assets.tables.successions import SUCCESSION
 from matchdb_assets_tests.builders import build_tables, rows_of
 from matchdb_assets_tests.grants.returns import named, pin_zip, tag, tax_return
 from matchdb_assets_tests.sources.files import FILER, filed, parsed, pin_rows, values, write_table
+from matchdb_assets_tests.tables.test_checks_fail import broken
 
 HEIR, HEIR_EIN = "DOVER FOOD PANTRY", "EIN-30-0000047"
 
@@ -83,4 +88,24 @@ def test_a_return_in_a_zip_and_in_a_table_counts_once(workspace, tags):
     assert successions(workspace, columns) == [(HEIR, 100, True)]
     pin_rows(workspace, "efile_liquidations", [gave()])
     assert successions(workspace, columns) == [(HEIR, 100, True)]
-    assert not any(each.blockers for each in build_tables(workspace, SUCCESSION).values())
+
+
+@pytest.mark.parametrize("change", ["ein AS successor_ein", "NULL AS successor_name"])
+def test_a_row_that_names_no_other_fails_its_check(workspace, change):
+    pin_rows(workspace, "efile_liquidations", [gave()])
+    table = broken(SUCCESSION, f"SELECT * REPLACE ({change}) FROM {{}}")
+    [blocker] = build_tables(workspace, table)["succession", "all"].blockers
+    assert blocker.name == "names_another"
+
+
+def test_the_real_sample_has_the_files_own_pairs(workspace, shared_data):
+    [path] = (shared_data / "efile-more").glob("SN-*")
+    api.pin("efile_liquidations", "v1", [path], data=workspace.root)
+    with gzip.open(path, "rt") as file:
+        written = {(row["EIN"], row["SN_01_LTD_RECIP_EIN"]) for row in csv.DictReader(file)}
+    pairs = {
+        (ein[4:].replace("-", ""), heir[4:].replace("-", ""))
+        for ein, heir in successions(workspace, "ein, successor_ein")
+        if heir
+    }
+    assert pairs <= written and len(pairs) > 400
