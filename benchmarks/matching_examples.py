@@ -87,17 +87,17 @@ def from_release(files: Mapping[str, Path], narrower: Mapping[str, Path]) -> Ite
     respelled = matching_respell.respelled(files, 3000, SEED)
     hosts, twins = (_selected(files, name) for name in ("hosts", "twins"))
     lacking = MatchIndex(narrower)
-    elsewhere = [row for row in drawn if row["state"] not in lacking.gazetteer.states]
+    elsewhere = [row for row in drawn if row["state"] not in lacking.gazetteer.states][:8000]
     for lesson in (
         # Whoever gives no place seldom means a body that is drawn at random.
         Lesson(respelled.filter(pc.field("place") != "name alone"), index, 0.15),
         Lesson(matching_respell.shortened(files, 6000, SEED), index, 0.3),
         Lesson(matching_respell.chapters(files, 9000, SEED), index, 0.15),
-        Lesson(twins, index, 0.3),
+        Lesson(twins, index, 0.6),
         Lesson(_changed(drawn, FORM), index, 0.15),
         Lesson(_changed(drawn, MEANING), index, 0.3, True),
         Lesson(hosts, Without(files, _numbers(hosts)), 0.3, True),
-        Lesson(_strangers(elsewhere, lacking), lacking, 0.2),
+        Lesson(_strangers(elsewhere, lacking), lacking, 0.6),
     ):
         folds = folds_of(lesson.queries).to_numpy()
         queries = lesson.queries.append_column("fold", pa.array(folds)).filter(folds < FOLDS)

@@ -14,14 +14,15 @@ JOIN legal AS host ON host.words = second.words AND host.town = guest.town
 WHERE host.prominence >= greatest(guest.prominence + 2, 4) AND host.words <> guest.words
 GROUP BY ALL;
 
--- Where a body that is gone had the name of the only live one in its state, people mean the live one.
+-- Where a body that is gone had a live one's name in the same state, people mean the live one.
 CREATE VIEW twins AS
 SELECT ein, ein AS neighbour, name_raw AS name
 FROM legal
+WINDOW namesakes AS (PARTITION BY words)
 QUALIFY layer = 1
-    AND count(*) OVER (PARTITION BY words) = 2
+    AND count(*) OVER namesakes = 2
     AND count_if(layer > 1) OVER (PARTITION BY words, place >> 17) = 1
-    AND prominence >= greatest(max(prominence) OVER (PARTITION BY words) - 2, 2);
+    AND prominence >= greatest(max(prominence) OVER namesakes - 2, 1);
 
 CREATE MACRO as_queries(view_name, states) AS TABLE
 SELECT

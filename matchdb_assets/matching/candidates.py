@@ -76,8 +76,10 @@ class Candidates:
         variant, line = (self.names[name].to_numpy()[known_row] for name in ("variant", "line"))
         likeness, found = each.likeness, each.asked.found
         scope = reading["scope"][asked_row]
-        # A part of the query counts only where it is all there.
-        is_partial = (scope > 0) & each.asked.has_unmatched(Kind.MEANINGFUL)
+        # A part of the query counts only where it is all there. So does the name of a facility or
+        # a website, since a host has hundreds, and each is at only one of its addresses.
+        is_borrowed = variant >= Variant.FACILITY
+        is_partial = ((scope > 0) | is_borrowed) & each.asked.has_unmatched(Kind.MEANINGFUL)
         cost = SCOPE_COST[scope] + 0.01 * variant + 0.01 * (line == Line.BOTH) + is_partial
         cost += 0.02 * reading["is_spelled_out"][asked_row]
         # Initials fit many names, so they stand for an EIN only if its full name is far off.
@@ -104,7 +106,7 @@ class Candidates:
         self.is_exact, self.is_cut_off = each.is_exact[best], each.is_cut_off[best]
         # The query against the best name alone; and credited with words of any of the EIN's names.
         self.asked_of_best = each.asked[best]
-        elsewhere = over_all_names(each.asked.credit * (each.asked.credit >= SLIP))
+        elsewhere = over_all_names(each.asked.credit * (each.asked.credit >= SLIP) * ~is_borrowed[:, None])
         self.asked = replace(
             self.asked_of_best, credit=np.maximum(self.asked_of_best.credit, elsewhere)
         )

@@ -8,7 +8,7 @@ from matchdb_assets.core.arrays import Flags, Floats, Ints, over_run
 from matchdb_assets.matching import differences
 from matchdb_assets.matching.candidates import Candidates
 from matchdb_assets.matching.comparison import is_of, row_sums
-from matchdb_assets.matching.index.layout import Body, Line
+from matchdb_assets.matching.index.layout import Body, Line, Variant
 from matchdb_assets.matching.index.terms import LARGE
 from matchdb_assets.matching.nearness import Nearness
 from matchdb_assets.matching.shortlist import Namesakes
@@ -36,6 +36,7 @@ class Evidence:
         # The only rules that no score outweighs.
         self.vetoes = differences.conflicts(self.asked, self.known)
         self.vetoes["other_number"] |= self.asked.has_unmatched(Kind.NUMBER) & of.has_other_number
+        self.vetoes["no_name"] = self._line_is_no_name()
         is_blank = of.queries.reading["words"][of.reading] == ""
         self.is_vetoed: Flags = np.any([is_blank, *self.vetoes.values()], axis=0)
 
@@ -104,7 +105,7 @@ class Evidence:
         either = np.maximum(of.found_in_legal, of.found_in_second_line)
         is_in_both = np.minimum(of.found_in_legal, of.found_in_second_line) > 3
         is_in_both &= (asked.found > either + 3) & ~self.is_institution
-        is_in_both &= self.is_subordinate | (of.line != Line.FIRST)
+        is_in_both &= (self.is_subordinate & (of.variant == Variant.LEGAL)) | (of.line != Line.FIRST)
         is_in_both |= (of.line == Line.BOTH) & self.has_same_words
         is_in_both |= (
             self.is_subordinate & (of.line != Line.FIRST) & (of.found_in_legal > 3) & self.is_pinned
@@ -139,10 +140,20 @@ class Evidence:
 
     @cached_property
     def is_hosted(self) -> Flags:
-        """The query is only a chapter's or a trust's second line, and says nothing of a chapter.
-        Such a line often names the place where it meets, or the body that it pays."""
-        of = self.of
+        """The query is only the second line of a chapter, a trust or a college's companion. Such a
+        line often names the place where the body meets, or whom it serves."""
+        of, asked = self.of, self.asked
         may_serve = self.is_subordinate | self.is_a(Body.PRIVATE_FOUNDATION)
-        may_serve |= self.is_a(Body.NO_CHARITY) | of.legal.has(Kind.GREEK)
-        is_only_there = (of.line != Line.FIRST) & ~self.names_the_unit & (of.legal_likeness < 0.5)
-        return np.asarray(may_serve & is_only_there & ~self.asked.has(Kind.UNIT | Kind.COMPANION))
+        may_serve |= self.is_a(Body.NO_CHARITY) | (asked.has(Kind.CAMPUS) & ~self.is_a(Body.SCHOOL))
+        is_only_there = (of.line != Line.FIRST) & ~self.names_the_unit & (of.legal_likeness < 0.7)
+        is_a_unit = asked.has(Kind.UNIT | Kind.COMPANION | Kind.NUMBER | Kind.GREEK)
+        return np.asarray(may_serve & is_only_there & ~is_a_unit & (self.prominence < LARGE + 2))
+
+    def _line_is_no_name(self) -> Flags:
+        """The chapter of an ASSOCIATION OF ZOO KEEPERS is not the zoo, nor is a TRUST its payee."""
+        of = self.of
+        is_of_members = of.legal.has_unmatched(Kind.FORM | Kind.UNIT | Kind.COMPANION | Kind.GREEK)
+        is_plain = ~of.recorded.is_incorporated & ~of.written.is_incorporated
+        is_plain &= ~self.asked.has(Kind.FORM) | self.asked.has(Kind.CAMPUS)
+        is_own = self.is_a(Body.SCHOOL) | self.is_a(Body.CONGREGATION) | (self.prominence >= LARGE)
+        return np.asarray(self.is_hosted & is_of_members & is_plain & ~is_own)

@@ -147,6 +147,7 @@ def _of_places(seen: Evidence) -> Features:
         {"nearness": seen.nearness, "adds_its_place": of.adds_its_place},
         {
             "far": seen.is_far,
+            "omits_shared_place": of.omits_shared_place,
             "omits_its_place": of.omits_its_place,
             "state_lacking": queries.where["is_lacking"][of.query],
         },

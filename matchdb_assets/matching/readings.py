@@ -25,8 +25,8 @@ class Scope(IntEnum):
 _CARE_OF = re.compile(r"[ ,(]+(?:C/O|ATTN|IN CARE OF)\b.*")
 # The index splits its names at this too, so DuckDB must be able to read it.
 OTHER_NAME = re.compile(
-    r"[ ,(]+(?:D[./]?B[./]?A|[AF][./]?K[./]?A|T/A|(?:DOING BUSINESS|OPERATING) AS|FORMERLY(?: KNOWN AS)?)"
-    r"\b[.:]? *"
+    r"[ ,(]+(?:D[./]?B[./]?A|[AF][./]?K[./]?A|T/A|(?:DOING BUSINESS|OPERATING) AS"
+    r"|FORMERLY(?: KNOWN AS)?)\b[.:]? *"
 )
 # The number of a housing project, or of an account.
 _CODE = re.compile(
@@ -45,6 +45,9 @@ _HOST_LAST = re.compile(
     r"[ ,(-]+(?:AN? (?:FISCALLY )?(?:SPONSORED )?(?:PROJECT|PROGRAM|DIVISION|MINISTRY|INITIATIVE|"
     r"SERVICE|UNIT) OF|(?:FISCALLY )?SPONSORED BY|FISCAL (?:SPONSOR|AGENT):?) +"
 )
+# X GREATER NEW YORK DIVISION.
+_OFFICE = re.compile(r" (?:DIVISION|REGION|OFFICE)$")
+_BEFORE_AREA = re.compile(r"(?:,| -| OF| THE| GREATER| CENTRAL| (?:NORTH|SOUTH|EAST|WEST)\w*)+$")
 # The IRS sometimes keys a space for this apostrophe: O BRIEN.
 _ELISION = re.compile(r"\b([A-Z])['\u2019](?=[A-Z]{2})")
 _FORM = re.compile(r",? (?:INC|LLC|LTD|CORP|INCORPORATED)\b\.?|, THE$")
@@ -58,7 +61,7 @@ _BREAK = re.compile(
 )
 # Most cells are one plain name, and one scan shows it.
 _STRUCTURED = re.compile(
-    r"[,(/:.]|\b\w['\u2019]\w\w| -|- |\d{3}"
+    r"[,(/:.]|\b\w['\u2019]\w\w| -|- |\d{3}| (?:DIVISION|REGION|OFFICE)$"
     r"| (?:DBA|[AF]KA|DOING|FORMERLY|ATTN|CARE|FBO|BENEFIT|FISCAL|SPONSORED|AN?|CO|AT|INC|LLC|OPERATING) "
 )
 _SCHOOL = re.compile(
@@ -92,6 +95,11 @@ def _parts(name: str, bare: str, is_place: Callable[[str], bool]) -> Iterator[tu
         yield sides[0], Scope.HOST
     elif len(sides := _HOST_LAST.split(name, 1)) == 2:
         yield from ((sides[0], Scope.PART), (sides[1], Scope.HOST))
+    elif office := _OFFICE.search(bare):
+        words = bare[: office.start()].split()
+        cuts = (n for n in range(2, len(words)) if is_place(" ".join(words[n:])))
+        if cut := next(cuts, 0):
+            yield _BEFORE_AREA.sub("", " ".join(words[:cut])), Scope.HOST
     elif len(parts := _BREAK.split(_FORM.sub("", _AFTER_FORM.sub(", ", bare)), MOST_PARTS)) > 1:
         for place, part in enumerate(parts):
             others = parts[:place] + parts[place + 1 :]

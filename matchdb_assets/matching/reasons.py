@@ -30,6 +30,7 @@ DIFFERENCES = {
     "opposite_word": "The names differ in a telling word, as north differs from south.",
     "other_letter": "A single letter differs, which may number one of a series.",
     "greek_order": "The Greek letters differ, or come in another order.",
+    "no_name": "That line names its host or its place, and is no name of its own.",
     "companion": "One of the two may be a foundation, auxiliary or the like of the other.",
     "lone_number": "Only one of the two names has that number.",
     "lone_letter": "Only one of the two names ends in that letter.",
