@@ -9,6 +9,7 @@ from werkzeug.wrappers import Response
 from matchdb_assets import api
 from matchdb_assets_tests.builders import pin_bmf, release_directly
 from matchdb_assets_tests.gates.tools import TOWN, grant, pin_grants, town_grants
+from matchdb_assets_tests.query import suggested
 from matchdb_assets_tests.remote import servers
 from matchdb_assets_tests.setting_up import irs
 
@@ -35,6 +36,12 @@ def data(tmp_path_factory):
     pin_bmf(workspace, "2026-02", [CLINIC, *OTHERS], allow_shrink=True)
     release_directly(workspace)
     return workspace.root
+
+
+@pytest.fixture(scope="session")
+def suggesting(tmp_path_factory):
+    """What `setup` builds of a town whose bodies have heirs and charities. Read only."""
+    return suggested.build(tmp_path_factory.mktemp("suggesting"))
 
 
 @pytest.fixture(scope="session")

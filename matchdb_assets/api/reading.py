@@ -11,6 +11,7 @@ import duckdb
 
 from matchdb_assets.api.families import with_families
 from matchdb_assets.core.engine import records
+from matchdb_assets.query import suggestions
 from matchdb_assets.query.families import MAX_MEMBERS
 from matchdb_assets.query.grants import Direction, grants_of
 from matchdb_assets.query.naming import eins_meant
@@ -86,8 +87,13 @@ def lookup(
     *eins: str | int, as_of: str | date | None = None, people: bool = False, data: Folder = None
 ) -> dict[str, "pa.Table"]:
     """All that is on record for some EINs or one name, as a table per section: entity, names..."""
+    import pyarrow as pa
+
     with open_release(data, families=True) as release:
-        return release.lookup(eins_meant(release, eins), as_of=as_of, people=people)
+        found = release.lookup(eins_meant(release, eins), as_of=as_of, people=people)
+        suggested = release.suggestions(found["standing"].to_pylist())
+    schema = pa.schema(dict.fromkeys(("ein", *suggestions.COLUMNS), pa.string()))
+    return found | {"suggestions": pa.Table.from_pylist(suggested, schema)}
 
 
 @contextmanager
@@ -105,7 +111,11 @@ def lookup_rows(
     with open_release(data, families=families) as release:
         meant = eins_meant(release, eins)
         found = release.lookup(meant, as_of=as_of, people=people, fetch=records)
-        yield {"build": release.build, **found}
+        yield {
+            "build": release.build,
+            **found,
+            "suggestions": release.suggestions(found["standing"]),
+        }
         release.require_found(meant, found["entity"])
 
 

@@ -12,6 +12,13 @@ from matchdb_assets.cli.output import print_columns, print_json
 if TYPE_CHECKING:
     from matchdb_assets.list_matching.matched import MatchSummary
 
+PLURALS = {
+    "government": "governments",
+    "church": "churches",
+    "business": "businesses",
+    "person": "people",
+}
+
 
 def _columns(_: click.Context, __: click.Parameter, choices: tuple[str, ...]) -> dict[str, str]:
     if wrong := [choice for choice in choices if "=" not in choice]:
@@ -116,16 +123,28 @@ def _print_record(record: dict[str, object], as_json: bool) -> None:
         print_columns((name, value) for name, value in record.items() if value is not None)
 
 
+def _kinds(counts: dict[str, int]) -> str:
+    said = [
+        f"{n:,} {f'is a {kind}' if n == 1 else f'are {plural}'}"
+        for kind, plural in PLURALS.items()
+        if (n := counts.get(kind))
+    ]
+    return f"  of which {', '.join(said)}" if said else ""
+
+
 def _print_summary(summary: "MatchSummary") -> None:
     click.echo(f"{summary.rows:,} rows against {summary.reference} of {summary.build}")
     for tier, n in summary.tiers.items():
-        click.echo(f"  {tier:<6}{n:>10,}  {n / summary.rows:4.0%}")
+        kinds = _kinds(summary.kinds_of_no) if tier == "NO" else ""
+        click.echo(f"  {tier:<6}{n:>10,}  {n / summary.rows:4.0%}{kinds}")
     if any(n != 0 for n in summary.warnings.values()):
         counts = (
             f"{warning}: not checked" if n is None else f"{n:,} {warning}"
             for warning, n in summary.warnings.items()
         )
         click.echo(f"Of the YES rows: {', '.join(counts)}")
+    if summary.suggestions:
+        click.echo(f"For {summary.suggestions:,} of those, suggested_name says where to look next")
     if summary.not_checked:
         click.echo(f"Not checked, since the release lacks it: {', '.join(summary.not_checked)}")
     if summary.ein_checks:

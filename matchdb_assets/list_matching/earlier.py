@@ -24,7 +24,11 @@ from matchdb_assets.lists import as_text, given_columns, header_key
 Texts: TypeAlias = pa.ChunkedArray
 
 # Results whose headers nobody else would choose.
-_TELLING = "matched_name matched_variant matched_address runner_up_ein ein_check ein_owner"
+_TELLING = """
+    matched_name matched_variant matched_address runner_up_ein ein_check ein_owner suggestion_reason
+"""
+# Results that hold another EIN than the answer.
+_OTHER_EINS = ("runner_up_ein", "suggested_ein")
 _OF_THE_EIN = "matched_name matched_variant matched_address is_active exempt_status org_type"
 # Results that show a run only as we spell them, since she may have an "Org Type" of her own.
 _TRACES = "legal_name exempt_status org_type is_deductible current_address reviewed_at reviewed_by"
@@ -67,15 +71,15 @@ class EarlierColumns:
 
     def typed(self, rows: pa.Table) -> Texts:
         """The EIN that she put in the place of ours. It is as good as one in her own column."""
-        found, runners_up = [], _headed(rows, "runner_up_ein")
+        found, others = [], [_headed(rows, name) for name in _OTHER_EINS]
         for run, header in enumerate(self.eins):
             ein = _texts(rows, header)
             is_hers = _is_typed(ein) & (header not in self.plain)
-            # We write no EIN beside a NO, and never the runner-up's.
+            # We write no EIN beside a NO, and never the runner-up's or a suggested one.
             if len(self.tiers) == len(self.eins):
                 is_hers |= _has(_texts(rows, self.tiers[run]), "^NO$") & _has(ein, PATTERN)
-            if len(runners_up) == len(self.eins):
-                is_hers |= np.asarray(pc.equal(ein, _texts(rows, runners_up[run])).fill_null(False))
+            for each in (each for each in others if len(each) == len(self.eins)):
+                is_hers |= np.asarray(pc.equal(ein, _texts(rows, each[run])).fill_null(False))
             found.append(_where(ein, is_hers))
         return _latest(rows, found)
 
@@ -165,7 +169,7 @@ def _find_earlier(rows: pa.Table) -> EarlierColumns:
     if len(eins) > n_runs and _may_be_hers(rows, eins):
         eins = eins[1:]
     if len(eins) < n_runs:  # She may have given it a header of her own.
-        others = rows.drop_columns([*eins, *_headed(rows, "runner_up_ein")]).column_names
+        others = rows.drop_columns([*eins, *_headed(rows, *_OTHER_EINS)]).column_names
         eins = [h for h in others if _has(_texts(rows, h), _OUR_SPELLING).any()][-1:] + eins
     n_runs = n_runs or len(eins)
     deduped = _entity_eins(rows)
@@ -199,7 +203,7 @@ def _may_be_hers(rows: pa.Table, eins: list[str]) -> bool:
     traces = ([h for h in _headed(rows, name) if "_" in h] for name in _TRACES.split())
     if _depth(first) or max(map(len, traces)) >= len(eins):
         return False
-    others = rows.drop_columns([*eins, *_entity_eins(rows), *_headed(rows, "runner_up_ein")])
+    others = rows.drop_columns([*eins, *_entity_eins(rows), *_headed(rows, *_OTHER_EINS)])
     if "ein" in find_fields(others, {})[0]:
         return False
     is_moved = first == rows.column_names[0]

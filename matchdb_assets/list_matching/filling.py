@@ -10,6 +10,7 @@ from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.list_matching.listing import Listing
 from matchdb_assets.list_matching.verdicts import VerdictsOnRows
 from matchdb_assets.manifests.lacking import IRS_LISTS, not_checked
+from matchdb_assets.query import suggestions
 from matchdb_assets.query.facts import FOR_NOTES
 from matchdb_assets.query.opened import OpenRelease
 from matchdb_assets.release.reading import NotHereError
@@ -66,7 +67,8 @@ def facts_of(
     verdicts: VerdictsOnRows,
     names: Sequence[str],
 ) -> tuple[pa.Table, list[str]]:
-    """For each row, the DECISION in the light of the facts, the facts `names` and `not_checked`.
+    """For each row, the DECISION in the light of the facts, the facts `names`, `not_checked` and
+    the suggestion.
 
     With them, what was checked for no row: what the release lacks, or all without the facts.
     """
@@ -79,8 +81,10 @@ def facts_of(
         logger.warning(f"The status and the other facts are left blank: {error}")
         blank = pa.nulls(len(results), pa.string())
         found, lacking = pa.table(dict.fromkeys([*names, "not_checked"], blank)), [*IRS_LISTS]
+        columns |= dict.fromkeys(suggestions.COLUMNS, blank)
     else:
         columns["reason"] = _with_standing(columns["reason"], found, facts.gift_notes(found))
+        columns |= zip(suggestions.COLUMNS, opened.suggester.of(found).columns, strict=True)
     # A row with no answer may be of a body that only a missing list has.
     columns["not_checked"] = found["not_checked"].fill_null(", ".join(lacking) or None)
     return pa.table({name: found[name] for name in names} | columns), lacking

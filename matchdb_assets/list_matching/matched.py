@@ -25,6 +25,7 @@ from matchdb_assets.manifests.lacking import BMF, REVOCATIONS
 from matchdb_assets.matching.decider import FIELDS
 from matchdb_assets.matching.decision import TIERS
 from matchdb_assets.matching.matcher import Matcher
+from matchdb_assets.query import suggestions
 from matchdb_assets.query.opened import OpenRelease
 from matchdb_assets.references.spec import DEFAULT_EDITION
 
@@ -52,8 +53,12 @@ class Candidate(TypedDict):
 class MatchSummary:
     rows: int
     tiers: dict[str, int]
+    # How many NO rows are of each `row_kind`.
+    kinds_of_no: dict[str, int]
     # How many YES rows have each warning. None means that it was not checked.
     warnings: dict[str, int | None]
+    # The YES rows that have a suggestion.
+    suggestions: int
     # The IRS's lists that could change an answer, and that the release lacks.
     not_checked: list[str]
     ein_checks: dict[str, int]
@@ -116,11 +121,13 @@ class MatchedList:
         return MatchSummary(
             rows=len(results),
             tiers={tier: tiers.get(tier, 0) for tier in TIERS[::-1]},
+            kinds_of_no=_counts(results["row_kind"].filter(pc.equal(results["tier"], "NO"))),
             warnings={
                 name: None if source in self.not_checked else 0
                 for name, source in _WARNINGS.items()
             }
             | _counts(self.warning),
+            suggestions=len(results["suggested_name"].filter(self.warning.is_valid()).drop_null()),
             not_checked=self.not_checked,
             ein_checks=_counts(results["ein_check"]),
             states_lacking=_counts(results["lacking_state"]),
@@ -199,7 +206,8 @@ def match_listing(
     facts, lacking = facts_of(opened, listing, results, on_rows, wanted)
     for name in DECISION:
         results = results.set_column(results.column_names.index(name), name, facts[name])
-    for place, name in enumerate([*names, "not_checked"], results.column_names.index("reason") + 1):
+    added = [*names, "not_checked", *suggestions.COLUMNS]
+    for place, name in enumerate(added, results.column_names.index("reason") + 1):
         results = results.add_column(place, name, facts[name])
     return MatchedList(
         listing,

@@ -33,6 +33,7 @@ SHOWN = [
     "is_active",
     "ein_check",
     "reason",
+    "row_kind",
     "family_id",
     "candidates",
 ]
@@ -50,6 +51,7 @@ class Case:
     reason: str
     family_id: str | None
     candidates: list[Candidate]
+    row_kind: str | None = None
 
 
 @dataclass(frozen=True)
@@ -129,6 +131,7 @@ def _cases(queries: pa.Table, results: pa.Table, row_numbers: NDArray[np.int64])
             query={field: text for field, text in query.items() if text},
             tier=result["tier"],
             reason=result["reason"],
+            row_kind=result["row_kind"],
             family_id=result["family_id"],
             candidates=candidates_of(result),
         )

@@ -14,6 +14,7 @@ from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.manifests import current_build
 from matchdb_assets.query import families, gaps, lookup
 from matchdb_assets.query.sql import Parameters, queried
+from matchdb_assets.query.suggestions import FOR_SUGGESTIONS, wants_suggestion
 from matchdb_assets.query.wanted import Wanted
 from matchdb_assets.references.spec import DEFAULT_EDITION, edition
 from matchdb_assets.release.reading import Release
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from matchdb_assets.query.facts import Facts
     from matchdb_assets.query.search.hits import Hit
     from matchdb_assets.query.search.searcher import Searcher
+    from matchdb_assets.query.suggestions.suggester import Suggester
 
 logger = logging.getLogger(__name__)
 
@@ -82,6 +84,21 @@ class OpenRelease:
 
         return self._once("facts", lambda: Facts(self._views))
 
+    @property
+    def suggester(self) -> "Suggester":
+        from matchdb_assets.query.suggestions.suggester import Suggester
+
+        def index() -> "MatchIndex | None":
+            editions = (DEFAULT_EDITION, *self.release.manifest.references)
+            here = (label for label in editions if self.release.has("match_index", label))
+            try:
+                return next(map(self._index, here), None)
+            except MatchdbError:
+                # A lookup needs no index, so one of an older format does not stop it.
+                return None
+
+        return self._once("suggester", lambda: Suggester(self._views, self.facts, index))
+
     def lookup(
         self,
         eins: Sequence[object],
@@ -114,6 +131,16 @@ class OpenRelease:
             theirs = helper.submit(take_turns if len(names) > 1 else dict)
             found = take_turns() | theirs.result()
         return {name: found[name] for name in names}
+
+    def suggestions(self, standing: Sequence[Mapping[str, Any]]) -> list[dict[str, str]]:
+        """For those rows of a lookup's `standing` that have a suggestion, it and their `ein`."""
+        if not (wanting := [*filter(wants_suggestion, standing)]):
+            return []
+        import pyarrow as pa
+
+        found = pa.table({n: [row[n] for row in wanting] for n in ("ein", *FOR_SUGGESTIONS)})
+        rows = self.suggester.of(found).add_column(0, "ein", found["ein"]).to_pylist()
+        return [row for row in rows if row["suggested_name"]]
 
     def require_found(self, eins: Sequence[object], entities: Sequence[Mapping[str, Any]]) -> None:
         """Refuse a lookup that did not find all of its EINs."""

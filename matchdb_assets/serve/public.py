@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag
 from pydantic_core import to_json
 
 from matchdb_assets.core.eins import bare_ein
-from matchdb_assets.query import lookup
+from matchdb_assets.query import lookup, suggestions
 from matchdb_assets.query.cards import Card, cards
 from matchdb_assets.query.search.hits import Hit
 from matchdb_assets.serve import limits
@@ -17,7 +17,14 @@ from matchdb_assets.serve.releases import Current, ServedRelease
 router = APIRouter()
 
 Text = Annotated[str | None, Field(max_length=limits.FIELD_CHARACTERS)]
-SECTIONS = ("card", *lookup.SECTIONS, *lookup.FAMILY_SECTIONS, *lookup.IF_HERE, "people")
+SECTIONS = (
+    "card",
+    *lookup.SECTIONS,
+    *lookup.FAMILY_SECTIONS,
+    *lookup.IF_HERE,
+    "people",
+    "suggestions",
+)
 EXAMPLE = {"name": "Vermont Foodbank", "city": "Barre", "state": "VT"}
 
 
@@ -48,13 +55,21 @@ class ShownCandidate(BaseModel, extra="allow"):
 
 
 class Result(BaseModel, extra="allow"):
-    """Every column that `matchdb match` adds to a row, of which these are the first."""
+    """Every column that `matchdb match` adds to a row, of which these are the chief."""
 
     ein: str | None = Field(description="As EIN-12-3456789. On a MAYBE, the best candidate.")
     tier: Literal["YES", "MAYBE", "NO"]
     score: float
     matched_name: str | None
     reason: str
+    row_kind: Literal["government", "church", "business", "person"] | None = Field(
+        description="What the name says that the row is, whatever is on record."
+    )
+    suggested_ein: str | None = Field(
+        description="Where to look next, if the answer is gone or not deductible. It is no answer."
+    )
+    suggested_name: str | None
+    suggestion_reason: str | None = Field(description="The evidence for the suggestion.")
     candidates: list[ShownCandidate] = Field(description="Up to five, the best first.")
     build: str = Field(description="The release that gave the result.")
 
@@ -63,7 +78,9 @@ class Organization(BaseModel, extra="allow"):
     """These, and a list of rows for each section of `matchdb lookup --json --people`."""
 
     build: str
-    card: Card | None = Field(description="Its name, address, standing and size today.")
+    card: Card | None = Field(
+        description="Its name, address, standing and size today, and any suggestion."
+    )
     in_words: dict[str, str] = Field(description="Its standing in sentences, by heading.")
 
 
@@ -138,9 +155,13 @@ def organization(
     chosen = {*sections.replace(",", " ").split()}
     if unknown := chosen - {*SECTIONS}:
         raise HTTPException(400, f"{min(unknown)!r} is none of: {', '.join(SECTIONS)}.")
-    found: dict[str, Any] = {"build": served.build, "card": cards(opened, [wanted]).get(wanted)}
+    card = cards(opened, [wanted]).get(wanted)
+    found: dict[str, Any] = {"build": served.build, "card": card}
     if chosen != {"card"}:
         found |= served.lookups.of(wanted, chosen)
+    if "suggestions" in chosen or not chosen:
+        cells = {name: getattr(card, name, None) for name in ("ein", *suggestions.COLUMNS)}
+        found["suggestions"] = [cells] if cells["suggested_name"] else []
     if not found["card"] and not found.get("entity"):
         bare = bare_ein(wanted)
         raise HTTPException(404, f"{served.build} has nothing on {bare}.{opened.gaps()}")

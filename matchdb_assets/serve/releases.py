@@ -20,6 +20,7 @@ from matchdb_assets.query.cards import ON_CARDS
 from matchdb_assets.query.opened import OpenRelease
 from matchdb_assets.query.search.filters import FILTERED
 from matchdb_assets.query.search.hits import SHOWN
+from matchdb_assets.query.suggestions.suggester import WEIGHED
 from matchdb_assets.serve.lookups import Lookups
 from matchdb_assets.workspace import Workspace
 
@@ -58,7 +59,7 @@ class ServedRelease:
         """This takes seconds for the whole nation. Meanwhile, requests read the files."""
         # What the workspace lacks is reported to the request that needs it.
         with suppress(MatchdbError):
-            self.opened.facts.load([*USUAL, *IN_REASONS, *SHOWN, *FILTERED, *ON_CARDS])
+            self.opened.facts.load([*USUAL, *IN_REASONS, *SHOWN, *FILTERED, *ON_CARDS, *WEIGHED])
             self.opened.search("warm")
 
 

@@ -16,6 +16,9 @@ interface Card {
   tax_period?: string | null;
   not_checked?: string | null;
   gift_note?: string | null;
+  suggested_ein?: string | null;
+  suggested_name?: string | null;
+  suggestion_reason?: string | null;
 }
 
 interface Hit extends Card {
@@ -82,6 +85,8 @@ interface Case {
   query: Query;
   tier: Tier;
   reason: string;
+  /** A review that was stored by 0.3.0 lacks it. */
+  row_kind?: string | null;
   family_id: string | null;
   candidates: Candidate[];
 }

@@ -129,13 +129,18 @@ def _then(entity: Row, month: str) -> str:
     return f"Unknown: no Business Master File of {month} is on record. {known}".strip()
 
 
-def _opening(entity: Row, standing: list[Row], as_of: str | None) -> dict[str, str]:
+def _opening(
+    entity: Row, standing: list[Row], suggestions: list[Row], as_of: str | None
+) -> dict[str, str]:
     said = in_words(cast(Standing, standing[0])) if standing else {}
     if as_of:
         said = {"Then": _then(entity, parse_month(as_of))} | said
     elif not standing:
         verb = "lists" if entity["active"] else "does not list"
         said["Status"] = f"The newest Business Master File {verb} it. A newer release says more."
+    for row in suggestions:
+        other = f"{bare_ein(row['suggested_ein'])} {row['suggested_name']}".strip()
+        said["See also"] = f"{other}. {row['suggestion_reason']}"
     if entity["first_vintage"]:
         months = span(entity["first_vintage"], entity["last_vintage"])
         said["Listed"] = f"{months}, in the months on record."
@@ -149,11 +154,11 @@ def described(entity: Row, found: dict[str, list[Row]], as_of: str | None) -> De
     """One organization of a lookup."""
     own = {
         name: [row for row in found.get(name, []) if row["ein"] == entity["ein"]]
-        for name in ("standing", *LAYOUTS)
+        for name in ("standing", "suggestions", *LAYOUTS)
     }
     name = own["names"][0]["name"] if own["names"] else entity["name"] or ""
     return Description(
         f"{bare_ein(entity['ein'])}  {name}",
-        _opening(entity, own.pop("standing"), as_of),
+        _opening(entity, own.pop("standing"), own.pop("suggestions"), as_of),
         {section: list(map(LAYOUTS[section], rows)) for section, rows in own.items() if rows},
     )

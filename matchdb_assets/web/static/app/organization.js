@@ -60,6 +60,10 @@ function standing(inWords, card) {
     el(
       "dl",
       Object.entries(inWords).map(([heading, text]) => [el("dt", heading), el("dd", text)]),
+      card.suggested_name && [
+        el("dt", "See also"),
+        el("dd", linked(card.suggested_ein ?? null, card.suggested_name), `. ${card.suggestion_reason}`),
+      ],
     ),
     figures.length > 0 && el(".figures", figures, el("p.quiet", period)),
   );

@@ -66,5 +66,11 @@ export function describe(card, found = {}, query = {}) {
     ),
     card.gift_note && !found.reason?.includes(card.gift_note) && el("span.quiet", card.gift_note),
     found.reason && el("span.quiet", found.reason),
+    card.suggested_name &&
+      el(
+        "span",
+        `See also ${joined([card.suggested_name, bareEin(card.suggested_ein ?? "")], ", ")}. `,
+        el("span.quiet", card.suggestion_reason),
+      ),
   );
 }

@@ -47,7 +47,7 @@ export class CaseView {
     this.verdicts = verdicts;
     this.host = host;
     this.decide = decide;
-    const { rows, query, tier, reason, family_id } = subject;
+    const { rows, query, tier, reason, row_kind, family_id } = subject;
     const [first] = subject.candidates;
     // A row's reason often is its first candidate's, with more added. It is then said once, there.
     if (first && reason.startsWith(first.reason)) first.reason = reason;
@@ -74,7 +74,12 @@ export class CaseView {
       "section.case",
       el(
         "header",
-        el("p.quiet", pill(tier, tier), ` ${firstRows(rows, ROW_NUMBERS)}${more} of your list`),
+        el(
+          "p.quiet",
+          pill(tier, tier),
+          row_kind && [" ", pill("plain", row_kind)],
+          ` ${firstRows(rows, ROW_NUMBERS)}${more} of your list`,
+        ),
         this.heading,
         el(
           "p",

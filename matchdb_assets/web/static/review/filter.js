@@ -14,7 +14,8 @@ const texts = new WeakMap();
 /** @param {Case} subject */
 function textOf(subject) {
   const { query } = subject;
-  const text = texts.get(subject) ?? folded(joined([...Object.values(query), query.zip?.padStart(5, "0")], " "));
+  const text =
+    texts.get(subject) ?? folded(joined([...Object.values(query), query.zip?.padStart(5, "0"), subject.row_kind], " "));
   texts.set(subject, text);
   return text;
 }

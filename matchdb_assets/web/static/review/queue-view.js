@@ -86,6 +86,7 @@ export class QueueView {
     const warning = this.queue.shownGroup === "Flagged" && this.queue.warning(subject);
     if (warning) return pill("warning", warning);
     const ein = this.queue.verdicts.holding(subject.key)?.ein;
-    return ein ? pill("decided", ein === NONE ? "✓ none" : "✓ picked") : pill(subject.tier, subject.tier);
+    if (ein) return pill("decided", ein === NONE ? "✓ none" : "✓ picked");
+    return pill(subject.tier, joined([subject.tier, subject.tier === "NO" && subject.row_kind]));
   }
 }
