@@ -106,7 +106,9 @@ class Candidates:
         self.is_exact, self.is_cut_off = each.is_exact[best], each.is_cut_off[best]
         # The query against the best name alone; and credited with words of any of the EIN's names.
         self.asked_of_best = each.asked[best]
-        elsewhere = over_all_names(each.asked.credit * (each.asked.credit >= SLIP) * ~is_borrowed[:, None])
+        elsewhere = over_all_names(
+            each.asked.credit * (each.asked.credit >= SLIP) * ~is_borrowed[:, None]
+        )
         self.asked = replace(
             self.asked_of_best, credit=np.maximum(self.asked_of_best.credit, elsewhere)
         )

@@ -15,8 +15,10 @@ def conflicts(asked: Side, known: Side) -> dict[str, Flags]:
         "other_number": is_of(both, Kind.NUMBER),
         "other_direction": is_of(both, Kind.COMPASS),
         "opposite_word": is_of(both, EXCLUSIVE),
-        "other_letter": is_of(both, Kind.LETTER),
-        "greek_order": _have_other_greek_letters(asked, known),
+        "other_letter": _ends_in_letter(asked) & _ends_in_letter(known),
+        # With more letters, a chapter's own may stand before its order's or after them.
+        "greek_order": _have_other_greek_letters(asked, known)
+        & (is_of(asked.kinds, Kind.GREEK).sum(axis=1) <= 3),
     }
 
 
@@ -31,20 +33,18 @@ def signs(words: Vocabulary, asked: Side, known: Side) -> dict[str, Flags]:
     return {
         "companion": is_of(either, Kind.COMPANION),
         "lone_number": ours | theirs,
-        "lone_letter": _ends_in_letter(words, asked, known),
+        "lone_letter": is_of(both, Kind.LETTER) | _ends_in_letter(asked) | _ends_in_letter(known),
         "telling_word": is_of(either, TELLING & ~Kind.COMPANION),
         "fund": _is_a_fund(words, asked) | _is_a_fund(words, known),
+        "greek_letters": _have_other_greek_letters(asked, known),
         "other_word": is_of(both, Kind.MEANINGFUL),
     }
 
 
-def _ends_in_letter(words: Vocabulary, *sides: Side) -> Flags:
-    """BUILDING B, against BUILDING or BUILDING 2."""
-    found = np.zeros(len(sides[0].words), bool)
-    for side in sides:
-        is_last = (side.words > 0).sum(axis=1)[:, None] - 1 == COLUMNS
-        found |= is_of(side.kinds_at(side.is_missing & is_last), Kind.LETTER)
-    return found
+def _ends_in_letter(side: Side) -> Flags:
+    """BUILDING B, where the other name has no B."""
+    is_last = (side.words > 0).sum(axis=1)[:, None] - 1 == COLUMNS
+    return is_of(side.kinds_at(side.is_missing & is_last), Kind.LETTER)
 
 
 def _is_a_fund(words: Vocabulary, side: Side) -> Flags:

@@ -105,7 +105,9 @@ class Evidence:
         either = np.maximum(of.found_in_legal, of.found_in_second_line)
         is_in_both = np.minimum(of.found_in_legal, of.found_in_second_line) > 3
         is_in_both &= (asked.found > either + 3) & ~self.is_institution
-        is_in_both &= (self.is_subordinate & (of.variant == Variant.LEGAL)) | (of.line != Line.FIRST)
+        is_in_both &= (self.is_subordinate & (of.variant == Variant.LEGAL)) | (
+            of.line != Line.FIRST
+        )
         is_in_both |= (of.line == Line.BOTH) & self.has_same_words
         is_in_both |= (
             self.is_subordinate & (of.line != Line.FIRST) & (of.found_in_legal > 3) & self.is_pinned
@@ -153,6 +155,7 @@ class Evidence:
         """The chapter of an ASSOCIATION OF ZOO KEEPERS is not the zoo, nor is a TRUST its payee."""
         of = self.of
         is_of_members = of.legal.has_unmatched(Kind.FORM | Kind.UNIT | Kind.COMPANION | Kind.GREEK)
+        is_of_members &= of.legal.credit[:, 0] == 0
         is_plain = ~of.recorded.is_incorporated & ~of.written.is_incorporated
         is_plain &= ~self.asked.has(Kind.FORM) | self.asked.has(Kind.CAMPUS)
         is_own = self.is_a(Body.SCHOOL) | self.is_a(Body.CONGREGATION) | (self.prominence >= LARGE)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from matchdb_assets.core.arrays import Flags, Floats, Ints
+from matchdb_assets.core.arrays import Flags, Floats, Ints, over_run
 from matchdb_assets.matching.index.reading import MatchIndex
 from matchdb_assets.matching.index.terms import (
     BELOW_TERM,
@@ -20,6 +20,7 @@ from matchdb_assets.matching.index.terms import (
 )
 from matchdb_assets.matching.places import ZIP_BITS
 from matchdb_assets.matching.queries import Queries
+from matchdb_assets.matching.readings import Scope
 from matchdb_assets.matching.vocabulary import Vocabulary
 from matchdb_assets.matching.words import Kind
 
@@ -41,7 +42,7 @@ def probes_of(queries: Queries, index: MatchIndex) -> Probes:
     names += [
         (meant, number)
         for name, number in names
-        if not is_on_record[number]
+        if not (is_on_record[number] or queries.readings[number].is_spelled_out)
         for meant in lexicon.respellings(name)
     ]
     texts, reading = pa.array([name for name, _ in names]), np.array([n for _, n in names])
@@ -104,7 +105,7 @@ def probes_of(queries: Queries, index: MatchIndex) -> Probes:
 
 
 def _are_on_record(queries: Queries, index: MatchIndex) -> Flags:
-    """For each reading, whether an EIN in the query's state has it as a name. It needs no guess."""
+    """For each reading, whether an EIN in its state has its query as a name, which needs no guess."""
     names = pa.array(queries.reading["words"], pa.string())
     words = Vocabulary([names], {})
     term = term_of(NameParts(words, words.grids[0], names).whole.hash, Mark.NAME)
@@ -112,4 +113,6 @@ def _are_on_record(queries: Queries, index: MatchIndex) -> Flags:
     first = (term << BELOW_TERM) + (state << ZIP_BITS + PROMINENCE_BITS)
     width = np.where(state > 0, 1 << ZIP_BITS + PROMINENCE_BITS, 1 << BELOW_TERM)
     keys, _ = index.postings(term)
-    return np.searchsorted(keys, first + width - 1) > np.searchsorted(keys, first)
+    is_there = np.searchsorted(keys, first + width - 1) > np.searchsorted(keys, first)
+    is_there &= queries.reading["scope"] == Scope.WHOLE
+    return over_run(np.maximum, queries.reading["query"], is_there)

@@ -176,17 +176,16 @@ class Lexicon:
         return words[first:last]
 
     def respellings(self, name: str) -> Iterator[str]:
-        """The name with a strange word repaired or split, or with two words glued. The slip may be
-        the IRS's, so any rare word is strange."""
+        """The name with a strange word repaired or split, or with two words glued."""
         if next(self._n_sought) == NAMES_BEFORE_LOADING:
             self.load()
         words, counts = name.split(), self.counts
-        rare_up_to = max(counts.get("", 0), FEWEST_NAMES) // RARE_ONE_IN
+        uses = [counts.get(word, 0) for word in words]
+        # The slip may be the IRS's, so even a word in some use is strange if it is the rarest.
+        rare_up_to = max(min([*uses, max(self.count(""), FEWEST_NAMES) // RARE_ONE_IN]), 1)
         for place, word in enumerate(words):
-            if (n := counts.get(word, 0)) <= rare_up_to and 3 <= len(word) <= 24 and word.isalpha():
-                for meant in self._near(word) if n < 3 or len(word) > 4 else ():
-                    yield " ".join([*words[:place], meant, *words[place + 1 :]])
-                for meant in self._halves(word) if n < 3 else ():
+            if uses[place] <= rare_up_to and 3 <= len(word) <= 24 and word.isalpha():
+                for meant in (*self._near(word), *self._halves(word)):
                     yield " ".join([*words[:place], meant, *words[place + 1 :]])
             if place and (glued := words[place - 1] + word) in counts:
                 yield " ".join([*words[: place - 1], glued, *words[place + 1 :]])
@@ -198,7 +197,7 @@ class Lexicon:
             word,
             self._words[self._starting(word[:half])] + self._ending(word[-half:]),
             scorer=OSA.distance,
-            score_cutoff=1 + (len(word) >= 8),
+            score_cutoff=1 + (len(word) >= 8 and self.count(word) < 2),
             limit=None,
         )
         ranked = sorted({(edits, -self.counts[meant], meant) for meant, edits, _ in found if edits})
