@@ -18,7 +18,7 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
-from benchmarks.matching_labels import BENCHMARKS, DATA
+from benchmarks.matching_labels import DATA
 from benchmarks.timing import command
 from matchdb_assets import api, normalizer, plans
 from matchdb_assets.lists import write_list
@@ -35,7 +35,7 @@ QUERIES = " UNION ALL ".join(
     FROM read_csv('{DATA / name}/queries.csv', all_varchar = true)
     JOIN read_csv('{DATA / name}/answers.csv', all_varchar = true) USING (id)
     WHERE true_ein IS NOT NULL"""
-    for name in BENCHMARKS
+    for name in ("match", "match-wide")
 )
 # Two and a half rows for each organization: as listed, with a slip, and with less of an address.
 RESPELLED = """

@@ -1,24 +1,23 @@
 """How right and how complete `recipient_ein` is: `python -m benchmarks.grants WORKSPACE`.
 
 The workspace has zips of `irs_xml` and months of the BMF pinned. A copy of it gets the same zips
-without Schedule I's EINs, which are then the answers. Name the folders of the matching benchmarks
-after it, and the lines on which the matcher was fitted are counted apart.
+without Schedule I's EINs, which are then the answers. The lines that share an EIN or a name with
+a query on which the matcher was fitted are counted apart.
 
 Given a number in place of a workspace, it generates a sample of that scale, and measures the speed.
 """
 
-import csv
 import re
 import shutil
 import sys
 import tempfile
 import zipfile
 from collections import Counter
-from collections.abc import Sequence
 from pathlib import Path
 
 import pyarrow as pa
 
+from benchmarks.matching_labels import BENCHMARKS, DATA, labelled
 from matchdb_assets import api
 from matchdb_assets.core.engine import read_parquet, records
 from matchdb_assets.grants.reference import GRANT_INDEX
@@ -37,7 +36,7 @@ HELD = f"""
 """
 PRECISION = """
     SELECT
-        stated.stated_ein IN (SELECT to_ein(ein) FROM fitted WHERE ein <> '')
+        stated.stated_ein IN (SELECT true_ein FROM fitted WHERE true_ein <> '')
             OR upper(stated.recipient_name) IN (SELECT upper(name) FROM fitted) AS was_fitted,
         count(*) AS lines,
         count(hidden.recipient_ein) AS given_an_ein,
@@ -109,18 +108,6 @@ def speed(scale: float, folder: str) -> None:
         print(*records(con, AGAINST_TRUTH))
 
 
-def labelled(benchmarks: Sequence[str]) -> pa.Table:
-    def column(file: str, name: str) -> pa.Array:
-        texts = (Path(folder, file).read_text("utf-8") for folder in benchmarks)
-        return pa.array(
-            [row[name] for text in texts for row in csv.DictReader(text.splitlines())], pa.string()
-        )
-
-    return pa.table(
-        {"ein": column("answers.csv", "true_ein"), "name": column("queries.csv", "name")}
-    )
-
-
 def accuracy(workspace: Workspace, fitted: pa.Table) -> None:
     built = build_tables(workspace, GRANT_PAID)
     indexes = [built[GRANT_INDEX.name, year].record for year in GRANT_INDEX.partitions(workspace)]
@@ -144,4 +131,5 @@ if __name__ == "__main__":
         with tempfile.TemporaryDirectory() as scratch:
             speed(float(sys.argv[1]), scratch)
     else:
-        accuracy(Workspace.existing(sys.argv[1]), labelled(sys.argv[2:]))
+        fitted = labelled([DATA / name for name in BENCHMARKS], set_aside=False)
+        accuracy(Workspace.existing(sys.argv[1]), fitted)

@@ -1,24 +1,20 @@
-"""Accuracy and speed of `matchdb match`, and the refit of its model.
+"""Accuracy and speed of `matchdb match`.
 
-    python -m benchmarks.matching --data WORKSPACE accuracy
+    python -m benchmarks.matching --data WORKSPACE accuracy BENCHMARK...
+    python -m benchmarks.matching --data WORKSPACE splink PYTHON_WITH_SPLINK BENCHMARK...
     python -m benchmarks.matching --data WORKSPACE changes
     python -m benchmarks.matching --data WORKSPACE speed [--beside PROGRAM WORKSPACE]
     python -m benchmarks.matching --data WORKSPACE latency
-    python -m benchmarks.matching --data WORKSPACE splink PYTHON_WITH_SPLINK
-    python -m benchmarks.matching --data WORKSPACE fit
 
-For `speed`, `latency` and `changes`, WORKSPACE may hold any release. For the others it holds one of
-the four BMF months of ../shared/data, and nothing else.
+For the first two, WORKSPACE is the one that benchmarks.matching_fit makes for those benchmarks.
 """
 
-import json
 import os
 import subprocess
 import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, replace
 from pathlib import Path
 
 import click
@@ -28,13 +24,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from benchmarks import matching_changes, matching_fit, matching_labels
-from benchmarks.matching_respell import draw, for_fitting, index_rows, respelled
+from benchmarks import matching_changes
+from benchmarks.matching_examples import ADDRESS
+from benchmarks.matching_labels import DATA, labelled
+from benchmarks.matching_respell import draw, index_rows, respelled
+from benchmarks.matching_scores import show, show_calibration
 from matchdb_assets import api, normalizer
 from matchdb_assets.core.engine import connect
 from matchdb_assets.lists import read_list, write_list
-from matchdb_assets.matching.index.reading import MatchIndex
-from matchdb_assets.matching.model import MODEL_FILE
 from matchdb_assets.matching.places import STATES, town_of
 from matchdb_assets.matching.words import words_of
 from matchdb_assets.references.spec import DEFAULT_EDITION
@@ -46,27 +43,18 @@ MATCHDB = Path(sys.executable).with_name("matchdb")
 
 @click.group(help=__doc__)
 @click.option("--data", required=True, type=Path)
-@click.option("--labelled", multiple=True, type=Path, help="Has queries.csv and answers.csv.")
 @click.pass_context
-def main(context: click.Context, data: Path, labelled: tuple[Path, ...]) -> None:
-    shared = [matching_labels.DATA / name for name in matching_labels.BENCHMARKS]
-    context.obj = Bench(data, [*labelled] or shared)
+def main(context: click.Context, data: Path) -> None:
+    context.obj = Bench(data)
 
 
 class Bench:
-    def __init__(self, data: Path, folders: list[Path]) -> None:
-        self.data, self.folders = data, folders
+    def __init__(self, data: Path) -> None:
+        self.data = data
         self.files = Release(Workspace(data)).files("match_index", DEFAULT_EDITION)
         self.matcher = api.open_matcher(data=data)
         self._scratch = tempfile.TemporaryDirectory()
         self.folder = Path(self._scratch.name)
-
-    def labelled(self, held_out: bool | None = None) -> pa.Table:
-        return matching_labels.labelled(self.folders, held_out=held_out)
-
-    def examples(self) -> matching_fit.Examples:
-        synthetic = for_fitting(self.files)
-        return matching_fit.examples(self.matcher, self.labelled(), synthetic)
 
     def command(
         self, queries: pa.Table, beside: tuple[Path, Path] | None = None
@@ -74,9 +62,7 @@ class Bench:
         """Run the whole command, from CSV to CSV. Gives its output and what it cost."""
         program, data = beside or (MATCHDB, self.data)
         given, output = self.folder / "queries.csv", self.folder / "matched.csv"
-        fields = [
-            name for name in ("name", "dba", *matching_fit.ADDRESS) if name in queries.schema.names
-        ]
+        fields = [name for name in ("name", "dba", *ADDRESS) if name in queries.schema.names]
         write_list(queries.select(fields), given)
         cost = timed([program, "match", given, "-o", output, "--data", data], len(queries))
         return answered(queries, read_list(output)), cost
@@ -96,7 +82,10 @@ def timed(command: list[str | Path], n_queries: int) -> str:
 
 
 def answered(queries: pa.Table, results: pa.Table) -> pa.Table:
-    return queries.append_column("ein", results["ein"]).append_column("tier", results["tier"])
+    for name in {"ein", "tier", "score", "row_kind"}.intersection(results.column_names):
+        column = results[name].cast(pa.float64()) if name == "score" else results[name]
+        queries = queries.append_column(name, column)
+    return queries
 
 
 BESIDE = click.option(
@@ -104,33 +93,22 @@ BESIDE = click.option(
 )
 
 
-@main.command()
-@click.pass_obj
-def fit(bench: Bench) -> None:
-    """Refit the weights for this kind of release, and write them into the package."""
-    model = replace(bench.matcher.model, weights=matching_fit.fit(bench.examples()))
-    models = json.loads(MODEL_FILE.read_text(encoding="utf-8"))
-    models["with_sizes" if MatchIndex(bench.files).has_sizes else "without_sizes"] = asdict(model)
-    MODEL_FILE.write_text(json.dumps(models, indent=2) + "\n", encoding="utf-8")
-    click.echo(f"Wrote {MODEL_FILE}")
+NAMED = click.argument("folders", nargs=-1, callback=lambda _, __, names: [DATA / n for n in names])
 
 
 @main.command()
+@NAMED
 @BESIDE
 @click.pass_obj
-def accuracy(bench: Bench, beside: tuple[Path, Path] | None) -> None:
-    """Score the command. Then score models that did not see the queries they are scored on."""
-    queries, matcher = bench.labelled(), bench.matcher
-    show("The command, with the shipped model", bench.command(queries)[0], "benchmark", "set")
+def accuracy(bench: Bench, folders: list[Path], beside: tuple[Path, Path] | None) -> None:
+    """Score the command on the queries that were set aside."""
+    queries = labelled(folders, set_aside=True)
+    results = bench.command(queries)[0]
+    show("The command, with the shipped model", results, "benchmark", "set")
+    show_calibration(results)
+    click.echo(results.group_by(["set", "row_kind"]).aggregate([([], "count_all")]).to_pandas())
     if beside:
         show(str(beside[0]), bench.command(queries, beside)[0], "benchmark", "set")
-    examples, results = bench.examples(), []
-    start = matching_fit.fit(examples)
-    for fold in range(matching_labels.FOLDS):
-        matcher.model = replace(matcher.model, weights=matching_fit.fit(examples, fold, start))
-        unseen = queries.filter(pc.equal(queries["fold"], fold))
-        results.append(answered(unseen, matcher.match(unseen)))
-    show("Cross-validated", pa.concat_tables(results), "benchmark", "set")
 
 
 @main.command()
@@ -187,25 +165,26 @@ def latency(bench: Bench) -> None:
 
 @main.command()
 @click.argument("python", type=Path)
+@NAMED
 @click.pass_obj
-def splink(bench: Bench, python: Path) -> None:
-    """Train Splink on two thirds of the labelled queries, then run both on the other third."""
+def splink(bench: Bench, python: Path, folders: list[Path]) -> None:
+    """Train Splink on the labelled queries that the model had, and score it on the others."""
     folder, script = bench.folder, Path(__file__).with_name("matching_splink.py")
-    queries = bench.labelled(held_out=True)
-    _export_for_splink(bench, {"labelled": bench.labelled(held_out=False), "held_out": queries})
+    queries = labelled(folders, set_aside=True)
+    _export_for_splink(bench, {"labelled": labelled(folders, set_aside=False), "held_out": queries})
     subprocess.run([python, script, "train", folder], check=True)
     cost = timed([python, script, "predict", folder, "held_out"], len(queries))
     best = pq.read_table(folder / "best.parquet")
     best = best.take(pc.index_in(pa.arange(0, len(queries)), best["unique_id"]))
     # Its threshold is not tuned in advance: every level is shown.
     levels = []
-    for weight in range(-4, 14, 2):
+    for weight in range(-4, 20, 2):
         tier = pc.if_else(pc.greater_equal(best["match_weight"], weight), "YES", "NO")
         result = answered(queries, pa.table({"ein": best["ein"], "tier": tier.fill_null("NO")}))
         levels.append(result.append_column("weight", pa.repeat(f"from {weight:+03}", len(result))))
     show(f"Splink: {cost}", pa.concat_tables(levels), "benchmark", "weight")
     results, cost = bench.command(queries)
-    show(f"matchdb, which was fitted on these queries too: {cost}", results, "benchmark")
+    show(f"matchdb: {cost}", results, "benchmark")
 
 
 def _export_for_splink(bench: Bench, lists: dict[str, pa.Table]) -> None:
@@ -221,10 +200,7 @@ def _export_for_splink(bench: Bench, lists: dict[str, pa.Table]) -> None:
             FROM {names} AS names JOIN {addresses} AS addresses USING (ein)
         """).write_parquet(str(bench.folder / "reference.parquet"))
     for name, queries in lists.items():
-        cells = {
-            field: queries[field].fill_null("").to_pylist()
-            for field in ("name", *matching_fit.ADDRESS)
-        }
+        cells = {field: queries[field].fill_null("").to_pylist() for field in ("name", *ADDRESS)}
         lines = zip(cells["street"], [""] * len(queries), cells["state"], cells["zip"], strict=True)
         street, state, zip5 = zip(*normalizer.address_keys([*lines]), strict=True)
         cleaned = {

@@ -99,7 +99,7 @@ def _objective(examples: Examples) -> Callable[[Floats, Any], tuple[Floats, Floa
 
 
 def _calibration(real: Examples, log_odds: Floats) -> Floats:
-    """The slope and the offset under which a first candidate is right as often as its score says."""
+    """The slope and offset under which a first candidate is right as often as its score says."""
 
     def loss(line: Floats) -> float:
         shares = chances(real.query, line[0] * log_odds + line[1])

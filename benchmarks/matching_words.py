@@ -69,9 +69,10 @@ def _abbreviations(pairs: list[Pair], uses: Mapping[str, int]) -> dict[str, str]
     shown: dict[str, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
     for _, ein, ours, theirs in pairs:
         for word in ours:
-            if 3 <= len(word) <= 8 and word.isalpha() and word not in theirs and word not in KINDS:
-                if phrase := max(_spelled_out(word, ours, theirs), key=len, default=""):
-                    shown[word][phrase].add(ein)
+            if not (3 <= len(word) <= 8 and word.isalpha()) or word in theirs or word in KINDS:
+                continue
+            if phrase := max(_spelled_out(word, ours, theirs), key=len, default=""):
+                shown[word][phrase].add(ein)
     found = {}
     for word, phrases in sorted(shown.items()):
         n_eins, _, phrase = max((len(eins), len(each), each) for each, eins in phrases.items())

@@ -158,19 +158,20 @@ def _of_places(seen: Evidence) -> Features:
 def _of_bodies(seen: Evidence) -> Features:
     of, asked = seen.of, seen.asked
     kind = of.queries.kind[of.query]
+    is_government, is_church = (np.asarray(kind == k) for k in (RowKind.GOVERNMENT, RowKind.CHURCH))
     is_hospital = asked.has(Kind.CARE) & ~asked.has(Kind.COMPANION | Kind.CAMPUS)
     is_alike = np.select(
-        [is_hospital, seen.is_institution, kind == RowKind.CHURCH],
+        [is_hospital, seen.is_institution, is_church],
         [2 * seen.is_a(body) - 1 for body in (Body.HOSPITAL, Body.SCHOOL, Body.CONGREGATION)],
     )
     return Features(
         {"active": seen.is_active, "prominence": seen.prominence, "kind_asked_for": is_alike},
-        {"asks_government": kind == RowKind.GOVERNMENT},
+        {"asks_government": is_government},
         {
             "asks_institution": seen.is_institution,
             "asks_college": seen.is_institution & asked.has(Kind.CAMPUS),
             "asks_hospital": is_hospital,
-            "asks_church": kind == RowKind.CHURCH,
+            "asks_church": is_church,
             "asks_companion": asked.has(Kind.COMPANION),
             "subordinate": seen.is_subordinate,
             "central": of.entity["is_central"],

@@ -38,11 +38,14 @@ class Probes(NamedTuple):
 
 def probes_of(queries: Queries, index: MatchIndex) -> Probes:
     names = [(reading.words, number) for number, reading in enumerate(queries.readings)]
-    lexicon, is_on_record = index.lexicon, _are_on_record(queries, index).tolist()
+    # A street and three more words will do without any guess.
+    is_plain = queries.has_street[queries.reading["query"]] & [n.count(" ") > 2 for n, _ in names]
+    is_plain |= queries.reading["is_spelled_out"] | _are_on_record(queries, index)
+    lexicon = index.lexicon
     names += [
         (meant, number)
         for name, number in names
-        if not (is_on_record[number] or queries.readings[number].is_spelled_out)
+        if not is_plain[number]
         for meant in lexicon.respellings(name)
     ]
     texts, reading = pa.array([name for name, _ in names]), np.array([n for _, n in names])
@@ -105,7 +108,7 @@ def probes_of(queries: Queries, index: MatchIndex) -> Probes:
 
 
 def _are_on_record(queries: Queries, index: MatchIndex) -> Flags:
-    """For each reading, whether an EIN in its state has its query as a name, which needs no guess."""
+    """For each reading, whether an EIN in its state has its whole query as a name."""
     names = pa.array(queries.reading["words"], pa.string())
     words = Vocabulary([names], {})
     term = term_of(NameParts(words, words.grids[0], names).whole.hash, Mark.NAME)

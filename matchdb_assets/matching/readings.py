@@ -62,7 +62,8 @@ _BREAK = re.compile(
 # Most cells are one plain name, and one scan shows it.
 _STRUCTURED = re.compile(
     r"[,(/:.]|\b\w['\u2019]\w\w| -|- |\d{3}| (?:DIVISION|REGION|OFFICE)$"
-    r"| (?:DBA|[AF]KA|DOING|FORMERLY|ATTN|CARE|FBO|BENEFIT|FISCAL|SPONSORED|AN?|CO|AT|INC|LLC|OPERATING) "
+    r"| (?:DBA|[AF]KA|DOING|FORMERLY|ATTN|CARE|FBO|BENEFIT|FISCAL|SPONSORED|AN?|CO|AT"
+    r"|INC|LLC|OPERATING) "
 )
 _SCHOOL = re.compile(
     r"^(?:THE )?(\w+(?: \w+)?) (?:(?:GRADUATE )?(?:SCHOOL|DEPARTMENT|OFFICE) OF"

@@ -190,7 +190,7 @@ def objections(seen: Evidence, decided: Decided, rows: Ints) -> Texts:
     rival = seen.of_rivals(decided.score)
     found = {DIFFERENCES[name]: flags for name, flags in seen.vetoes.items()} | {
         "Its second line may only name its host.": seen.is_hosted & is_like,
-        "The row may name one of its offices, or a body that is named after it.": seen.may_be_office,
+        "The row may name its office, or a body that is named after it.": seen.may_be_office,
         "The names have too little in common.": ~is_like,
         "Little but initials or abbreviations agrees.": seen.loose_share > 0.5,
         **{DIFFERENCES[name]: flags for name, flags in seen.signs.items()},
