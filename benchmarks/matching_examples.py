@@ -1,6 +1,7 @@
 """What the matcher's model learns from: labelled queries, and queries that we make."""
 
 import random
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,6 +15,7 @@ from benchmarks.matching_changes import FORM, MEANING, Change
 from benchmarks.matching_labels import FOLDS, folds_of
 from matchdb_assets.core.arrays import Ints
 from matchdb_assets.core.engine import connect, script
+from matchdb_assets.matching.index.layout import Body
 from matchdb_assets.matching.index.reading import MatchIndex
 from matchdb_assets.matching.index.terms import LARGE
 from matchdb_assets.matching.places import STATES
@@ -23,6 +25,9 @@ NO_STREET = {"street": None, "zip": None}
 # Another seed than the benchmarks and the tests draw with.
 SEED = 7
 N_CHANGED = 300
+NAMED_AFTER = re.compile(
+    r"(.+ (?:CHURCH|CHAPEL|SCHOOL|ACADEMY)(?: OF \w+)?) (?!OF |IN |AT |FOR |AND |INC|ASS|CORP).{6,}"
+)
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,7 @@ class Lesson:
 
     queries: pa.Table
     index: MatchIndex
+    # Only the labelled queries, as they were written, have the weight 1.
     weight: float
     # No EIN is right, unless the query is its legal name. Such a query teaches nothing.
     is_unanswered: bool = False
@@ -86,18 +92,26 @@ def from_release(files: Mapping[str, Path], narrower: Mapping[str, Path]) -> Ite
     index, drawn = MatchIndex(files), matching_respell.draw(files, 60_000, SEED)
     respelled = matching_respell.respelled(files, 3000, SEED)
     hosts, twins = (_selected(files, name) for name in ("hosts", "twins"))
+    chapters = matching_respell.chapters(files, 15_000, SEED)
+    churches = [
+        row for row in drawn if "CHURCH" in row["name"] and row["body"] == Body.CONGREGATION
+    ]
+    others = [row for row in drawn if row["body"] == Body.OTHER]
     lacking = MatchIndex(narrower)
     elsewhere = [row for row in drawn if row["state"] not in lacking.gazetteer.states][:8000]
     for lesson in (
         # Whoever gives no place seldom means a body that is drawn at random.
         Lesson(respelled.filter(pc.field("place") != "name alone"), index, 0.15),
         Lesson(matching_respell.shortened(files, 6000, SEED), index, 0.3),
-        Lesson(matching_respell.chapters(files, 9000, SEED), index, 0.15),
-        Lesson(twins, index, 0.6),
+        Lesson(chapters, index, 0.15),
+        Lesson(chapters, Without(files, _numbers(chapters)), 0.15, True),
+        Lesson(twins, index, 2),
+        Lesson(_changed(churches, {"": FORM["its town added"]}), index, 0.3),
+        Lesson(_changed(others, {"": _its_namegiver}), index, 0.3, True),
         Lesson(_changed(drawn, FORM), index, 0.15),
         Lesson(_changed(drawn, MEANING), index, 0.3, True),
         Lesson(hosts, Without(files, _numbers(hosts)), 0.3, True),
-        Lesson(_strangers(elsewhere, lacking), lacking, 0.6),
+        Lesson(_strangers(elsewhere, lacking), lacking, 1.5),
     ):
         folds = folds_of(lesson.queries).to_numpy()
         queries = lesson.queries.append_column("fold", pa.array(folds)).filter(folds < FOLDS)
@@ -111,6 +125,12 @@ def _selected(files: Mapping[str, Path], name: str) -> pa.Table:
             con.execute(f"CREATE VIEW {table} AS FROM {matching_respell.index_rows(files, table)}")
         con.execute(script(Path(__file__).with_suffix(".sql")))
         return con.sql(f"FROM as_queries('{name}', ?)", params=[STATES[1:]]).to_arrow_table()
+
+
+def _its_namegiver(row: dict[str, str], dice: random.Random) -> dict[str, str] | None:
+    """The church or the school that a day care or a club is named after."""
+    found = NAMED_AFTER.fullmatch(row["name"])
+    return found and {"name": found[1]}
 
 
 def _strangers(rows: list[dict[str, str]], index: MatchIndex) -> pa.Table:

@@ -1,6 +1,8 @@
 """Boosted trees under which a query's candidates compete with each other and with "none"."""
 
+import os
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import count
 from typing import Any
@@ -13,10 +15,10 @@ from benchmarks.matching_labels import FOLDS
 from matchdb_assets.core.arrays import Flags, Floats, Ints, over_run
 from matchdb_assets.matching.model import LEAVES, POINTS, chances
 
-N_TREES = 600
+N_TREES = 1000
 SETTINGS = {
     "num_leaves": LEAVES,
-    "learning_rate": 0.1,
+    "learning_rate": 0.08,
     "min_data_in_leaf": 20,
     "min_sum_hessian_in_leaf": 1,
     "lambda_l2": 10,
@@ -64,15 +66,17 @@ def fit(examples: Examples) -> tuple[Tests, list[Tree], Floats]:
     rough = _boost(examples, FEW_TREES, learning_rate=0.25).predict(examples.grid) + START
     is_kept = (chances(examples.query, rough) > NO_CHANCE) | examples.is_true
     is_kept |= np.random.default_rng(0).random(len(rough)) < SAMPLED
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        *partial, whole = pool.map(
+            lambda fold: _boost(examples.where(is_kept & (examples.fold != fold)), N_TREES),
+            range(FOLDS + 1),
+        )
     unseen = np.zeros(len(rough))
-    for fold in range(FOLDS):
-        is_unseen = examples.fold == fold
-        booster = _boost(examples.where(is_kept & ~is_unseen), N_TREES)
-        unseen[is_unseen] = booster.predict(examples.grid[is_unseen])
+    for fold, booster in enumerate(partial):
+        unseen[examples.fold == fold] = booster.predict(examples.grid[examples.fold == fold])
     is_real = examples.weight == 1
     slope, offset = _calibration(examples.where(is_real), unseen[is_real])
-    trees = _boost(examples.where(is_kept), N_TREES).dump_model()["tree_info"]
-    roots = [tree["tree_structure"] for tree in trees]
+    roots = [tree["tree_structure"] for tree in whole.dump_model()["tree_info"]]
     return *_written_out(roots, [*examples.signs], slope, offset), slope * unseen + offset
 
 

@@ -23,7 +23,7 @@ def answers(seen: Evidence, decided: Decided) -> pa.RecordBatch:
         {
             "ein": ein_texts(of.ein[rows]).take(each),
             "tier": pa.array(TIERS).take(tier),
-            "score": np.where(_is_refused(queries), 0, score),
+            "score": np.where(queries.is_refused, 0, score),
             "matched_name": of.names["name_raw"].take(of.name_row[rows]).take(each),
             "matched_address": addresses(of, rows).take(each),
             "ein_check": _ein_checks(of, decided, is_found),
@@ -35,7 +35,7 @@ def tiers(of: Candidates, decided: Decided) -> Ints:
     """Each query's."""
     tier = np.full(len(of.queries.rows), NO)
     tier[of.query] = decided.tier
-    return np.where(_is_refused(of.queries), NO, tier)
+    return np.where(of.queries.is_refused, NO, tier)
 
 
 def has_name(queries: Queries) -> Flags:
@@ -46,10 +46,6 @@ def addresses(of: Candidates, rows: Ints) -> pa.Array:
     """The nearest address of each of these candidates, on one line."""
     parts = of.address.street[rows], of.address.town[rows], of.address.place[rows].tolist()
     return pa.array([*map(_address, *parts)], pa.string())
-
-
-def _is_refused(queries: Queries) -> Flags:
-    return np.array([row.verdict == "none" for row in queries.rows])
 
 
 def _ein_checks(of: Candidates, decided: Decided, is_found: Flags) -> pa.Array:

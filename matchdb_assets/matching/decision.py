@@ -20,6 +20,8 @@ class Decided(NamedTuple):
     rank: Ints
     tier: Ints
     score: Floats
+    # By the model alone.
+    is_sure: Flags
     # The list's own EIN, and whether the name bears it out; the reviewer's.
     is_given: Flags
     is_confirmed: Flags
@@ -49,7 +51,7 @@ def decide(seen: Evidence, model: Model) -> Decided:
     # The model sees no stated EIN, so one moves the score to its tier's side of the line.
     score = np.where(tier == YES, score, np.minimum(score, model.yes_from - 0.01))
     score = np.where(is_picked, 1, np.where(is_confirmed, np.maximum(score, model.yes_from), score))
-    return Decided(rank, tier, score.round(3), is_given, is_confirmed, is_picked)
+    return Decided(rank, tier, score.round(3), is_sure, is_given, is_confirmed, is_picked)
 
 
 def _bears_out(seen: Evidence, score: Floats, is_sure: Flags) -> Flags:

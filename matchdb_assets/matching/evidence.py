@@ -155,6 +155,7 @@ class Evidence:
         """The chapter of an ASSOCIATION OF ZOO KEEPERS is not the zoo, nor is a TRUST its payee."""
         of = self.of
         is_of_members = of.legal.has_unmatched(Kind.FORM | Kind.UNIT | Kind.COMPANION | Kind.GREEK)
+        is_of_members |= self.asked.has(Kind.CAMPUS) & ~of.legal.has(Kind.INSTITUTION)
         is_of_members &= of.legal.credit[:, 0] == 0
         is_plain = ~of.recorded.is_incorporated & ~of.written.is_incorporated
         is_plain &= ~self.asked.has(Kind.FORM) | self.asked.has(Kind.CAMPUS)

@@ -80,6 +80,10 @@ class Queries:
         return _columns(self.readings)
 
     @cached_property
+    def is_refused(self) -> Flags:
+        return np.array([row.verdict == "none" for row in self.rows])
+
+    @cached_property
     def has_street(self) -> Flags:
         return np.array([*map(bool, self.streets)])
 

@@ -11,12 +11,13 @@ from matchdb_assets.matching.evidence import Evidence
 from matchdb_assets.matching.families import Family
 from matchdb_assets.matching.index.layout import Line, Variant
 from matchdb_assets.matching.places import STATES
-from matchdb_assets.matching.reasons import UNKNOWN, Grounds, Leader, Texts
+from matchdb_assets.matching.reasons import UNKNOWN, Texts
 from matchdb_assets.matching.row_kinds import RowKind
 
 SHOWN = 5
 VARIANTS = ["", *(variant.name.lower() for variant in Variant)]
 ROW_KINDS = [kind.name.lower() if kind else None for kind in RowKind]
+_STATES = np.array([UNKNOWN, *STATES[1:]], object)
 _NO_FAMILY = (None,) * len(Family._fields)
 
 
@@ -26,32 +27,25 @@ def results(seen: Evidence, decided: Decided, families: dict[int, Family]) -> pa
     is_worth_showing = (decided.rank < 2) | (of.likeness >= 0.4) | seen.is_street
     rows = np.flatnonzero((decided.rank < SHOWN) & is_worth_showing)
     rows = rows[np.lexsort((decided.rank[rows], of.query[rows]))]
-    findings, objections = (
-        say(seen, decided, rows) for say in (reasons.findings, reasons.objections)
-    )
-    shown = _shown(seen, decided, rows, findings + objections)
+    said = reasons.findings(seen, decided, rows)
+    shown = _shown(seen, decided, rows, said)
 
     offsets = np.searchsorted(of.query[rows], np.arange(n_queries + 1))
     first = run_starts(of.query[rows])
-    leaders, led = rows[first], of.query[rows[first]]
     plain, tier = answers.answers(seen, decided), answers.tiers(of, decided)
     answer = shown.take(pa.array(offsets[:-1], mask=tier == NO))
     second = offsets[:-1] + (tier > NO)
     runner_up = shown.take(pa.array(second, mask=second >= offsets[1:]))
 
-    best = dict(
-        zip(
-            led.tolist(),
-            _leaders(seen, decided, leaders, findings[first], objections[first]),
-            strict=True,
-        )
-    )
-    outcomes = _outcomes(seen, decided, tier, best)
+    owners, given = np.full(n_queries, None), np.flatnonzero(decided.is_given)
+    owners[of.query[given]] = of.names["name_raw"].take(of.legal_row[given]).to_pylist()
+    lacking = np.where(queries.where["is_lacking"], _STATES[queries.where["state"]], None)
+    reason = reasons.reasons(seen, decided, rows[first], said[first], owners, lacking)
     family = [*zip(*(families.get(query, _NO_FAMILY) for query in range(n_queries)), strict=True)]
     return pa.record_batch(
         {
             **{name: plain[name] for name in ("ein", "tier", "score", "matched_name")},
-            "reason": pa.array(map(reasons.reason, outcomes), pa.string()),
+            "reason": pa.array(reason, pa.string()),
             "row_kind": pa.array(ROW_KINDS, pa.string()).take(queries.kind),
             "matched_variant": answer.field("variant"),
             "legal_name": answer.field("legal_name"),
@@ -61,8 +55,8 @@ def results(seen: Evidence, decided: Decided, families: dict[int, Family]) -> pa
             "runner_up_name": runner_up.field("name"),
             "runner_up_score": runner_up.field("score"),
             "ein_check": plain["ein_check"],
-            "ein_owner": pa.array([each.owner for each in outcomes], pa.string()),
-            "lacking_state": pa.array([each.lacking for each in outcomes], pa.string()),
+            "ein_owner": pa.array(owners, pa.string()),
+            "lacking_state": pa.array(lacking, pa.string()),
             "family_id": pa.array(family[0], pa.string()),
             "family_type": pa.array(family[1], pa.string()),
             "family_size": pa.array(family[2], pa.int32()),
@@ -70,41 +64,6 @@ def results(seen: Evidence, decided: Decided, families: dict[int, Family]) -> pa
             "candidates": pa.ListArray.from_arrays(offsets.astype(np.int32), shown),
         }
     )
-
-
-def _leaders(
-    seen: Evidence, decided: Decided, rows: Ints, findings: Texts, objections: Texts
-) -> list[Leader]:
-    is_complete = (seen.asked.missing_kinds == 0) & ~seen.is_vetoed
-    flags = (
-        (seen.of.likeness >= 0.5) | seen.has_all_words,
-        (seen.count(is_complete) >= 3) & ~seen.is_vetoed,
-        decided.is_given,
-        decided.is_confirmed,
-        decided.is_picked,
-    )
-    return [*map(Leader, findings, objections, *(each[rows].tolist() for each in flags))]
-
-
-def _outcomes(
-    seen: Evidence, decided: Decided, tier: Ints, leaders: dict[int, Leader]
-) -> list[Grounds]:
-    of, queries = seen.of, seen.of.queries
-    given = np.flatnonzero(decided.is_given)
-    names = of.names["name_raw"].take(of.legal_row[given]).to_pylist()
-    owners = dict(zip(of.query[given].tolist(), names, strict=True))
-    numbers = range(len(queries.rows))
-    columns = (
-        queries.rows,
-        queries.kind.tolist(),
-        tier.tolist(),
-        [leaders.get(query, Leader()) for query in numbers],
-        answers.has_name(queries).tolist(),
-        (queries.given > 0).tolist(),
-        map(owners.get, numbers),
-        [(STATES[w.state] or UNKNOWN) if w.is_lacking else None for w in queries.wheres],
-    )
-    return [*map(Grounds, *columns)]
 
 
 def _shown(seen: Evidence, decided: Decided, rows: Ints, reason: Texts) -> pa.StructArray:

@@ -8,11 +8,11 @@ from matchdb_assets import normalizer
 from matchdb_assets.core.components import component_labels
 from matchdb_assets.core.eins import read_ein_sql
 from matchdb_assets.core.prose import counted
-from matchdb_assets.matching.names import Names
 from matchdb_assets.plans.alike.keys import keys_of
 from matchdb_assets.plans.alike.pairs import neighbours
 from matchdb_assets.plans.artifacts import ROW
 from matchdb_assets.plans.eins import OnRelease, is_filler
+from matchdb_assets.plans.names import Names
 from matchdb_assets.plans.run import Run, template
 from matchdb_assets.plans.transformers import ColumnAdder, add_transformer_class
 

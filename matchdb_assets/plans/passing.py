@@ -4,8 +4,8 @@ import numpy as np
 import pyarrow as pa
 
 from matchdb_assets.core.engine import identifier
-from matchdb_assets.matching.names import Names
 from matchdb_assets.plans.artifacts import ID_BIT, Artifact, table_of
+from matchdb_assets.plans.names import Names
 from matchdb_assets.plans.run import Run, template
 
 # The hidden column in which a model keeps the name of each row that it matched.

@@ -3,8 +3,8 @@ import pyarrow as pa
 import pytest
 
 from matchdb_assets import normalizer
-from matchdb_assets.matching.names import Names
 from matchdb_assets.matching.words import words_of
+from matchdb_assets.plans.names import Names
 
 
 @pytest.mark.parametrize(

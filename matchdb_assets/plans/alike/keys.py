@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from matchdb_assets.core.arrays import Ints, distinct, is_among, over_run, rank_in_run, rows_of
-from matchdb_assets.matching.names import Names
+from matchdb_assets.plans.names import Names
 
 Keys = NDArray[np.uint64]
 

@@ -6,12 +6,12 @@ import pyarrow.compute as pc
 
 from matchdb_assets.core.arrays import Flags, Floats, Ints, best_in_run
 from matchdb_assets.matching import readings
-from matchdb_assets.matching.names import Names
 from matchdb_assets.matching.words import Kind, words_of
 from matchdb_assets.plans.alike.addresses import Addresses, Closeness
 from matchdb_assets.plans.alike.keys import Keys, keys_of, rare_word_keys, spelling_keys
 from matchdb_assets.plans.alike.pairs import Pairs, neighbours, without_bridges
 from matchdb_assets.plans.alike.relatives import is_relative, kinds_in
+from matchdb_assets.plans.names import Names
 
 # The likeness that two names need, by `Closeness`.
 NEEDED = np.array([0.95, 0.95, 0.93, 0.9, 0.9, 0.85])

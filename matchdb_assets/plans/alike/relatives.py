@@ -6,9 +6,9 @@ from operator import or_
 
 from rapidfuzz.distance import OSA
 
-from matchdb_assets.matching.names import Unmatched
 from matchdb_assets.matching.words import Kind, kind_of
 from matchdb_assets.plans.alike.addresses import Closeness
+from matchdb_assets.plans.names import Unmatched
 
 Words = list[str]
 

@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from matchdb_assets.core.arrays import Flags, Ints
-from matchdb_assets.matching.names import Names
 from matchdb_assets.plans.alike.keys import keys_of, spelling_keys
 from matchdb_assets.plans.alike.pairs import Pairs, neighbours, without_bridges
+from matchdb_assets.plans.names import Names
 
 REACH = 4
 
