@@ -31,7 +31,7 @@ from matchdb_assets.references.spec import DEFAULT_EDITION
 from matchdb_assets.release.reading import Release
 from matchdb_assets.workspace import Workspace
 
-YES_FROM, MAYBE_FROM = 0.8, 0.3
+YES_FROM, MAYBE_FROM = 0.8, 0.25
 
 
 class Weighed:
@@ -142,7 +142,8 @@ def _report(real: list[Weighed], log_odds: np.ndarray) -> None:
         best = best_in_run(each.query, shares)
         score, ein = np.zeros(len(queries)), np.zeros(len(queries), np.int64)
         score[each.query[best]], ein[each.query[best]] = shares[best], each.ein[best]
-        is_possible = np.bincount(each.query, shares, len(queries)) >= MAYBE_FROM
+        together = np.bincount(each.query, shares, len(queries))
+        is_possible = np.maximum(score, together / 2) >= MAYBE_FROM
         tier = np.select([score >= YES_FROM, is_possible], ["YES", "MAYBE"], "NO")
         for name, column in (("ein", ein_texts(ein)), ("tier", tier), ("score", score)):
             queries = queries.append_column(name, pa.array(column))

@@ -9,16 +9,15 @@ from rapidfuzz.process import cpdist
 
 from matchdb_assets.core.arrays import Flags, Ints, best_in_run, over_run, rows_of, run_starts
 from matchdb_assets.matching.comparison import Side, Spelling, compare, is_of
-from matchdb_assets.matching.index.layout import Body, Line, Variant
+from matchdb_assets.matching.index.layout import Line, Variant
 from matchdb_assets.matching.index.reading import MatchIndex
-from matchdb_assets.matching.index.terms import LARGE
 from matchdb_assets.matching.nearness import Nearness, nearest
 from matchdb_assets.matching.places import ZIP_BITS, place_words
 from matchdb_assets.matching.queries import Queries
 from matchdb_assets.matching.readings import Scope
 from matchdb_assets.matching.shortlist import EIN_BITS
 from matchdb_assets.matching.spelling import SLIP
-from matchdb_assets.matching.vocabulary import Lexicon, Vocabulary
+from matchdb_assets.matching.vocabulary import Vocabulary
 from matchdb_assets.matching.words import Kind
 
 # What a reading of each scope must gain in likeness, to be preferred to the whole name.
@@ -29,7 +28,7 @@ MOST_PLACE_WORDS = 8
 class Candidates:
     """Every array has one element for each pair of query and EIN, in order of query."""
 
-    def __init__(self, index: MatchIndex, lexicon: Lexicon, queries: Queries, pairs: Ints) -> None:
+    def __init__(self, index: MatchIndex, queries: Queries, pairs: Ints) -> None:
         query, ein = np.divmod(pairs, 1 << EIN_BITS)
         self.has_sizes = index.has_sizes
         self.queries, self.names = queries, index.of_eins("names", ein)
@@ -50,14 +49,8 @@ class Candidates:
             pa.array(queries.place_words),
             pa.array(map(place_words, self.address.town.tolist(), states), pa.string()),
         )
-        self.words = Vocabulary(columns, lexicon.counts)
+        self.words = Vocabulary(columns, index.lexicon.counts)
         self._compare_names(named)
-        # A public college files no return, and may bear no code but its regents' name.
-        is_public = self.legal.has(Kind.WRAPPER) & self.legal.has(Kind.CAMPUS)
-        is_public &= np.isnan(self.entity["size"]) & ~self.entity["is_subordinate"]
-        is_public &= ~self.legal.has(Kind.COMPANION | Kind.FORM)
-        self.entity["prominence"] = np.maximum(self.entity["prominence"], LARGE * is_public)
-        self._forgive_by_body()
         self._forgive_places()
         found = self.asked_of_best.found + self.known.found
         self.likeness = found / (self.asked_of_best.total + self.known.total)
@@ -93,46 +86,30 @@ class Candidates:
         def over_all_names(values: np.ndarray) -> np.ndarray:
             return np.asarray(np.maximum.reduceat(values, starts)[group[best]])
 
-        self.reading, self.name_row, self.legal_row = (
-            asked_row[best],
-            known_row[best],
-            known_row[legal],
-        )
+        self.reading, self.name_row = asked_row[best], known_row[best]
+        self.legal_row = known_row[legal]
         self.scope, self.variant, self.line = scope[best], variant[best], line[best]
         # Of all that the row says, whichever part of it fits best.
-        self.whole_found = over_run(np.maximum, pair, each.asked.share * (scope == Scope.WHOLE))[
-            best
-        ]
+        of_whole = each.asked.share * (scope == Scope.WHOLE)
+        self.whole_found = over_run(np.maximum, pair, of_whole)[best]
         self.is_exact, self.is_cut_off = each.is_exact[best], each.is_cut_off[best]
         # The query against the best name alone; and credited with words of any of the EIN's names.
         self.asked_of_best = each.asked[best]
-        elsewhere = over_all_names(
-            each.asked.credit * (each.asked.credit >= SLIP) * ~is_borrowed[:, None]
-        )
-        self.asked = replace(
-            self.asked_of_best, credit=np.maximum(self.asked_of_best.credit, elsewhere)
-        )
+        credit = each.asked.credit * (each.asked.credit >= SLIP) * ~is_borrowed[:, None]
+        credit = np.maximum(self.asked_of_best.credit, over_all_names(credit))
+        self.asked = replace(self.asked_of_best, credit=credit)
         self.known, self.legal = each.known[best], each.known[legal]
         self.legal_likeness, self.found_in_legal = likeness[legal], found[legal]
         # Negative when the EIN has no second name line.
         self.found_in_second_line = over_all_names(np.where(line == Line.SECOND, found, -1))
-        self.has_second_line = self.found_in_second_line >= 0
-        is_added = each.known.is_missing & ~is_of(each.known.kinds, Kind.STATE)
-        adds = is_of(each.known.kinds_at(is_added), Kind.PLAIN)
-        self.second_line_adds = over_all_names(
-            adds & (line == Line.SECOND) & (variant == Variant.TRADE)
-        )
         self.has_other_number = over_all_names(
             each.known.has_unmatched(Kind.NUMBER) & (variant <= Variant.TRADE)
         )
-        letters = written.letters[best].tolist(), recorded.letters[best].tolist()
-        self.is_quoted = np.array([*map(str.__contains__, letters[1], letters[0])], bool)
-        alike = cpdist(*letters, scorer=Indel.normalized_similarity, dtype=np.float32)
-        joined = (
-            reading["words"][self.reading].tolist(),
-            self.names["words"].take(self.name_row).to_pylist(),
+        texts = (
+            (written.letters[best], recorded.letters[best]),
+            (reading["words"][self.reading], self.names["words"].take(self.name_row).to_pylist()),
         )
-        alike = np.maximum(alike, cpdist(*joined, scorer=Indel.normalized_similarity))
+        alike = np.maximum(*(cpdist(*two, scorer=Indel.normalized_similarity) for two in texts))
         self.written, self.recorded = written[best], recorded[best]
         self.same_start = each.same_start[best]
         self.letters_likeness = np.where(self.is_cut_off | self.is_exact, 1, alike)
@@ -179,24 +156,6 @@ class Candidates:
         is_only_named = (where["is_town_named"] | where["is_state_named"]) & ~self.adds_its_place
         self.nearness = np.where(
             is_only_named & (nearness < Nearness.STREET), np.minimum(nearness, stated), nearness
-        )
-
-    def _forgive_by_body(self) -> None:
-        """Some words tell nothing, given what kind of body the EIN is."""
-        asked, known, entity = self.asked, self.known, self.entity
-        # One hospital is a MEDICAL CENTER, a HEALTH SYSTEM and a MEMORIAL HOSPITAL.
-        is_hospital = (entity["body"] == Body.HOSPITAL) & (entity["prominence"] >= LARGE)
-        is_hospital &= asked.has(Kind.CARE) & known.has(Kind.CARE)
-        either = is_hospital * (Kind.CARE | Kind.FILLER).value
-        # People call the head of a group INTERNATIONAL, and leave out a chapter's serial number.
-        is_chapter = entity["is_subordinate"] & (self.line != Line.FIRST) & ~asked.has(Kind.NUMBER)
-        ours = either | (entity["is_central"] & ~known.has(Kind.NATION)) * Kind.NATION.value
-        theirs = either | is_chapter * (Kind.NUMBER | Kind.LETTER).value
-        is_idle = asked.kinds & ours[:, None] > 0
-        self.asked, self.asked_of_best = (s.forgiving(is_idle) for s in (asked, self.asked_of_best))
-        self.known = known.forgiving(known.kinds & theirs[:, None] > 0)
-        self.has_other_title = (is_idle & asked.is_missing).any(axis=1) | (
-            self.known.total < known.total
         )
 
 

@@ -71,4 +71,4 @@ class Decider:
             (np.flatnonzero(e) << EIN_BITS) + e[e > 0] for e in (queries.given, queries.picked)
         ]
         pairs = distinct(np.concatenate([found, *stated]))
-        return Evidence(Candidates(index, index.lexicon, queries, pairs), namesakes)
+        return Evidence(Candidates(index, queries, pairs), namesakes)

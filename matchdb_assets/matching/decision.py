@@ -34,7 +34,8 @@ def decide(seen: Evidence, model: Model) -> Decided:
     score = chances(query, np.where(seen.is_vetoed, -np.inf, log_odds)).round(3)
     is_sure = score >= model.yes_from
     # Namesakes split a score between them, and a person may still know which one is meant.
-    is_possible = over_run(np.add, query, score).round(3) >= model.maybe_from
+    together = over_run(np.add, query, score).round(3)
+    is_possible = (seen.of_any(score) >= model.maybe_from) | (together >= 2 * model.maybe_from)
     tier = np.where(seen.of_any(is_sure), YES, np.where(is_possible, MAYBE, NO))
 
     given = of.queries.given[query]

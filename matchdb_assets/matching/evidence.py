@@ -70,7 +70,7 @@ class Evidence:
     def is_same_name(self) -> Flags:
         """The names are the same, but for the town or state that both are in."""
         of = self.of
-        is_same = (of.likeness == 1) & ~(of.omits_its_place | of.is_cut_off | of.has_other_title)
+        is_same = (of.likeness == 1) & ~(of.omits_its_place | of.is_cut_off)
         return np.asarray(of.is_exact | (is_same & (of.adds_its_place | of.omits_shared_place)))
 
     @cached_property
@@ -122,14 +122,6 @@ class Evidence:
         is_town = self.of.is_asked_place & ~is_of(asked.kinds, Kind.STATE)
         is_found = (is_of(asked.kinds, Kind.NUMBER) | is_town) & (asked.credit == 1)
         return np.asarray(is_found.any(axis=1) & ~self.is_institution)
-
-    @cached_property
-    def omits_the_unit(self) -> Flags:
-        """The query gives a chapter's parent, and nothing of the line that names the chapter."""
-        of = self.of
-        adds_nothing = of.has_second_line & (self.asked.found <= of.found_in_legal)
-        is_repeated = of.found_in_second_line > 0.8 * of.found_in_legal
-        return np.asarray(self.is_subordinate & adds_nothing & ~is_repeated & ~of.adds_its_place)
 
     @cached_property
     def is_institution(self) -> Flags:

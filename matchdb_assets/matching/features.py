@@ -1,11 +1,11 @@
 """The model's inputs. None takes a logarithm, whose last digit may differ between machines."""
 
 from itertools import repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from matchdb_assets.core.arrays import Flags, Floats
+from matchdb_assets.core.arrays import Floats
 from matchdb_assets.matching.comparison import Side, is_of, row_sums
 from matchdb_assets.matching.evidence import Evidence
 from matchdb_assets.matching.index.layout import Body, Line, Variant
@@ -13,7 +13,7 @@ from matchdb_assets.matching.row_kinds import RowKind
 from matchdb_assets.matching.usage import Usage
 from matchdb_assets.matching.words import Kind
 
-Columns = dict[str, np.ndarray]
+Columns = dict[str, Any]
 # Less than any lead in prominence.
 NO_LEAD = -13
 
@@ -66,14 +66,12 @@ def _of_names(seen: Evidence) -> Features:
             "words_replaced": np.minimum(asked.total - asked.found, known.total - known.found),
             "loosely_found": seen.loose_share,
             "spelled_out": reading["is_spelled_out"][of.reading],
-            "later_in_cell": reading["is_later"][of.reading],
             "companion": seen.signs["companion"],
             "other_word": seen.signs["other_word"],
             "signs": np.sum([*seen.signs.values()], axis=0),
         },
         {
             "scope": of.scope,
-            "quoted": of.is_quoted,
             "opens_the_name": seen.opens_the_name,
             "rarity_shared": row_sums(shared),
             "rarest_asked": asked.weight.max(axis=1, initial=0),
@@ -117,7 +115,7 @@ def _of_lost_words(seen: Evidence, name: str, side: Side, usage: Usage) -> Featu
 
 
 def _of_name_lines(seen: Evidence) -> Features:
-    of, total = seen.of, seen.asked.total
+    of, total, second = seen.of, seen.asked.total, seen.of.found_in_second_line
     return Features(
         {
             "legal_name_alike": of.legal_likeness,
@@ -125,9 +123,7 @@ def _of_name_lines(seen: Evidence) -> Features:
             "pins_the_unit": seen.is_pinned,
         },
         {
-            "omits_the_unit": seen.omits_the_unit,
             "hosted": seen.is_hosted,
-            "second_line_adds": of.second_line_adds,
             "another_name_has_a_number": of.has_other_number,
             "legal_name_of_a_companion": of.legal.has_unmatched(Kind.COMPANION),
         },
@@ -135,7 +131,7 @@ def _of_name_lines(seen: Evidence) -> Features:
             "former_name": of.variant > Variant.TRADE,
             "second_line": of.line == Line.SECOND,
             "found_in_legal_name": of.found_in_legal / total,
-            "found_in_second_line": _or(of.found_in_second_line / total, of.has_second_line, -1),
+            "found_in_second_line": np.where(second < 0, -1, second / total),
         },
     )
 
@@ -158,7 +154,7 @@ def _of_places(seen: Evidence) -> Features:
 def _of_bodies(seen: Evidence) -> Features:
     of, asked = seen.of, seen.asked
     kind = of.queries.kind[of.query]
-    is_government, is_church = (np.asarray(kind == k) for k in (RowKind.GOVERNMENT, RowKind.CHURCH))
+    is_church = (kind == RowKind.CHURCH) | asked.has(Kind.CONGREGATION)
     is_hospital = asked.has(Kind.CARE) & ~asked.has(Kind.COMPANION | Kind.CAMPUS)
     is_alike = np.select(
         [is_hospital, seen.is_institution, is_church],
@@ -166,13 +162,12 @@ def _of_bodies(seen: Evidence) -> Features:
     )
     return Features(
         {"active": seen.is_active, "prominence": seen.prominence, "kind_asked_for": is_alike},
-        {"asks_government": is_government},
+        {"asks_government": kind == RowKind.GOVERNMENT},
         {
             "asks_institution": seen.is_institution,
             "asks_college": seen.is_institution & asked.has(Kind.CAMPUS),
             "asks_hospital": is_hospital,
             "asks_church": is_church,
-            "asks_companion": asked.has(Kind.COMPANION),
             "subordinate": seen.is_subordinate,
             "central": of.entity["is_central"],
             "size_unknown": np.isnan(of.entity["size"]) * (2 - of.has_sizes),
@@ -187,9 +182,9 @@ def _of_rivals(seen: Evidence) -> Features:
     def lead(values: np.ndarray) -> Floats:
         return np.asarray(values - rivals(values))
 
-    is_own = (of.variant == Variant.LEGAL) & ~seen.omits_the_unit
+    is_own = (of.variant == Variant.LEGAL) & ~(seen.is_subordinate & (of.found_in_second_line >= 0))
     is_like = (of.likeness >= 0.6) & seen.is_local
-    size_of_complete = rivals(_or(size, seen.has_all_words & ~seen.is_far, -1))
+    size_of_complete = rivals(np.where(seen.has_all_words & ~seen.is_far, size, -1))
     overall = 32 * of.likeness + 8 * seen.is_same_name + 2 * (near + seen.is_active) + size
     return Features(
         {
@@ -198,8 +193,8 @@ def _of_rivals(seen: Evidence) -> Features:
             "lead_as_namesake": lead(
                 seen.is_same_name * (4 * near + 2 * is_own + seen.is_active + 1)
             ),
-            "lead_in_size": _or(size - size_of_complete, seen.has_all_words, NO_LEAD),
-            "lead_in_size_nearby": _or(lead(_or(size, is_like, -1)), is_like, NO_LEAD),
+            "lead_in_size": np.where(seen.has_all_words, size - size_of_complete, NO_LEAD),
+            "lead_in_size_nearby": np.where(is_like, lead(np.where(is_like, size, -1)), NO_LEAD),
             "lead_as_active": seen.is_active
             - rivals(seen.is_active & (of.likeness >= seen.of_any(of.likeness))),
             "lead_in_nearness": near - rivals(near * (of.likeness >= 0.7)),
@@ -216,7 +211,3 @@ def _of_rivals(seen: Evidence) -> Features:
             "namesakes_in_state": seen.namesakes.in_state,
         },
     )
-
-
-def _or(values: np.ndarray, applies: Flags, otherwise: int) -> np.ndarray:
-    return np.where(applies, values, otherwise)

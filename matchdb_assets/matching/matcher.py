@@ -7,7 +7,6 @@ from matchdb_assets.matching.decision import decide
 from matchdb_assets.matching.evidence import Evidence
 from matchdb_assets.matching.families import families_of
 from matchdb_assets.matching.index.reading import MatchIndex
-from matchdb_assets.matching.model import Model
 from matchdb_assets.matching.results import results
 
 
@@ -18,15 +17,9 @@ class Matcher(Decider):
     """
 
     def __init__(
-        self,
-        index: MatchIndex,
-        build: str,
-        signature: str,
-        *,
-        threads: int | None = None,
-        model: Model | None = None,
+        self, index: MatchIndex, build: str, signature: str, *, threads: int | None = None
     ) -> None:
-        super().__init__(index, threads=threads, model=model)
+        super().__init__(index, threads=threads)
         self.build, self.signature = build, signature
 
     @property

@@ -50,9 +50,8 @@ class Reading(NamedTuple):
     scope: int
     text: str
     words: str
-    # Its abbreviations were spelled out; it does not open the row's name.
+    # Its abbreviations were, which is a guess.
     is_spelled_out: bool = False
-    is_later: bool = False
 
 
 @dataclass(frozen=True)
@@ -174,10 +173,9 @@ def _readings(
         if words := words_of(name):
             if not found[query]:
                 kinds[query] = row_kind(name, wheres[query].town, gazetteer.is_place)
-            is_later = bool(found[query]) and not rows[query].name.upper().startswith(text[:6])
-            each = [Reading(query, scope, _latin(text), words, False, is_later)]
+            each = [Reading(query, scope, _latin(text), words)]
             each += [
-                Reading(query, scope, other, other, is_spelled_out, is_later)
+                Reading(query, scope, other, other, is_spelled_out)
                 for other, is_spelled_out in usage.rewordings(words)
             ]
             if scope == Scope.WHOLE:

@@ -39,7 +39,8 @@ def results(seen: Evidence, decided: Decided, families: dict[int, Family]) -> pa
 
     owners, given = np.full(n_queries, None), np.flatnonzero(decided.is_given)
     owners[of.query[given]] = of.names["name_raw"].take(of.legal_row[given]).to_pylist()
-    lacking = np.where(queries.where["is_lacking"], _STATES[queries.where["state"]], None)
+    lacking = _STATES[queries.where["state"]]
+    lacking[~queries.where["is_lacking"]] = None
     reason = reasons.reasons(seen, decided, rows[first], said[first], owners, lacking)
     family = [*zip(*(families.get(query, _NO_FAMILY) for query in range(n_queries)), strict=True)]
     return pa.record_batch(

@@ -15,7 +15,6 @@ from matchdb_assets.core.arrays import Ints, rank_in_run
 from matchdb_assets.matching.words import (
     INITIALS,
     KINDS,
-    LISTS,
     MOST_WORDS,
     SLIGHT,
     Kind,
@@ -38,14 +37,6 @@ _INITIALS = INITIALS | _SMALL_WORDS
 _LISTED = {word: number for number, word in enumerate(dict.fromkeys(["?", *KINDS, *_INITIALS]))}
 _LISTED_KINDS = np.array([*map(kind_of, _LISTED)], np.int32)
 _LISTED_INITIALS = np.array([_INITIALS.get(word, word[0]) for word in _LISTED], "S8").view("<u8")
-_MISSPELLED = [word for words in LISTS["misspelled"].values() for word in words.split()]
-_MISSPELLED_KINDS = np.array(
-    [
-        KINDS[words.split()[-1]] if kind == "companion" else Kind.FORM.value
-        for kind, words in LISTS["misspelled"].items()
-        for _ in words.split()
-    ]
-)
 
 
 class Vocabulary:
@@ -82,7 +73,6 @@ class Vocabulary:
         self.is_common |= is_listed
         # Abbreviations are in wider use than slips.
         self.is_surely_whole = is_listed | (self.n_uses >= 5 * everyone / COMMON_ONE_IN)
-        self._find_misspelled()
         weight = np.minimum(np.log(everyone / np.maximum(self.n_uses, 1)), HEAVIEST_WORD)
         weight[self.has(Kind.UNIT | Kind.FILLER | Kind.NATION)] = 2.5
         weight[self.has(SLIGHT)] = 1.5
@@ -98,15 +88,6 @@ class Vocabulary:
 
     def has(self, kind: Kind) -> np.ndarray:
         return np.asarray(self.kinds & kind.value > 0)
-
-    def _find_misspelled(self) -> None:
-        rare = np.flatnonzero((self.length >= 7) & ~self.is_common)
-        edits = process.cdist(
-            self.text[rare].tolist(), _MISSPELLED, scorer=OSA.distance, score_cutoff=1
-        )
-        is_start = np.strings.startswith(np.array(_MISSPELLED, "S"), self.bytes[rare, None])
-        word, meant = np.nonzero((edits <= 1) | is_start)
-        self.kinds[rare[word]] = _MISSPELLED_KINDS[meant]
 
     def initials_of(self, grid: Ints) -> tuple[np.ndarray, np.ndarray]:
         """At each word, the initials up to it as `first_eight` would hold them, and how many."""
