@@ -12,6 +12,7 @@ import pyarrow as pa
 from benchmarks.matching_respell import index_rows
 from matchdb_assets.core.engine import connect
 from matchdb_assets.matching.evidence import Evidence
+from matchdb_assets.matching.readings import Scope, read
 from matchdb_assets.matching.usage import Usage
 from matchdb_assets.matching.words import KINDS, name_words
 
@@ -53,7 +54,7 @@ def learn(files: Mapping[str, Path], labelled: pa.Table) -> Usage:
     answered = labelled.filter(labelled["true_ein"].is_valid()).to_pylist()
     asked = {
         "ein": [int(re.sub(r"\D", "", row["true_ein"])) for row in answered],
-        "words": name_words([row["name"] for row in answered]),
+        "words": name_words([_first_name(row["name"].upper()) for row in answered]),
     }
     tables = {name: index_rows(files, name) for name in ("names", "addresses")}
     with connect() as con:
@@ -63,6 +64,12 @@ def learn(files: Mapping[str, Path], labelled: pa.Table) -> Usage:
     pairs = [(basis, ein, a.split(), b.split()) for basis, ein, a, b in rows]
     abbreviations = _abbreviations(pairs, uses)
     return Usage(abbreviations, _noise(pairs, abbreviations), {})
+
+
+def _first_name(cell: str) -> str:
+    """Without the DBA, the note or the project's number that the matcher can tell by its form."""
+    wholes = (text for text, scope in read(cell, lambda _: False) if scope == Scope.WHOLE)
+    return min((text for text in wholes if cell.startswith(text)), key=len, default=cell)
 
 
 def _abbreviations(pairs: list[Pair], uses: Mapping[str, int]) -> dict[str, str]:
@@ -116,7 +123,7 @@ def _noise(pairs: list[Pair], abbreviations: Mapping[str, str]) -> list[str]:
         word
         for word, eins in added.items()
         if len(eins) >= max(FEWEST_EINS, NOISY * len(used[word])) and word.isalpha()
-        if word not in abbreviations and len(word) > 1
+        if word not in abbreviations and len(word) > 2
     )
 
 
