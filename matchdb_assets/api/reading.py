@@ -122,7 +122,10 @@ def search(
     build: str | None = None,
     data: Folder = None,
 ) -> "pa.Table":
-    """The organizations that best fit a name, a part of one or its first letters, best first."""
+    """The organizations that best fit a name, a part of one or its first letters, best first.
+
+    `is_weak` marks those that fit poorly, as even the first may.
+    """
     import pyarrow as pa
 
     from matchdb_assets.query.search.filters import Filters

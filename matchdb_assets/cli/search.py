@@ -37,7 +37,7 @@ def search(
 ) -> None:
     """Find organizations by a name, a part of one or its first letters.
 
-    Former and trade names count. The likeliest comes first.
+    Former and trade names count. The likeliest comes first. One that fits poorly is marked [weak].
 
     \b
     Examples:
@@ -52,6 +52,10 @@ def search(
         print_json(hits)
     elif hits:
         _print_hits(hits)
+        if hits[0].is_weak and not offset:
+            click.echo(
+                "The best hit is weak. The one you mean may have another legal name.", err=True
+            )
         if lacking := opened.release.not_checked:
             click.echo(f"Not checked: {', '.join(lacking)}.", err=True)
         if len(hits) == limit:
@@ -63,6 +67,13 @@ def search(
 
 def _print_hits(hits: Sequence["Hit"]) -> None:
     print_columns(
-        (bare_ein(h.ein), h.title, h.place, h.exempt_status, h.org_type, dollars(h.revenue))
+        (
+            bare_ein(h.ein),
+            "[weak] " * h.is_weak + h.title,
+            h.place,
+            h.exempt_status,
+            h.org_type,
+            dollars(h.revenue),
+        )
         for h in hits
     )

@@ -20,8 +20,10 @@ interface Card {
 
 interface Hit extends Card {
   matched_name: string | null;
+  matched_variant: string | null;
   city: string | null;
   state: string | null;
+  is_weak: boolean;
 }
 
 /** A name or an address, with when it was on record and who said it. */

@@ -14,9 +14,13 @@ from matchdb_assets.query.opened import OpenRelease
 from matchdb_assets.query.search import searcher
 from matchdb_assets.setting_up import building
 from matchdb_assets_tests.builders import BMF_DEFAULTS
+from matchdb_assets_tests.matching.test_hosts import HOST, pin_clinics
 from matchdb_assets_tests.setting_up.irs import write_bmf
+from matchdb_assets_tests.sources.files import FILER, filed, pin_rows
 
 VERMONT = {"CITY": "ST ALBANS", "STATE": "VT", "ZIP": "05478"}
+DC = {"CITY": "WASHINGTON", "STATE": "DC", "ZIP": "20566"}
+UNIT = {"AFFILIATION": "9"}
 USUAL = BMF_DEFAULTS | {"SUBSECTION": "03", "FOUNDATION": "15"}
 BODIES = {
     "clinic": {"NAME": "KENNEBEC FREE CLINIC", "NTEE_CD": "E32", "REVENUE_AMT": "900000"},
@@ -52,6 +56,23 @@ BODIES = {
             ("PORT WASHINGTON", "NY"),
         ]
     },
+    "shelter": {"NAME": "COMMITTEE ON TEMPORARY SHELTER", "REVENUE_AMT": "4000000"} | VERMONT,
+    "cottage": {"NAME": "COTTAGE HOSPITAL", "REVENUE_AMT": "45000000"},
+    "health": {"NAME": "SAINT ALBANS HEALTH COUNCIL", "REVENUE_AMT": "11000000"} | VERMONT,
+    "arts": {"NAME": "JOHN F KENNEDY CENTER FOR THE PERFORMING ARTS", "REVENUE_AMT": "306877220"}
+    | DC,
+    "productions": {"NAME": "KENNEDY CENTER PRODUCTIONS INC", "REVENUE_AMT": "10500"} | DC,
+    "kennedy": {"NAME": "THE KENNEDY CENTER INC", "REVENUE_AMT": "32145467"},
+    "uconn": {"NAME": "UNIVERSITY OF CONNECTICUT FOUNDATION", "REVENUE_AMT": "139000000"},
+    "union": {"NAME": "UCONN-AAUP FOUNDATION"},
+    "uvm": {"NAME": "UNIVERSITY OF VERMONT AND STATE AGRICULTURAL COLLEGE FOUNDATION"},
+    "alumni": {"NAME": "UVM HISTORIC PRESERVATION ALUMNI ASSOCIATION"},
+    "speakers": {"NAME": "TOASTMASTERS INTERNATIONAL", "SORT_NAME": "37 MYSTIC AQUARIUM TM"} | UNIT,
+    "keepers": {"NAME": "AMERICAN ASSOCIATION OF ZOO KEEPERS", "SORT_NAME": "BRONX ZOO"} | UNIT,
+    "zoo": {"NAME": "GREATER BRONX PARK ZOO"},
+    "friends": {"NAME": "FRIENDS OF WEXFORD LIBRARY"},
+    "private": {"NAME": "PEMBERTON FOUNDATION", "FOUNDATION": "04"},
+    "temple": {"NAME": "SONS OF ISRAEL AND DAVID DBA TEMPLE", "SORT_NAME": "BETH EL"},
 }
 EINS = {label: f"EIN-{10 + n}-0000101" for n, label in enumerate(BODIES)}
 LABELS = {ein: label for label, ein in EINS.items()}
@@ -81,7 +102,7 @@ def found(opened, text, **options):
     [
         ("The Kennebec Free Clinic, Inc.", "clinic"),
         ("Kennebec Free Clinic Fdn", "foundation"),
-        ("kenn", "clinic"),
+        ("kenneb", "clinic"),
         ("otter creek l", "trust"),
         ("otter creek the", "theater"),
         ("ott cre quil", "lapsed"),
@@ -113,10 +134,84 @@ def found(opened, text, **options):
         ("Tax ID 13-0000101", "trust"),
         ("zither circle south burlington", "S BURLINGTON"),
         ("zither circle white river junction vt", "WHITE RIV JCT"),
+        ("cots", "shelter"),
+        ("COTS st albans", "shelter"),
+        ("cots saint albans vt", "shelter"),
+        ("Quixotry Inc Dover DE", "word"),
+        ("kennedy center", "kennedy"),
+        ("kennedy center dc", "arts"),
+        ("kennedy center washington dc", "arts"),
+        ("uconn foundation", "uconn"),
+        ("uvm foundation", "uvm"),
+        ("Quixotry and Subsidiaries", "word"),
+        ("Quixotry, Inc. and Subsidiaries", "word"),
+        ("bronx zoo", "zoo"),
+        ("zoo keepers bronx", "keepers"),
+        ("pemberton", "private"),
+        ("wexford library friends", "friends"),
     ],
 )
 def test_the_one_meant_comes_first(opened, text, first):
-    assert found(opened, text)[0] == first
+    [hit] = opened.search(text, limit=1)
+    assert (LABELS[hit.ein], hit.is_weak) == (first, False)
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("mystic aquarium", "speakers"),
+        ("wexford library", "friends"),
+        ("heirloom rose foundation", "rose"),
+        ("riverside orchestra", "large"),
+        ("quixotry white river junction vt", "word"),
+    ],
+)
+def test_a_first_hit_that_fits_poorly_is_called_weak(opened, text, first):
+    [hit] = opened.search(text, limit=1)
+    assert (LABELS[hit.ein], hit.is_weak) == (first, True)
+
+
+@pytest.mark.parametrize(
+    "place", ["dover", "dover de", "salt lake city ut", "white river junction"]
+)
+@pytest.mark.parametrize("text", ["cots", "otter creek", "Quixotry Inc", "ancient heirloom rose"])
+def test_a_place_loses_no_hit(opened, text, place):
+    assert set() < set(found(opened, text)) <= set(found(opened, f"{text} {place}", limit=99))
+
+
+def test_the_command_says_when_its_best_hit_is_weak(opened):
+    data = ["--data", str(opened.release.workspace.root)]
+    weak, sound = (
+        CliRunner().invoke(search, [text, *data]) for text in ("mystic aquarium", "cots")
+    )
+    assert "[weak] TOASTMASTERS" in weak.stdout and "best hit is weak" in weak.stderr
+    assert "weak" not in sound.stdout.splitlines()[0] + sound.stderr
+
+
+def test_a_trade_name_may_run_over_both_lines(opened):
+    [hit] = opened.search("temple beth el")
+    assert (hit.matched_name, hit.matched_variant) == ("TEMPLE BETH EL", "trade")
+
+
+def test_a_facility_or_a_website_gives_its_host_after_a_body_of_that_name(workspace):
+    name = "RIVERBEND SLEEP CENTER"
+    host = {"EIN": FILER[4:], "NAME": HOST, "REVENUE_AMT": "2000000000"}
+    rows = [USUAL | host, USUAL | {"EIN": "20-0000002", "NAME": name}]
+    api.pin(
+        "irs_bmf", "2026-01", [write_bmf(workspace.scratch / "eo1.csv", rows)], data=workspace.root
+    )
+    pin_clinics(workspace, name)
+    pin_rows(
+        workspace, "efile_header", [filed("F9_00_", ORG_NAME_L1=HOST, ORG_WEBSITE="qfcares.org")]
+    )
+    building.build(workspace)
+    building.make_current(workspace)
+    with OpenRelease(workspace.root) as opened:
+        titles = [hit.title for hit in opened.search(name)]
+        assert titles == [name, f"{HOST} (runs {name})"]
+        there = opened.search(f"{name} Houlton ME")[0]
+        assert (there.ein, there.matched_variant, there.is_weak) == (FILER, "facility", False)
+        assert [hit.title for hit in opened.search("qfcares")] == [f"{HOST} (also qfcares.org)"]
 
 
 @pytest.mark.parametrize("text", ["", " ", "?!", "zzyzx quux", "東京", "99-9999999"])
@@ -186,9 +281,9 @@ def test_a_wrong_filter_lists_the_right_ones(opened, options, message):
 def test_pages_follow_one_another(opened, monkeypatch, n_ranked):
     monkeypatch.setattr(searcher, "FIRST_RANKED", n_ranked)
     monkeypatch.setattr(searcher, "FEWEST_SORTED", 2)
-    whole = found(opened, "c", limit=20)
+    whole = found(opened, "c", limit=30)
     assert {"clinic", "trust", "foodbank", "dover", "small", "lapsed"} < set(whole)
-    pages = [found(opened, "c", limit=2, offset=start) for start in range(0, 20, 2)]
+    pages = [found(opened, "c", limit=2, offset=start) for start in range(0, 30, 2)]
     assert [label for page in pages for label in page] == whole
     assert len(set(whole)) == len(whole)
 

@@ -47,6 +47,15 @@ def test_search_has_pages_filters_and_words_for_nothing_found(server, new_browse
     expect(page.get_by_role("alert")).to_contain_text("no state 'Narnia'")
 
 
+def test_search_says_when_its_best_hit_is_weak(server, new_browser):
+    page = opened(new_browser, server, "/?q=kennebec+free+orchestra")
+    expect(page.get_by_text("The best hit is weak")).to_be_visible()
+    expect(page.locator(".hit").first).to_contain_text("weak fit")
+    page.get_by_label("Name or EIN").fill(YES)
+    expect(page.get_by_text("The best hit is weak")).to_be_hidden()
+    expect(page.locator(".hit").first).not_to_contain_text("weak fit")
+
+
 def test_a_name_on_record_stays_text_and_an_unknown_page_says_so(server, new_browser):
     page = opened(new_browser, server, "/?q=winooski")
     page.locator(".hit").click()

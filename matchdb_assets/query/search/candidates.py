@@ -4,21 +4,13 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from matchdb_assets.core.arrays import Ints, distinct
 from matchdb_assets.matching.index.reading import MatchIndex
-from matchdb_assets.matching.index.terms import (
-    BELOW_TERM,
-    PROMINENCE_BITS,
-    Mark,
-    NameParts,
-    term_of,
-)
+from matchdb_assets.matching.index.terms import BELOW_TERM, PROMINENCE_BITS
 from matchdb_assets.matching.places import LAST_PLACE, STATE_NUMBERS, ZIP_BITS
-from matchdb_assets.matching.vocabulary import Vocabulary
 from matchdb_assets.query.search.ranking import WEIGHTS
-from matchdb_assets.query.search.terms import SLIGHT_WORDS, Term
+from matchdb_assets.query.search.terms import SLIGHT_WORDS, Term, name_keys, wordings
 
 # The postings that give candidates, beyond those of the rarest term.
 BUDGET = 20_000
@@ -68,7 +60,7 @@ def candidates(index: MatchIndex, terms: Sequence[Term], states: Collection[str]
     words = [term.word for term, each in zip(terms, keys, strict=True) if each]
     if all(word in SLIGHT_WORDS for word in words) and len(longest := max(words, key=len)) > 2:
         return _scanned(index, longest)
-    wanted = [*(np.array([*each], np.int64) for each in keys), _whole_name(terms)]
+    wanted = [*(np.array([*each], np.int64) for each in keys), name_keys(wordings(terms))]
     read = index.postings(np.concatenate(wanted))
     *postings, named = (_Postings.of(each, *read) for each in wanted)
     eins = distinct(np.concatenate([named.ein, *_drawn(terms, postings, states)]))
@@ -87,13 +79,16 @@ def candidates(index: MatchIndex, terms: Sequence[Term], states: Collection[str]
     # The parts of the score that postings show, by the same weights.
     prominence = np.max([best(each, each.prominence) for each in postings], axis=0)
     points = 2 * WEIGHTS["prior"] * prominence
-    points += best(named, np.where(named.term, 1, 2) * WEIGHTS["opening"])
+    points += best(named, np.where(named.term % 2, 1, 2) * WEIGHTS["opening"])
+    is_elsewhere = np.zeros(len(eins), bool)
     for term, credits, own in zip(terms, keys, postings, strict=True):
         credit = best(own, np.array([*credits.values(), 0])[own.term])
         credit = np.maximum(credit, BENEFIT_OF_DOUBT * term.may_be_slight)
         for each in (postings[rarest], postings[0]) if term.places else ():
             credit = np.maximum(credit, best(each, term.credit_at(each.place)))
         points -= WEIGHTS["missing"] * term.weight * credit
+        is_elsewhere |= term.is_where & (credit == 0)
+    points += WEIGHTS["elsewhere"] * is_elsewhere
     return eins[np.argsort(-points, stable=True)]
 
 
@@ -107,14 +102,6 @@ def _scanned(index: MatchIndex, word: str) -> Ints:
     return np.asarray(listed[np.argsort(-points, stable=True)])
 
 
-def _whole_name(terms: Sequence[Term]) -> Ints:
-    """The index's terms for a name that is the text, and for one that opens with it."""
-    text = pa.array([" ".join(term.word for term in terms)])
-    words = Vocabulary([text], {})
-    whole = NameParts(words, words.grids[0], text).whole.hash
-    return term_of(whole.repeat(2), np.array([Mark.NAME, Mark.FIRST_WORDS]))
-
-
 def _drawn(
     terms: Sequence[Term], postings: Sequence[_Postings], states: Collection[str]
 ) -> list[Ints]:
@@ -124,12 +111,14 @@ def _drawn(
         (pair for pair in zip(terms, postings, strict=True) if len(pair[1].ein)),
         key=lambda pair: (pair[0].word in SLIGHT_WORDS, len(pair[1].ein)),
     )
+    named = [each for term, each in by_rarity if not term.is_where]
     drawn: list[Ints] = []
-    for _, each in by_rarity[:3]:
+    # A closing place takes no word's turn. It may be a part of the name all the same.
+    for each in [*named[:3], *(each for term, each in by_rarity[:3] if term.is_where)]:
         eins = each.ein[np.isin(each.place >> ZIP_BITS, numbers)] if states else each.ein
         if not drawn or sum(map(len, drawn)) + len(eins) <= BUDGET:
             drawn.append(eins)
     # The text may end in a place, which the name then need not have.
-    for _, each in [pair for pair in by_rarity if not pair[0].places][:1]:
+    for each in named[:1]:
         drawn += [each.ein[term.credit_at(each.place) > 0] for term in terms if term.places]
     return drawn

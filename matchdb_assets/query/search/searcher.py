@@ -11,6 +11,7 @@ from matchdb_assets.core.engine import explained
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.text import canon
 from matchdb_assets.manifests.lacking import REVOCATIONS, sources_lacking
+from matchdb_assets.matching.index.layout import Variant
 from matchdb_assets.matching.index.reading import MatchIndex
 from matchdb_assets.query.facts import Facts
 from matchdb_assets.query.search import ranking
@@ -49,7 +50,8 @@ class Searcher:
                 "`matchdb setup` gets it."
             )
         if is_ein(text):
-            return self._hits([Ranked(str(read_ein(text)), None, 0.0)][offset : offset + limit])
+            only = Ranked(str(read_ein(text)), None, Variant.LEGAL, 0.0, False)
+            return self._hits([only][offset : offset + limit])
         terms = read_terms(text, self._index)
         eins = candidates(self._index, terms, narrowing.states)
         if narrowing.tests:
@@ -65,8 +67,8 @@ class Searcher:
         if not len(eins := candidates(self._index, terms, ())[:FIRST_RANKED]):
             return []
         with self._views.cursor() as con:
-            names = ranking.features(con, self._index, terms, eins)
-            return con.sql(f"SELECT DISTINCT * EXCLUDE (slot, name_raw) FROM ({names})").fetchall()
+            names, parts, _ = ranking.fits(con, self._index, terms, eins)
+        return sorted({*zip(names["ein"].to_pylist(), *parts.T.tolist(), strict=True)})
 
     def _ranked(self, terms: list[Term], eins: Ints) -> Iterator[Ranked]:
         """The rounds are the same for every page, so that pages follow one another."""
@@ -84,7 +86,7 @@ class Searcher:
             return []
         shown = self._facts.of(pa.array([each.ein for each in ranked]), SHOWN).to_pylist()
         return [
-            Hit.of(row, each.name, each.score)
+            Hit.of(row, each.name_raw, Variant(each.variant).name.lower(), each.score, each.is_weak)
             for row, each in zip(shown, ranked, strict=True)
             if row["ein"]
         ]

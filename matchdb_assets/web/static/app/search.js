@@ -1,7 +1,7 @@
 // Search as you type. The address keeps the search, so Back and bookmarks return to it.
 import { pageOf, search } from "#web/app/server.js";
 import { describe } from "#web/common/card.js";
-import { blank, button, el, fill, problemNote, select } from "#web/common/dom.js";
+import { blank, button, el, fill, pill, problemNote, select } from "#web/common/dom.js";
 import { messageOf } from "#web/common/words.js";
 
 const PAGE = 20;
@@ -49,9 +49,16 @@ export function draw(main, about) {
   const results = el(".results", { ariaLive: "polite" });
   let timer = 0;
   let nSearches = 0;
+  let isBestWeak = false;
 
   /** @param {Hit} hit */
-  const row = (hit) => el("a.hit", { href: pageOf(hit.ein) }, describe(hit, { name: hit.matched_name }));
+  const row = (hit) =>
+    el(
+      "a.hit",
+      { href: pageOf(hit.ein) },
+      describe(hit, { name: hit.matched_name, variant: hit.matched_variant ?? undefined }),
+      hit.is_weak && pill("MAYBE", "weak fit"),
+    );
   const opening = () =>
     about.has_lists &&
     el(
@@ -77,7 +84,10 @@ export function draw(main, about) {
       const more = hits.length > PAGE && button(".more", () => find(rows), "Show more");
       const advice =
         Object.keys(asked).length > 1 ? "Try fewer words, or clear a filter." : "Try fewer words, or another spelling.";
-      fill(results, rows.length ? [el(".panel", rows), more] : blank("Nothing on record fits", el("p", advice)));
+      if (!shown.length) isBestWeak = hits[0]?.is_weak;
+      const doubt =
+        isBestWeak && el("p.lacking", "The best hit is weak. The one you mean may have another legal name.");
+      fill(results, rows.length ? [doubt, el(".panel", rows), more] : blank("Nothing on record fits", el("p", advice)));
       if (shown.length) rows[shown.length]?.focus();
     } catch (error) {
       if (turn === nSearches) fill(results, problemNote(messageOf(error)));

@@ -3,6 +3,8 @@ import { el, pill } from "#web/common/dom.js";
 import { bareEin, dollars, joined } from "#web/common/words.js";
 
 const UNMARKED = new Set(["THE", "OF", "AND", "FOR", "INC", "INCORPORATED", ""]);
+/** @type {Record<string, string>} */
+const BEFORE_NAME = { former: "Formerly ", facility: "Runs " };
 /** @param {string} word */
 const plain = (word) =>
   word
@@ -56,7 +58,7 @@ export function describe(card, found = {}, query = {}) {
     el("strong", marked(name, !isOtherName && asked)),
     second && el("span", marked(second, !isOtherName && asked)),
     isOtherName &&
-      el("span", el("span.quiet", found.variant === "former" ? "Formerly " : "Also "), marked(found.name ?? "", asked)),
+      el("span", el("span.quiet", BEFORE_NAME[found.variant ?? ""] ?? "Also "), marked(found.name ?? "", asked)),
     el("span", card.address ?? found.address),
     el(
       "span.facts",
