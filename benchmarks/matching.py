@@ -6,7 +6,8 @@
     python -m benchmarks.matching --data WORKSPACE speed [--beside PROGRAM WORKSPACE]
     python -m benchmarks.matching --data WORKSPACE latency
 
-For the first two, WORKSPACE is the one that benchmarks.matching_fit makes for those benchmarks.
+For the first two, WORKSPACE is the one that benchmarks.matching_fit makes for those benchmarks,
+after `matchdb release`.
 """
 
 import os

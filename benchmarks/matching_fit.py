@@ -2,7 +2,7 @@
 
     python -m benchmarks.matching_fit FOLDER [--more LABELLED WORKSPACE]...
 
-FOLDER holds the benchmarks' releases, which are made if it lacks them. No query that is set aside
+FOLDER holds the benchmarks' workspaces, which are made if it lacks them. No query that is set aside
 is read. The figures that are printed are cross-validated.
 """
 
@@ -22,14 +22,17 @@ from benchmarks.matching_trees import Examples
 from matchdb_assets.core.arrays import best_in_run, rows_of
 from matchdb_assets.core.eins import ein_texts
 from matchdb_assets.core.files import file_digest
+from matchdb_assets.core.fingerprint import fingerprint
 from matchdb_assets.matching.decider import CHUNK_QUERIES, Decider
 from matchdb_assets.matching.features import features
 from matchdb_assets.matching.index.layout import Variant
+from matchdb_assets.matching.index.tables import MATCH_INDEX
 from matchdb_assets.matching.model import MODEL_FILE, Model, chances
 from matchdb_assets.matching.usage import Usage
 from matchdb_assets.references.spec import DEFAULT_EDITION
-from matchdb_assets.release.reading import Release
+from matchdb_assets.store.objects import Objects
 from matchdb_assets.workspace import Workspace
+from matchdb_assets_tests.builders import build_tables
 
 YES_FROM, MAYBE_FROM = 0.8, 0.25
 
@@ -85,8 +88,7 @@ class Weighed:
 )
 def main(folder: Path, more: tuple[tuple[Path, Path], ...]) -> None:
     sources = [*more, *((DATA / name, workspace_for(name, folder)) for name in BENCHMARKS)]
-    releases = [Release(Workspace(data)) for _, data in sources]
-    files = [release.files("match_index", DEFAULT_EDITION) for release in releases]
+    files = [_index(Workspace.existing(data)) for _, data in sources]
     rows = [labelled([labels], set_aside=False) for labels, _ in sources]
     usage = matching_words.learn(files[-1], pa.concat_tables(rows, promote_options="default"))
     lessons = [
@@ -114,11 +116,18 @@ def main(folder: Path, more: tuple[tuple[Path, Path], ...]) -> None:
         for labels, _ in sources
         for name in ("queries", "answers")
     }
+    # A stored file is named by its hash.
     hashes |= {
-        f"{labels.name}/release": release.build.rpartition("-")[2]
-        for (labels, _), release in zip(sources, releases, strict=True)
+        f"{labels.name}/index": fingerprint(*sorted(path.stem for path in each.values()))
+        for (labels, _), each in zip(sources, files, strict=True)
     }
     _write(Model(dict(sorted(hashes.items())), YES_FROM, MAYBE_FROM, usage, tests, trees))
+
+
+def _index(workspace: Workspace) -> dict[str, Path]:
+    """Not a whole release, whose gates would need the model that is being fitted."""
+    built = build_tables(workspace, MATCH_INDEX)[MATCH_INDEX.name, DEFAULT_EDITION]
+    return Objects(workspace).paths(built.record.files)
 
 
 def _examples(weighed: list[Weighed], usages: list[Usage]) -> Examples:

@@ -18,7 +18,7 @@ SET_ASIDE = FOLDS
 
 
 def workspace_for(benchmark: str, folder: Path) -> Path:
-    """The release that a benchmark's answers hold for, made in `folder` or brought up to date."""
+    """The workspace that a benchmark's answers hold for. It is made in `folder` if need be."""
     is_large = benchmark == "match-large"
     data = folder / ("large" if is_large else "small")
     if not data.exists():
@@ -27,7 +27,6 @@ def workspace_for(benchmark: str, folder: Path) -> Path:
         for month in months:
             more = [*(DATA / "bmf-more").iterdir()] * (is_large and month == months[-1])
             api.pin("irs_bmf", month.name, sorted([*month.iterdir(), *more]), data=data)
-    api.release(data=data)
     return data
 
 

@@ -75,7 +75,7 @@ PLACE_SHARES = [12, 3, 2, 1, 2]
 
 
 def index_rows(files: Mapping[str, Path], name: str) -> str:
-    return read_parquet(path for label, path in files.items() if label.startswith(f"{name}."))
+    return read_parquet(path for label, path in files.items() if label.partition(".")[0] == name)
 
 
 def draw(

@@ -77,7 +77,7 @@ def fit(examples: Examples) -> tuple[Tests, list[Tree], Floats]:
     is_real = examples.weight == 1
     slope, offset = _calibration(examples.where(is_real), unseen[is_real])
     roots = [tree["tree_structure"] for tree in whole.dump_model()["tree_info"]]
-    return *_written_out(roots, [*examples.signs], slope, offset), slope * unseen + offset
+    return *written_out(roots, [*examples.signs], slope, offset), slope * unseen + offset
 
 
 def _boost(examples: Examples, n_trees: int, **settings: float) -> lightgbm.Booster:
@@ -114,7 +114,7 @@ def _calibration(real: Examples, log_odds: Floats) -> Floats:
     return minimize(loss, [1, START], method="Nelder-Mead").x.round(2)
 
 
-def _written_out(
+def written_out(
     roots: list[dict[str, Any]], names: list[str], slope: float, offset: float
 ) -> tuple[Tests, list[Tree]]:
     tests: dict[tuple[str, float], int] = {}

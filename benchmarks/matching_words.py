@@ -60,7 +60,7 @@ def learn(files: Mapping[str, Path], labelled: pa.Table) -> Usage:
     with connect() as con:
         con.register("asked", pa.table(asked))
         rows = con.sql(PAIRS.format(**tables)).fetchall()
-        uses = dict(con.read_parquet(str(files["words.all"])).fetchall())
+        uses = dict(con.sql(f"FROM {index_rows(files, 'words')}").fetchall())
     pairs = [(basis, ein, a.split(), b.split()) for basis, ein, a, b in rows]
     abbreviations = _abbreviations(pairs, uses)
     return Usage(abbreviations, _noise(pairs, abbreviations), {})

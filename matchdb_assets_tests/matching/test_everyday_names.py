@@ -56,6 +56,9 @@ BODIES = {
     "post": org(
         "VETERANS OF FOREIGN WARS DEPT OF VERMONT", OAK, line="792 JOHN AMES", chapter=True
     ),
+    "keepers": org("ASSOCIATION OF AVIARY KEEPERS", MILL, line="BRAMBLE HILL AVIARY", chapter=True),
+    "homes": org("LINDEN COURT HOUSING DEVELOPMENT FUND COMPANY INC", MILL),
+    "falls": org("GREAT FLS QUILTERS", MILL),
     "ferry": org("POTOMAC OARSMEN", "3 FERRY ST|WASHINGTON|DC|20001"),
     "refuge": org("ROAM AGAIN INC", "7 FERN RD|ELMFORD|VT|05601"),
     "chorus": org("METROPOLITAN QUARRYMEN CHORUS", MILL),
@@ -107,6 +110,9 @@ YES = [
         "postcard",
         "agrees",
     ),
+    ("Linden Court HDFC", {"state": "VT"}, "homes", "abbreviations"),
+    ("Great Falls Quilters", {"state": "VT"}, "falls", "Same as"),
+    ("Green Ridge Venture Fund New Hampshire Division", at(MILL), "sponsor", "host"),
     ("VFW Post 792", {"state": "VT"}, "post", ""),
     ("Potomac Oarsmen", {"street": "3 Ferry St, Washington"}, "ferry", "same address"),
     ("Roam Again Animal Sanctuary", at("7 FERN RD|ELMFORD|VT|05601"), "refuge", ""),
@@ -122,11 +128,12 @@ NOT_YES = [
     ("Cafe Esperanza Education Fund", at(OAK), "fund"),
     ("Cafe Esperanza East", at(OAK), "branch"),
     ("Grace Chapel of Elmford", at(OAK), "named after"),
-    ("Elmford State University", at(OAK), "is not the college"),
+    ("Elmford State University", at(OAK), "names its host"),
+    ("Bramble Hill Aviary", at(MILL), "names its host"),
     ("Rotary Club of Keene", {"city": "Keene"}, "another chapter"),
     ("Roam Again Animal Sanctuary", ELMFORD, ""),
     ("Roam Again Thrift Shop", at("7 FERN RD|ELMFORD|VT|05601"), "more words"),
-    ("Tinmouth Public Schools", at(MILL), "fund"),
+    ("Tinmouth Public Schools", at(MILL), "government"),
     ("Hester Goodwin Hospital", at(MILL), "host"),
     ("Humane Society", {}, "too common to tell"),
     ("Anvil Museum", {"city": "Los Angeles", "state": "CA"}, "lacks the IRS's list for CA"),
@@ -182,10 +189,9 @@ def test_a_stated_eins_owner_is_named_and_a_verdict_needs_no_name(matcher):
     assert (picked["tier"], picked["candidates"][0]["second_line"]) == ("YES", "ELMFORD")
 
 
-def test_a_release_without_sizes_has_its_own_model(tmp_path, matcher):
+def test_a_release_without_sizes_still_finds_large_bodies(tmp_path):
     bodies = {key: about | {"dollars": None} for key, about in BODIES.items()}
     sizeless = open_index(write_index(tmp_path, None, bodies, eins=EINS))
-    assert sizeless.model != matcher.model
     for name, body in [("Marlow College", "college"), ("Tarnwick Institute", "institute")]:
         assert one(sizeless, name, {})["ein"] == EINS[body]
     assert one(sizeless, "First Baptist Church of Elmford", ELMFORD)["tier"] == "YES"
