@@ -80,7 +80,7 @@ def print_accuracy(data: Path) -> None:
                 h.is_weak for h in opened.search(row["name"], limit=1)
             ]
     for (way, outcome), flags in sorted(weak.items()):
-        print(f"{way:<11}{outcome:<15}{sum(flags):4} of {len(flags):4} first hits are weak")
+        print(f"{way:<15}{outcome:<15}{sum(flags):4} of {len(flags):4} first hits are weak")
 
 
 def print_speed(data: Path) -> None:

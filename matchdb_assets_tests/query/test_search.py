@@ -162,7 +162,7 @@ def test_the_one_meant_comes_first(opened, text, first):
         ("mystic aquarium", "speakers"),
         ("wexford library", "friends"),
         ("heirloom rose foundation", "rose"),
-        ("riverside orchestra", "large"),
+        ("riverside youth orchestra", "large"),
         ("quixotry white river junction vt", "word"),
     ],
 )

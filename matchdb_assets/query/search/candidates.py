@@ -111,10 +111,11 @@ def _drawn(
         (pair for pair in zip(terms, postings, strict=True) if len(pair[1].ein)),
         key=lambda pair: (pair[0].word in SLIGHT_WORDS, len(pair[1].ein)),
     )
-    named = [each for term, each in by_rarity if not term.is_where]
+    # Noise and a closing place take no word's turn. They may be a part of the name all the same.
+    named = [each for term, each in by_rarity if not (term.is_where or term.is_noise)]
+    added = [each for term, each in by_rarity[:3] if term.is_where or term.is_noise]
     drawn: list[Ints] = []
-    # A closing place takes no word's turn. It may be a part of the name all the same.
-    for each in [*named[:3], *(each for term, each in by_rarity[:3] if term.is_where)]:
+    for each in [*named[:3], *added]:
         eins = each.ein[np.isin(each.place >> ZIP_BITS, numbers)] if states else each.ein
         if not drawn or sum(map(len, drawn)) + len(eins) <= BUDGET:
             drawn.append(eins)

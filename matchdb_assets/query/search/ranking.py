@@ -22,11 +22,11 @@ from matchdb_assets.query.search.terms import SLIGHT_WORDS, Sense, Term, wording
 WEIGHTS = {
     "prior": 0.27,
     "missing": -0.65,
-    "extra": -2.03,
-    "opening": 1.09,
+    "extra": -2.04,
+    "opening": 1.08,
     "in_order": 2.36,
-    "exact": 0.44,
-    "second_name": -3.43,
+    "exact": 0.43,
+    "second_name": -3.46,
     "other_name": -0.37,
     "companion": -1.2,
     "hosted": -6.0,
@@ -37,8 +37,8 @@ WEIGHTS = {
 UNFITTED = ("hosted", "elsewhere")
 # A name is left out unless it accounts for this share of the terms' weight.
 LEAST_SHARE = 0.45
-# It is weak if it has nothing for more than this share.
-MOST_LACKING = 0.2
+# It is weak if it has nothing for this share.
+WEAK_SHARE = 0.2
 # The `class_rank` of a facility's address in the index.
 FACILITY_ADDRESS = 4
 _NOTHING = Sense("true", 0, 0)
@@ -106,7 +106,7 @@ def fits(con: Connection, index: MatchIndex, terms: Sequence[Term], eins: Ints) 
         "elsewhere": is_elsewhere,
     }
     lacking = (lacks * weight * [not term.is_noise for term in terms]).sum(axis=1)
-    is_weak = (lacking > MOST_LACKING * weight.sum()) | parts["companion"] | parts["hosted"]
+    is_weak = (lacking >= WEAK_SHARE * weight.sum()) | parts["companion"] | parts["hosted"]
     return Fits(names, np.column_stack([parts[name] for name in WEIGHTS]), is_weak)
 
 
