@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from benchmarks import matching_respell
 from benchmarks.matching_changes import FORM, MEANING, Change
 from benchmarks.matching_labels import FOLDS, folds_of
+from benchmarks.matching_respell import shortened
 from matchdb_assets.core.arrays import Ints
 from matchdb_assets.core.engine import connect, script
 from matchdb_assets.matching.index.layout import Body
@@ -25,6 +26,8 @@ NO_STREET = {"street": None, "zip": None}
 # Another seed than the benchmarks and the tests draw with.
 SEED = 7
 N_CHANGED = 300
+# These changes take more examples.
+VARIED = ("a tail added", "another common word", "its town added")
 NAMED_AFTER = re.compile(
     r"(.+ (?:CHURCH|CHAPEL|SCHOOL|ACADEMY)(?: OF \w+)?) (?!OF |IN |AT |FOR |AND |INC|ASS|CORP).{6,}"
 )
@@ -102,13 +105,15 @@ def from_release(files: Mapping[str, Path], narrower: Mapping[str, Path]) -> Ite
     for lesson in (
         # Whoever gives no place seldom means a body that is drawn at random.
         Lesson(respelled.filter(pc.field("place") != "name alone"), index, 0.15),
-        Lesson(matching_respell.shortened(files, 6000, SEED), index, 0.3),
+        Lesson(shortened(files, SEED, prominence=7), index, 0.3),
+        # The largest are named far more often than their number says.
+        *(Lesson(shortened(files, SEED + n, prominence=9), index, 0.5) for n in (1, 2, 3)),
         Lesson(chapters, index, 0.15),
         Lesson(chapters, Without(files, _numbers(chapters)), 0.15, True),
         Lesson(twins, index, 2),
         Lesson(_changed(churches, {"": FORM["its town added"]}), index, 0.3),
         Lesson(_changed(others, {"": _its_namegiver}), index, 0.3, True),
-        Lesson(_changed(drawn, FORM), index, 0.15),
+        Lesson(_changed(drawn, FORM), index, 0.3),
         Lesson(_changed(drawn, MEANING), index, 0.3, True),
         Lesson(hosts, Without(files, _numbers(hosts)), 0.3, True),
         Lesson(_strangers(elsewhere, lacking), lacking, 1.5),
@@ -148,7 +153,7 @@ def _numbers(queries: pa.Table) -> Ints:
 def _changed(drawn: list[dict[str, str]], changes: Mapping[str, Change]) -> pa.Table:
     dice, rows = random.Random(SEED), []
     for name, change in changes.items():
-        most = len(rows) + N_CHANGED * (4 if name in ("a tail added", "another common word") else 1)
+        most = len(rows) + N_CHANGED * (4 if name in VARIED else 1)
         for row in dice.sample(drawn, len(drawn)):
             if len(rows) < most and not row["unit_line"] and (new := change(row, dice)):
                 rows.append(row | new | (NO_STREET if len(rows) % 2 else {}))

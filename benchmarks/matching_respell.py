@@ -129,11 +129,11 @@ def _everyday(name: str, dice: random.Random, rare: set[str]) -> str:
     return dice.choice([each for each in shorter if each != core] or [core])
 
 
-def shortened(files: Mapping[str, Path], size: int, seed: int = 0) -> pa.Table:
-    """Queries about bodies of $30 million a year or more, with a town at most."""
+def shortened(files: Mapping[str, Path], seed: int, prominence: int) -> pa.Table:
+    """Queries about the bodies of some prominence or more, with a town at most."""
     dice, rows = random.Random(seed), []
-    drawn = draw(files, size, seed, prominence=7)
-    uses = Counter(word for row in drawn for word in row["name"].split())
+    drawn = draw(files, 6000, seed, prominence)
+    uses = Counter(word for row in draw(files, 6000, seed, 7) for word in row["name"].split())
     rare = {word for word, n in uses.items() if n <= 3}
     for row in drawn:
         if not row["unit_line"]:

@@ -16,10 +16,9 @@ from matchdb_assets.matching.spelling import align
 from matchdb_assets.matching.vocabulary import Vocabulary
 from matchdb_assets.matching.words import MOST_WORDS, TELLING, Kind
 
-# Widths of the fields that names pass through. The IRS cuts a name after two lines, and a second
-# name after one.
+# Widths of the fields that names pass through. The IRS cuts a name after two lines.
 LIST_WIDTHS = [30, 35, 36, 40, 50, 60, 64, 70, 75, 80, 100]
-IRS_WIDTHS = [35, 60, 70]
+IRS_WIDTHS = [60, 70]
 SHORTEST_CUT = 20
 NOT_SPELLING = (
     r"^(THE *)*((PRESIDENT AND \w+|TRUSTEES|BOARD OF TRUSTEES) OF (THE )?)?"

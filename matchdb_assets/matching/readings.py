@@ -31,7 +31,7 @@ OTHER_NAME = re.compile(
 # The number of a housing project, or of an account.
 _CODE = re.compile(
     r"[ ,(/-]+(?:(?:HUD|FHA) )?(?:PROJECT )?(?:NO\.? ?|NUMBER |# ?)?"
-    r"(?:\d{3}-? ?[A-Z]{2}-? ?\w{3}|\d{3}-[\dA-Z]{2,}-?\d{3,}|\d{7,}).*"
+    r"(?:\d{3}-? ?[A-Z]{2}-? ?\d{3}|\d{3}-[A-Z]{2}-?\w{3}|\d{3}-[\dA-Z]{2,}-?\d{3,}|\d{7,}).*"
 )
 _NOTE = re.compile(r" *\(([^()]*)(?:\)|$)")
 _TELLING_NOTE = re.compile(

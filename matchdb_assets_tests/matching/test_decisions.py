@@ -27,7 +27,7 @@ CASES = {
     "wrong state, no zip": case("Step Forward Mentoring", "18 Mill St|Reno|NE|", "YES", "step"),
     "a note in brackets": case("Step Forward Mentoring (closed 06/2019)", RENO, "YES", "step"),
     "a phase in brackets": case("Step Forward Mentoring (Phase 2)", RENO, "MAYBE", "step"),
-    "congregation elsewhere": case("First Baptist Church", "1 Elm St|Ada|OK|74820", "MAYBE"),
+    "congregation elsewhere": case("First Baptist Church", "1 Elm St|Ada|OK|74820", "NO"),
     "Greek letters reversed": case("Chi Psi", CAMPUS, "NO"),
     "wrong state": case("Step Forward Mentoring", "18 Mill St|Reno|NE|89501", "YES", "step"),
     "zip without its zero": case("Kennebec Free Clinic", {"zip": "4530"}, "YES", "clinic"),
@@ -52,6 +52,9 @@ CASES = {
     "noise": case("Step Forward Mentoring and Subsidiaries", {"state": "NV"}, "YES", "step"),
     "a project's number": case("Step Forward Mentoring 012-EH201-NP-WAH", RENO, "YES", "step"),
     "said to be one": case("Step Forward Mentoring HUD Project Number 125-11042", RENO, "YES"),
+    "a number that is no project's": case(
+        "Prairie View Senior Housing 111 Department", HOMES, "NO"
+    ),
     "a building after INC": case("Step Forward Mentoring Inc. Elm Court", RENO, "YES", "step"),
     "a town": case("Town of Granville", {"state": "ND"}, "NO", row_kind="government"),
     "care of": case("Acme Works c/o Step Forward Mentoring", RENO, "NO"),
