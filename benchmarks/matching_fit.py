@@ -34,7 +34,7 @@ from matchdb_assets.store.objects import Objects
 from matchdb_assets.workspace import Workspace
 from matchdb_assets_tests.builders import build_tables
 
-YES_FROM, MAYBE_FROM = 0.8, 0.25
+YES_FROM, MAYBE_FROM = 0.85, 0.25
 
 
 class Weighed:

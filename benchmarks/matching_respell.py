@@ -121,7 +121,7 @@ def _everyday(name: str, dice: random.Random, rare: set[str]) -> str:
     shorter = [
         re.sub(r"^(\S+( \S+){1,3}?) (FOR|OF THE|OF AMERICA|AND|&) .*", r"\1", core),
         re.sub(tail, "", core) if len(words) > 2 or words[0] in rare else core,
-        re.sub(r"^\w+ [A-Z] (?=\w+ \w+)", "", core),
+        re.sub(r"^(\w+ [A-Z] |((AMERICAN|NATIONAL) )+)(?=\w+ \w+)", "", core),
         "".join(word[0] for word in words)
         if 4 <= len(words) <= 6 and dice.random() < 0.3
         else core,

@@ -9,8 +9,9 @@ from rapidfuzz.process import cpdist
 
 from matchdb_assets.core.arrays import Flags, Ints, best_in_run, over_run, rows_of, run_starts
 from matchdb_assets.matching.comparison import Side, Spelling, compare, is_of
-from matchdb_assets.matching.index.layout import Line, Variant
+from matchdb_assets.matching.index.layout import Body, Line, Variant
 from matchdb_assets.matching.index.reading import MatchIndex
+from matchdb_assets.matching.index.terms import LARGE
 from matchdb_assets.matching.nearness import Nearness, nearest
 from matchdb_assets.matching.places import ZIP_BITS, place_words
 from matchdb_assets.matching.queries import Queries
@@ -51,6 +52,7 @@ class Candidates:
         )
         self.words = Vocabulary(columns, index.lexicon.counts)
         self._compare_names(named)
+        self._forgive_titles()
         self._forgive_places()
         found = self.asked_of_best.found + self.known.found
         self.likeness = found / (self.asked_of_best.total + self.known.total)
@@ -113,6 +115,16 @@ class Candidates:
         self.written, self.recorded = written[best], recorded[best]
         self.same_start = each.same_start[best]
         self.letters_likeness = np.where(self.is_cut_off | self.is_exact, 1, alike)
+
+    def _forgive_titles(self) -> None:
+        """One hospital is a MEDICAL CENTER, a HEALTH SYSTEM and a MEMORIAL HOSPITAL."""
+        is_hospital = (self.entity["body"] == Body.HOSPITAL) & (self.entity["prominence"] >= LARGE)
+        is_hospital &= self.asked.has(Kind.CARE) & self.known.has(Kind.CARE)
+        self.has_other_title = is_hospital & ~self.is_exact
+        self.asked, self.asked_of_best, self.known = (
+            side.forgiving(is_hospital[:, None] & is_of(side.kinds, Kind.CARE | Kind.FILLER))
+            for side in (self.asked, self.asked_of_best, self.known)
+        )
 
     def _forgive_places(self) -> None:
         """OF KEENE is often added to a name or left out of it, where the body is in Keene."""

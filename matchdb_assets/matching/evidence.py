@@ -70,7 +70,7 @@ class Evidence:
     def is_same_name(self) -> Flags:
         """The names are the same, but for the town or state that both are in."""
         of = self.of
-        is_same = (of.likeness == 1) & ~(of.omits_its_place | of.is_cut_off)
+        is_same = (of.likeness == 1) & ~(of.omits_its_place | of.is_cut_off | of.has_other_title)
         return np.asarray(of.is_exact | (is_same & (of.adds_its_place | of.omits_shared_place)))
 
     @cached_property

@@ -51,7 +51,6 @@ def _of_names(seen: Evidence) -> Features:
         {
             "same_spelling": of.is_exact,
             "same_name": seen.is_same_name,
-            "same_words": seen.has_same_words,
             "words_alike": of.likeness,
             "letters_alike": of.letters_likeness,
             "asked_found": asked.share,
@@ -64,6 +63,7 @@ def _of_names(seen: Evidence) -> Features:
         },
         {
             "words_replaced": np.minimum(asked.total - asked.found, known.total - known.found),
+            "other_title": of.has_other_title,
             "loosely_found": seen.loose_share,
             "spelled_out": reading["is_spelled_out"][of.reading],
             "companion": seen.signs["companion"],
@@ -72,14 +72,11 @@ def _of_names(seen: Evidence) -> Features:
         },
         {
             "scope": of.scope,
-            "opens_the_name": seen.opens_the_name,
             "rarity_shared": row_sums(shared),
-            "rarest_asked": asked.weight.max(axis=1, initial=0),
             "asked_found_in_one_name": of.asked_of_best.share,
             "asked_found_but_for_places": of.asked_anywhere.share,
             "asked_opens_known": of.same_start / np.maximum(of.written.n_letters, 1),
             "known_opens_asked": of.same_start / np.maximum(of.recorded.n_letters, 1),
-            "asked_width": of.written.width,
             "known_width": of.recorded.width,
             "asked_is_incorporated": of.written.is_incorporated,
             "known_is_incorporated": of.recorded.is_incorporated,
@@ -101,7 +98,6 @@ def _of_lost_words(seen: Evidence, name: str, side: Side, usage: Usage) -> Featu
         },
         {
             "lost": row_sums(meaning),
-            "plain_words_lost": (side.is_missing & is_of(side.kinds, Kind.PLAIN)).sum(axis=1),
             **{f"{kind.name}_lost".lower(): side.has_unmatched(kind) for kind in kinds},
         },
         {
@@ -124,7 +120,6 @@ def _of_name_lines(seen: Evidence) -> Features:
         },
         {
             "hosted": seen.is_hosted,
-            "another_name_has_a_number": of.has_other_number,
             "legal_name_of_a_companion": of.legal.has_unmatched(Kind.COMPANION),
         },
         {
@@ -206,8 +201,6 @@ def _of_rivals(seen: Evidence) -> Features:
             "rival_nearby": rivals(of.likeness * seen.is_local),
             "others_at_street": seen.count(seen.is_street) - seen.is_street,
             "others_with_all_words": seen.count(seen.has_all_words) - seen.has_all_words,
-            "relatives_nearby": seen.count(seen.is_local & (of.likeness > 0.5)),
             "longer_namesakes": seen.namesakes.longer,
-            "namesakes_in_state": seen.namesakes.in_state,
         },
     )

@@ -120,7 +120,7 @@ def findings(seen: Evidence, decided: Decided, rows: Ints) -> Texts:
         "Fits ": seen.names_the_unit,
         "Same, up to where it is cut off, as ": of.is_cut_off,
         "Same words, but for the place, as ": seen.is_same_name,
-        "Nearly the same words as ": seen.has_same_words,
+        "Nearly the same words as ": seen.has_same_words & ~of.has_other_title,
         "The opening words of ": seen.opens_the_name,
         "Opens with ": seen.may_be_office,
         "Like ": of.likeness >= 0.5,

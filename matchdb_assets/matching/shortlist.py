@@ -48,8 +48,6 @@ class Namesakes(NamedTuple):
 
     same: Ints
     longer: Ints
-    # The two together, in the query's state.
-    in_state: Ints
 
 
 def shortlist(index: MatchIndex, queries: Queries, probes: Probes) -> tuple[Ints, Namesakes]:
@@ -124,13 +122,10 @@ def _ranges(
 
 
 def _namesakes(n_readings: int, reading: Ints, mark: Ints, counts: Ints) -> Namesakes:
-    found = np.zeros((2, 2, n_readings), np.int64)
-    counted = np.flatnonzero(reading >= 0)
+    found, counted = np.zeros((2, n_readings), np.int64), np.flatnonzero(reading >= 0)
     cells = 1 * (mark[counted] != Mark.NAME), reading[counted]
-    for level in (NATION, STATE):
-        np.maximum.at(found[level], cells, counts[counted, level])
-    same, longer = found[NATION]
-    return Namesakes(same, longer, found[STATE].sum(axis=0))
+    np.maximum.at(found, cells, counts[counted, NATION])
+    return Namesakes(*found)
 
 
 def _best(found: Ints, points: Ints, bonus: Ints, is_large: Flags, has_town: Flags) -> Ints:

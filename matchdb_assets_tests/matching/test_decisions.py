@@ -52,9 +52,7 @@ CASES = {
     "noise": case("Step Forward Mentoring and Subsidiaries", {"state": "NV"}, "YES", "step"),
     "a project's number": case("Step Forward Mentoring 012-EH201-NP-WAH", RENO, "YES", "step"),
     "said to be one": case("Step Forward Mentoring HUD Project Number 125-11042", RENO, "YES"),
-    "a number that is no project's": case(
-        "Prairie View Senior Housing 111 Department", HOMES, "NO"
-    ),
+    "no project's number": case("Prairie View Senior Housing 111 Department", HOMES, "NO"),
     "a building after INC": case("Step Forward Mentoring Inc. Elm Court", RENO, "YES", "step"),
     "a town": case("Town of Granville", {"state": "ND"}, "NO", row_kind="government"),
     "care of": case("Acme Works c/o Step Forward Mentoring", RENO, "NO"),
@@ -188,9 +186,9 @@ def test_only_a_no_lacks_an_ein_and_scores_follow_tiers(results, matcher):
 
 
 def test_a_no_names_its_nearest_miss_and_the_veto(results):
-    result = results["college without an EIN"]
-    assert result["runner_up_name"].startswith("STILLWATER STATE COLLEGE")
-    assert "is not the college" in result["reason"]
+    result = results["other direction"]
+    assert result["runner_up_name"] == "NORTH TULSA HERITAGE LEAGUE"
+    assert "another compass word" in result["reason"]
 
 
 def test_a_maybe_lists_the_relatives(results):

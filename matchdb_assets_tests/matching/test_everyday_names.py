@@ -132,7 +132,7 @@ NOT_YES = [
     ("League of Kite Flyers", at(MILL), "branch"),
     ("Cafe Esperanza Education Fund", at(OAK), "fund"),
     ("Cafe Esperanza East", at(OAK), "branch"),
-    ("Grace Chapel of Elmford", at(OAK), "named after"),
+    ("Grace Chapel of Elmford", at(OAK), "more words"),
     ("Elmford State University", at(OAK), "names its host"),
     ("Bramble Hill Aviary", at(MILL), "names its host"),
     ("Rotary Club of Keene", {"city": "Keene"}, "another chapter"),
