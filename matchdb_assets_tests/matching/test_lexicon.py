@@ -17,7 +17,7 @@ def test_loading_changes_no_answer(counts, words):
     lexicon = Lexicon(pa.table({"word": known, "n_eins": n_eins}))
 
     def answers():
-        return [*lexicon.respellings(" ".join(words), 2)], [*map(lexicon.count, words)]
+        return [*lexicon.respellings(" ".join(words))], [*map(lexicon.count, words)]
 
     before = answers()
     lexicon.load()
