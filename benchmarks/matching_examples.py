@@ -20,6 +20,7 @@ from matchdb_assets.matching.index.layout import Body
 from matchdb_assets.matching.index.reading import MatchIndex
 from matchdb_assets.matching.index.terms import LARGE
 from matchdb_assets.matching.places import STATES
+from matchdb_assets.matching.words import KINDS
 
 ADDRESS = ("street", "zip", "city", "state")
 NO_STREET = {"street": None, "zip": None}
@@ -28,6 +29,8 @@ SEED = 7
 N_CHANGED = 300
 # These changes take more examples.
 VARIED = ("a tail added", "another common word", "its town added")
+COLLEGE = re.compile(r"(?:.*TRUSTEES OF )?((\w+(?: \w+)?) (?:COLLEGE|UNIVERSITY))(?: INC)?")
+HOSPITAL = re.compile(r"(.+?) (?:MEMORIAL |GENERAL )?(?:HOSPITAL|MEDICAL CENTER)(?: INC)?")
 NAMED_AFTER = re.compile(
     r"(.+ (?:CHURCH|CHAPEL|SCHOOL|ACADEMY)(?: OF \w+)?) (?!OF |IN |AT |FOR |AND |INC|ASS|CORP).{6,}"
 )
@@ -100,6 +103,7 @@ def from_release(files: Mapping[str, Path], narrower: Mapping[str, Path]) -> Ite
         row for row in drawn if "CHURCH" in row["name"] and row["body"] == Body.CONGREGATION
     ]
     others = [row for row in drawn if row["body"] == Body.OTHER]
+    large = matching_respell.draw(files, 6000, SEED, prominence=7)
     lacking = MatchIndex(narrower)
     elsewhere = [row for row in drawn if row["state"] not in lacking.gazetteer.states][:8000]
     for lesson in (
@@ -110,9 +114,12 @@ def from_release(files: Mapping[str, Path], narrower: Mapping[str, Path]) -> Ite
         *(Lesson(shortened(files, SEED + n, prominence=9), index, 0.5) for n in (1, 2, 3)),
         Lesson(chapters, index, 0.15),
         Lesson(chapters, Without(files, _numbers(chapters)), 0.15, True),
-        Lesson(twins, index, 2),
+        Lesson(twins, index, 4),
         Lesson(_changed(churches, {"": FORM["its town added"]}), index, 0.3),
         Lesson(_changed(others, {"": _its_namegiver}), index, 0.3, True),
+        Lesson(_changed(large, {"": _one_of_its_parts}), index, 1.5),
+        Lesson(_changed(large, {"": _with_another_title}), index, 0.6),
+        Lesson(_second_clubs(drawn), index, 1.5, True),
         Lesson(_changed(drawn, FORM), index, 0.3),
         Lesson(_changed(drawn, MEANING), index, 0.3, True),
         Lesson(hosts, Without(files, _numbers(hosts)), 0.3, True),
@@ -136,6 +143,33 @@ def _its_namegiver(row: dict[str, str], dice: random.Random) -> dict[str, str] |
     """The church or the school that a day care or a club is named after."""
     found = NAMED_AFTER.fullmatch(row["name"])
     return found and {"name": found[1]}
+
+
+def _one_of_its_parts(row: dict[str, str], dice: random.Random) -> dict[str, str | None] | None:
+    """The manual promises the host for a college's school or center."""
+    if not (found := COLLEGE.fullmatch(row["name"])):
+        return None
+    field, donor = dice.choice(["LAW", "MUSIC", "NURSING"]), dice.choice(["WEBB", "ORR", "LYLE"])
+    name = dice.choice([f"{found[2]} SCHOOL OF {field}", f"{donor} CENTER, {found[1]}"])
+    return {"name": name, **dict.fromkeys(dice.choice([ADDRESS, ADDRESS[:2]]))}
+
+
+def _with_another_title(row: dict[str, str], dice: random.Random) -> dict[str, str] | None:
+    found = HOSPITAL.fullmatch(row["name"]) if row["body"] == Body.HOSPITAL else None
+    titles = ["HOSPITAL", "MEDICAL CENTER", "REGIONAL MEDICAL CENTER", "MEMORIAL HOSPITAL"]
+    return found and {"name": f"{found[1]} {dice.choice(titles)}"}
+
+
+def _second_clubs(drawn: list[dict[str, str]]) -> pa.Table:
+    """ROTARY CLUB OF KEENE is not the one whose second line is KEENE SUNRISE."""
+    rows = []
+    for row in drawn:
+        town, _, word = (row["unit_line"] or "").rpartition(" ")
+        parent, _, rest = row["name"].partition(" ")
+        is_added = word.isalpha() and len(word) > 3 and word not in (*KINDS, parent)
+        if town == row["city"] and rest.startswith("INTERNATIONAL") and is_added:
+            rows.append(row | NO_STREET | {"name": f"{parent} CLUB OF {town}"})
+    return pa.Table.from_pylist(rows)
 
 
 def _strangers(rows: list[dict[str, str]], index: MatchIndex) -> pa.Table:

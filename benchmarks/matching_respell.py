@@ -157,7 +157,8 @@ def chapters(files: Mapping[str, Path], size: int, seed: int = 0) -> pa.Table:
             r".* (ASSOCIATION|ORDER) OF | (INTERNATIONAL|INC|OF THE)\b.*", "", row["name"]
         )
         if set(parent.split()) & set(line.split()) - {"OF", "THE"} and line.count(" ") > 1:
-            name = line
+            own = " ".join(word for word in line.split() if word not in parent.split())
+            name = dice.choice([line, line, f"{row['name']} {own}"])
         elif line == row["city"]:
             name = dice.choice([f"{parent} Club of {line}", f"{line} {parent}"])
         elif serial and len(serial) < 6:
