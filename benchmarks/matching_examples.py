@@ -20,7 +20,7 @@ from matchdb_assets.matching.index.layout import Body
 from matchdb_assets.matching.index.reading import MatchIndex
 from matchdb_assets.matching.index.terms import LARGE
 from matchdb_assets.matching.places import STATES
-from matchdb_assets.matching.words import KINDS
+from matchdb_assets.matching.words import KINDS, singular
 
 ADDRESS = ("street", "zip", "city", "state")
 NO_STREET = {"street": None, "zip": None}
@@ -96,30 +96,30 @@ def from_labels(files: Mapping[str, Path], labelled: pa.Table) -> Iterator[Lesso
 def from_release(files: Mapping[str, Path], narrower: Mapping[str, Path]) -> Iterator[Lesson]:
     """Queries made of a release's own names. `narrower` is a release that lacks some states."""
     index, drawn = MatchIndex(files), matching_respell.draw(files, 60_000, SEED)
-    respelled = matching_respell.respelled(files, 3000, SEED)
+    respelled = matching_respell.respelled(files, 6000, SEED)
     hosts, twins = (_selected(files, name) for name in ("hosts", "twins"))
     chapters = matching_respell.chapters(files, 15_000, SEED)
     churches = [
         row for row in drawn if "CHURCH" in row["name"] and row["body"] == Body.CONGREGATION
     ]
     others = [row for row in drawn if row["body"] == Body.OTHER]
+    everyone = matching_respell.draw(files, 10**6, SEED)
     large = matching_respell.draw(files, 6000, SEED, prominence=7)
     lacking = MatchIndex(narrower)
     elsewhere = [row for row in drawn if row["state"] not in lacking.gazetteer.states][:8000]
     for lesson in (
         # Whoever gives no place seldom means a body that is drawn at random.
-        Lesson(respelled.filter(pc.field("place") != "name alone"), index, 0.15),
+        Lesson(respelled.filter(pc.field("place") != "name alone"), index, 0.4),
         Lesson(shortened(files, SEED, prominence=7), index, 0.3),
         # The largest are named far more often than their number says.
-        *(Lesson(shortened(files, SEED + n, prominence=9), index, 0.5) for n in (1, 2, 3)),
-        Lesson(chapters, index, 0.15),
-        Lesson(chapters, Without(files, _numbers(chapters)), 0.15, True),
+        *(Lesson(shortened(files, SEED + n, prominence=9), index, 0.8) for n in (1, 2, 3)),
+        Lesson(chapters, index, 0.6),
         Lesson(twins, index, 4),
         Lesson(_changed(churches, {"": FORM["its town added"]}), index, 0.3),
         Lesson(_changed(others, {"": _its_namegiver}), index, 0.3, True),
         Lesson(_changed(large, {"": _one_of_its_parts}), index, 1.5),
         Lesson(_changed(large, {"": _with_another_title}), index, 0.6),
-        Lesson(_second_clubs(drawn), index, 1.5, True),
+        Lesson(_second_clubs(everyone), index, 3, True),
         Lesson(_changed(drawn, FORM), index, 0.3),
         Lesson(_changed(drawn, MEANING), index, 0.3, True),
         Lesson(hosts, Without(files, _numbers(hosts)), 0.3, True),
@@ -166,7 +166,9 @@ def _second_clubs(drawn: list[dict[str, str]]) -> pa.Table:
     for row in drawn:
         town, _, word = (row["unit_line"] or "").rpartition(" ")
         parent, _, rest = row["name"].partition(" ")
-        is_added = word.isalpha() and len(word) > 3 and word not in (*KINDS, parent)
+        is_added = (
+            word.isalpha() and len(word) > 3 and not (singular(word) in KINDS or word == parent)
+        )
         if town == row["city"] and rest.startswith("INTERNATIONAL") and is_added:
             rows.append(row | NO_STREET | {"name": f"{parent} CLUB OF {town}"})
     return pa.Table.from_pylist(rows)

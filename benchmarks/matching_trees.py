@@ -15,10 +15,10 @@ from benchmarks.matching_labels import FOLDS
 from matchdb_assets.core.arrays import Flags, Floats, Ints, over_run
 from matchdb_assets.matching.model import LEAVES, POINTS, chances
 
-N_TREES = 800
+N_TREES = 1000
 SETTINGS = {
     "num_leaves": LEAVES,
-    "learning_rate": 0.1,
+    "learning_rate": 0.09,
     "min_data_in_leaf": 20,
     "min_sum_hessian_in_leaf": 1,
     "lambda_l2": 10,

@@ -10,6 +10,7 @@ from matchdb_assets.matching.comparison import Side, is_of, row_sums
 from matchdb_assets.matching.evidence import Evidence
 from matchdb_assets.matching.index.layout import Body, Line, Variant
 from matchdb_assets.matching.row_kinds import RowKind
+from matchdb_assets.matching.spelling import SLIP
 from matchdb_assets.matching.usage import Usage
 from matchdb_assets.matching.words import Kind
 
@@ -51,6 +52,7 @@ def _of_names(seen: Evidence) -> Features:
         {
             "same_spelling": of.is_exact,
             "same_name": seen.is_same_name,
+            "same_words": seen.has_same_words,
             "words_alike": of.likeness,
             "letters_alike": of.letters_likeness,
             "asked_found": asked.share,
@@ -72,6 +74,7 @@ def _of_names(seen: Evidence) -> Features:
         },
         {
             "scope": of.scope,
+            "slips": (asked.credit == SLIP).sum(axis=1),
             "rarity_shared": row_sums(shared),
             "asked_found_in_one_name": of.asked_of_best.share,
             "asked_found_but_for_places": of.asked_anywhere.share,

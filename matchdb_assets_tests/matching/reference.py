@@ -1,6 +1,7 @@
 """A small invented reference, with the relatives that make matching hard."""
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from matchdb_assets import normalizer
 from matchdb_assets.core import text
@@ -113,6 +114,14 @@ def write_index(
         for name, rows in (tables | {"match_cluster": clusters}).items():
             con.register(name, pa.Table.from_pylist(rows))
         return write_shared(con, folder) | write_own(con, folder, edition)
+
+
+def with_uses(files, uses):
+    """Among few names every word is rare. This says how many of 100,000 have some words."""
+    uses = dict(zip(*pq.read_table(files["words"]).to_pydict().values(), strict=True)) | uses
+    words = sorted(uses)
+    pq.write_table(pa.table({"word": words, "n_eins": [uses[w] for w in words]}), files["words"])
+    return files
 
 
 def open_index(files, **options):

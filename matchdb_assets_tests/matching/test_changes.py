@@ -14,7 +14,9 @@ from benchmarks.matching_changes import (
     TAILS,
     survivors,
 )
-from matchdb_assets_tests.matching.reference import open_index, org, write_index
+from benchmarks.matching_respell import NAMES
+from matchdb_assets.matching.words import singular
+from matchdb_assets_tests.matching.reference import open_index, org, with_uses, write_index
 
 ENDINGS = ["ASSOCIATION", "CLUB", "ALLIANCE", "CENTER", "LEAGUE", "SOCIETY", "NETWORK", "PROJECT"]
 N_NAMES = 1500
@@ -66,13 +68,23 @@ def world(tmp_path_factory):
         for row in rows
     }
     files = write_index(tmp_path_factory.mktemp("index"), None, bodies, eins={e: e for e in bodies})
-    return open_index(files), rows
+    common = " ".join([*ENDINGS, *OPPOSITES, *SPORTS, *LOOKALIKES, "APARTMENT LIBRARY"]).split()
+    return open_index(with_uses(files, dict.fromkeys(map(singular, common), 700))), rows
 
 
 @pytest.mark.parametrize("kind", MEANING)
 def test_a_change_of_meaning_is_a_yes_in_under_one_of_a_hundred(world, kind):
     n_yes, n_tried, _ = survivors(*world, MEANING[kind], seed=1)
     assert n_tried >= 40 and n_yes < 0.01 * n_tried
+
+
+@pytest.mark.parametrize("kind", NAMES)
+def test_a_name_that_is_mistyped_is_mostly_still_a_yes(world, kind):
+    def respelled(row, dice):
+        return {"name": NAMES[kind](row["name"], dice)}
+
+    n_yes, n_tried, _ = survivors(*world, respelled, seed=1)
+    assert n_tried >= 40 and n_yes >= 0.75 * n_tried
 
 
 @pytest.mark.parametrize("kind", FORM)

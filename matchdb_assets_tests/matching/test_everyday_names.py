@@ -1,10 +1,15 @@
 """Names as people type them, against invented bodies of every size."""
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 
-from matchdb_assets_tests.matching.reference import as_table, at, open_index, org, write_index
+from matchdb_assets_tests.matching.reference import (
+    as_table,
+    at,
+    open_index,
+    org,
+    with_uses,
+    write_index,
+)
 
 MILLION = 10**6
 CAMPUS, CAPITOL = "5 QUAD LN|KEENE|NH|03431", "9 K ST NW|WASHINGTON|DC|20006"
@@ -74,7 +79,6 @@ BODIES = {
     },
 }
 EINS = {key: f"EIN-02-{3000000 + number}" for number, key in enumerate(BODIES)}
-# Among so few names every word would be rare. These are about as common as in 100,000 real ones.
 USES = dict.fromkeys(("MEDICAL", "MUSEUM", "HOSPITAL", "CARE", "ANIMAL", "CHAPEL", "GRACE"), 500)
 USES |= {"DAY": 200, "SANCTUARY": 80, "CHORUS": 80, "ANVIL": 10, "SHOP": 30, "THRIFT": 30}
 ELMFORD = {"city": "Elmford", "state": "VT"}
@@ -151,10 +155,7 @@ NOT_YES = [
 @pytest.fixture(scope="module")
 def matcher(tmp_path_factory):
     files = write_index(tmp_path_factory.mktemp("index"), None, BODIES, eins=EINS)
-    uses = dict(zip(*pq.read_table(files["words"]).to_pydict().values(), strict=True)) | USES
-    words = sorted(uses)
-    pq.write_table(pa.table({"word": words, "n_eins": [uses[w] for w in words]}), files["words"])
-    return open_index(files)
+    return open_index(with_uses(files, USES))
 
 
 def one(matcher, name, rest):
