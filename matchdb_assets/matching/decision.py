@@ -32,7 +32,9 @@ def decide(seen: Evidence, model: Model) -> Decided:
     of, query = seen.of, seen.query
     log_odds = model.points(features(seen, model.usage).all) / POINTS
     score = chances(query, np.where(seen.is_vetoed, -np.inf, log_odds)).round(3)
-    is_sure = score >= model.yes_from
+    # An address alone is never enough, though it is often right.
+    is_like = (seen.asked.found > 0) | of.has_other_title
+    is_sure = (score >= model.yes_from) & is_like
     # Namesakes split a score between them, and a person may still know which one is meant.
     together = over_run(np.add, query, score).round(3)
     is_possible = (seen.of_any(score) >= model.maybe_from) | (together >= 2 * model.maybe_from)
@@ -40,13 +42,16 @@ def decide(seen: Evidence, model: Model) -> Decided:
 
     given = of.queries.given[query]
     is_given, is_picked = of.ein == given, of.ein == of.queries.picked[query]
-    is_confirmed = is_given & (is_sure | _bears_out(seen, score, is_sure))
+    is_confirmed = is_given & (is_sure | _bears_out(seen, score * is_like, is_sure))
     tier = np.where(given > 0, np.minimum(tier, MAYBE), tier)
+    # Whoever states the EIN may know its second line for its name.
+    is_vouched_for = is_given & seen.vetoes["no_name"] & ~seen.of_any(is_sure)
+    tier = np.where(seen.of_any(is_vouched_for), MAYBE, tier)
     tier = np.where(seen.of_any(is_confirmed | is_picked), YES, tier)
 
     # A NO reports its nearest miss, even one that a veto ruled out.
     merit = np.where(tier > NO, log_odds - 100 * seen.is_vetoed, log_odds + 10 * of.likeness)
-    order = np.lexsort((of.ein, -merit, ~is_confirmed, ~is_picked, query))
+    order = np.lexsort((of.ein, -merit, ~(is_confirmed | is_vouched_for), ~is_picked, query))
     rank = np.empty_like(order)
     rank[order] = rank_in_run(query[order])
     # The model sees no stated EIN, so one moves the score to its tier's side of the line.

@@ -10,7 +10,6 @@ from matchdb_assets.matching.comparison import Side, is_of, row_sums
 from matchdb_assets.matching.evidence import Evidence
 from matchdb_assets.matching.index.layout import Body, Line, Variant
 from matchdb_assets.matching.row_kinds import RowKind
-from matchdb_assets.matching.spelling import SLIP
 from matchdb_assets.matching.usage import Usage
 from matchdb_assets.matching.words import Kind
 
@@ -52,7 +51,7 @@ def _of_names(seen: Evidence) -> Features:
         {
             "same_spelling": of.is_exact,
             "same_name": seen.is_same_name,
-            "same_words": seen.has_same_words,
+            "same_words": 1 * seen.has_same_words + seen.is_respelled,
             "words_alike": of.likeness,
             "letters_alike": of.letters_likeness,
             "asked_found": asked.share,
@@ -74,7 +73,6 @@ def _of_names(seen: Evidence) -> Features:
         },
         {
             "scope": of.scope,
-            "slips": (asked.credit == SLIP).sum(axis=1),
             "rarity_shared": row_sums(shared),
             "asked_found_in_one_name": of.asked_of_best.share,
             "asked_found_but_for_places": of.asked_anywhere.share,
@@ -160,7 +158,7 @@ def _of_bodies(seen: Evidence) -> Features:
     )
     return Features(
         {"active": seen.is_active, "prominence": seen.prominence, "kind_asked_for": is_alike},
-        {"asks_government": kind == RowKind.GOVERNMENT},
+        {f"asks_{k.name}".lower(): kind == k for k in (RowKind.GOVERNMENT, RowKind.BUSINESS)},
         {
             "asks_institution": seen.is_institution,
             "asks_college": seen.is_institution & asked.has(Kind.CAMPUS),
@@ -183,7 +181,12 @@ def _of_rivals(seen: Evidence) -> Features:
     is_own = (of.variant == Variant.LEGAL) & ~(seen.is_subordinate & (of.found_in_second_line >= 0))
     is_like = (of.likeness >= 0.6) & seen.is_local
     size_of_complete = rivals(np.where(seen.has_all_words & ~seen.is_far, size, -1))
-    overall = 32 * of.likeness + 8 * seen.is_same_name + 2 * (near + seen.is_active) + size
+    overall = (
+        32 * of.likeness
+        + 4 * (1 * seen.is_same_name + seen.is_respelled)
+        + 2 * (near + seen.is_active)
+        + size
+    )
     return Features(
         {
             "lead_overall": lead(overall),

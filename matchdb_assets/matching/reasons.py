@@ -70,7 +70,7 @@ def reasons(
 
     text = np.full(len(tier), "", object)
     text[seen.query[leaders]] = said
-    is_common = (seen.count(seen.asked.missing_kinds == 0) >= 3) & ~seen.is_vetoed
+    is_common = (seen.count(seen.asked.share == 1) >= 3) & ~seen.is_vetoed
     is_near_miss = leader((seen.of.likeness >= 0.5) | seen.has_all_words) & (tier == NO)
     nearest = "No candidate fits well enough. The runner-up is nearest: "
     text[is_near_miss] = [nearest + each[0].lower() + each[1:] for each in text[is_near_miss]]
@@ -105,7 +105,7 @@ def findings(seen: Evidence, decided: Decided, rows: Ints) -> Texts:
     of, near = seen.of, seen.nearness
     is_spelled_out = of.queries.reading["is_spelled_out"][of.reading]
     is_short = is_spelled_out | (seen.loose_share > 0.5) | (of.asked.credit == INITIALS).any(axis=1)
-    is_office = seen.may_be_office & ~seen.is_local & decided.is_sure
+    is_office = seen.may_be_office & ~seen.has_all_words & decided.is_sure
     host = {
         "Part of the name was matched. ": of.scope == Scope.PART,
         "This is the host that the row names, not its unit or project. ": of.scope == Scope.HOST,
@@ -124,6 +124,8 @@ def findings(seen: Evidence, decided: Decided, rows: Ints) -> Texts:
         "The opening words of ": seen.opens_the_name,
         "Opens with ": seen.may_be_office,
         "Like ": of.likeness >= 0.5,
+        "A hospital, by another name than ": of.has_other_title,
+        "Partly like ": seen.asked.found > 0,
     }
     which = {
         "the legal name with its second line": (seen.names_the_unit & ~of.is_exact)
@@ -158,7 +160,7 @@ def findings(seen: Evidence, decided: Decided, rows: Ints) -> Texts:
 def _objections(seen: Evidence, decided: Decided, rows: Ints) -> Texts:
     """The first thing that speaks against each that is in doubt, after a space."""
     of, rival = seen.of, seen.of_rivals(decided.score)
-    is_like = (of.likeness >= 0.5) | seen.names_the_unit | seen.has_all_words
+    is_like = (of.likeness >= 0.5) | seen.names_the_unit | seen.has_all_words | of.has_other_title
     found = {DIFFERENCES[name]: flags for name, flags in seen.vetoes.items()} | {
         "Its second line may only name its host.": seen.is_hosted & is_like,
         "The row may name its office, or a body that is named after it.": seen.may_be_office,
@@ -166,7 +168,9 @@ def _objections(seen: Evidence, decided: Decided, rows: Ints) -> Texts:
         "Little but initials or abbreviations agrees.": seen.loose_share > 0.5,
         **{DIFFERENCES[name]: flags for name, flags in seen.signs.items()},
         "The name given has more words, which the name on record lacks.": ~seen.has_all_words,
-        COMMON: (seen.count(seen.has_all_words) >= MANY) & (decided.score < 0.5) & ~seen.is_local,
+        COMMON: (seen.count(seen.asked.share == 1) >= MANY)
+        & (decided.score < 0.5)
+        & ~seen.is_local,
         "Another EIN fits better.": rival > 2 * decided.score,
         "Another EIN fits too.": rival >= 0.1,
         "The name on record has more words.": seen.known.has_unmatched(Kind.PLAIN),
