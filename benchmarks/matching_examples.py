@@ -29,6 +29,10 @@ SEED = 7
 N_CHANGED = 300
 # These changes take more examples.
 VARIED = ("a tail added", "another common word", "its town added")
+TRADES = [
+    *("FEDERAL CREDIT UNION", "NURSES UNION", "FACULTY CLUB", "PLUMBING", "LAW FIRM", "DELI LLC"),
+    *("CATERING", "PARKING LLC", "TENANTS COUNCIL", "THRIFT SHOP", "DENTAL", "GARDEN CLUB"),
+]
 COLLEGE = re.compile(r"(?:.*TRUSTEES OF )?((\w+(?: \w+)?) (?:COLLEGE|UNIVERSITY))(?: INC)?")
 HOSPITAL = re.compile(r"(.+?) (?:MEMORIAL |GENERAL )?(?:HOSPITAL|MEDICAL CENTER)(?: INC)?")
 NAMED_AFTER = re.compile(
@@ -97,7 +101,7 @@ def from_release(files: Mapping[str, Path], narrower: Mapping[str, Path]) -> Ite
     """Queries made of a release's own names. `narrower` is a release that lacks some states."""
     index, drawn = MatchIndex(files), matching_respell.draw(files, 60_000, SEED)
     respelled = matching_respell.respelled(files, 6000, SEED)
-    hosts, twins = (_selected(files, name) for name in ("hosts", "twins"))
+    hosts, twins, named_after = (_selected(files, v) for v in ("hosts", "twins", "named_after"))
     chapters = matching_respell.chapters(files, 15_000, SEED)
     churches = [
         row for row in drawn if "CHURCH" in row["name"] and row["body"] == Body.CONGREGATION
@@ -119,11 +123,14 @@ def from_release(files: Mapping[str, Path], narrower: Mapping[str, Path]) -> Ite
         Lesson(_changed(others, {"": _its_namegiver}), index, 0.3, True),
         Lesson(_changed(large, {"": _one_of_its_parts}), index, 1.5),
         Lesson(_changed(large, {"": _with_another_title}), index, 0.6),
+        Lesson(_changed(large, {"a tail added": _with_a_trade}), index, 0.6, True),
+        Lesson(_at_its_door(large, drawn), index, 0.3, True),
+        Lesson(named_after, Without(files, _numbers(named_after)), 0.3, True),
         Lesson(_second_clubs(everyone), index, 3, True),
         Lesson(_changed(drawn, FORM), index, 0.3),
         Lesson(_changed(drawn, MEANING), index, 0.3, True),
         Lesson(hosts, Without(files, _numbers(hosts)), 0.3, True),
-        Lesson(_strangers(elsewhere, lacking), lacking, 1.5),
+        Lesson(_strangers(elsewhere, lacking), lacking, 1.2),
     ):
         folds = folds_of(lesson.queries).to_numpy()
         queries = lesson.queries.append_column("fold", pa.array(folds)).filter(folds < FOLDS)
@@ -160,15 +167,24 @@ def _with_another_title(row: dict[str, str], dice: random.Random) -> dict[str, s
     return found and {"name": f"{found[1]} {dice.choice(titles)}"}
 
 
+def _with_a_trade(row: dict[str, str], dice: random.Random) -> dict[str, str] | None:
+    name = re.sub(r"^THE | INC$", "", row["name"])
+    return {"name": f"{name} {dice.choice(TRADES)}"} if name.count(" ") < 4 else None
+
+
+def _at_its_door(large: list[dict[str, str]], others: list[dict[str, str]]) -> pa.Table:
+    """A stranger's name at a large body's address."""
+    pairs = zip(large[:2000], others, strict=False)
+    return pa.Table.from_pylist([row | {"name": other["name"]} for row, other in pairs])
+
+
 def _second_clubs(drawn: list[dict[str, str]]) -> pa.Table:
     """ROTARY CLUB OF KEENE is not the one whose second line is KEENE SUNRISE."""
     rows = []
     for row in drawn:
         town, _, word = (row["unit_line"] or "").rpartition(" ")
         parent, _, rest = row["name"].partition(" ")
-        is_added = (
-            word.isalpha() and len(word) > 3 and not (singular(word) in KINDS or word == parent)
-        )
+        is_added = len(word) > 3 and singular(word) not in (*KINDS, singular(parent))
         if town == row["city"] and rest.startswith("INTERNATIONAL") and is_added:
             rows.append(row | NO_STREET | {"name": f"{parent} CLUB OF {town}"})
     return pa.Table.from_pylist(rows)

@@ -24,6 +24,14 @@ QUALIFY layer = 1
     AND count_if(layer > 1) OVER (PARTITION BY words, place >> 17) = 1
     AND prominence >= greatest(max(prominence) OVER namesakes - 2, 1);
 
+-- A small body whose name is a large neighbour's, and then more.
+CREATE VIEW named_after AS
+SELECT DISTINCT small.ein, small.ein AS neighbour, small.name_raw AS name
+FROM legal AS small
+JOIN (FROM legal WHERE prominence >= 6) AS large
+    ON small.town = large.town AND split_part(small.words, ' ', 1) = split_part(large.words, ' ', 1)
+WHERE starts_with(small.words, large.words || ' ') AND small.prominence < large.prominence;
+
 CREATE MACRO as_queries(view_name, states) AS TABLE
 SELECT
     printf('EIN-%02d-%07d', asked.ein // 10000000, asked.ein % 10000000) AS true_ein,

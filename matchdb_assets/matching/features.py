@@ -164,6 +164,7 @@ def _of_bodies(seen: Evidence) -> Features:
             "asks_college": seen.is_institution & asked.has(Kind.CAMPUS),
             "asks_hospital": is_hospital,
             "asks_church": is_church,
+            "asks_number": asked.has(Kind.NUMBER),
             "subordinate": seen.is_subordinate,
             "central": of.entity["is_central"],
             "size_unknown": np.isnan(of.entity["size"]) * (2 - of.has_sizes),
@@ -181,12 +182,8 @@ def _of_rivals(seen: Evidence) -> Features:
     is_own = (of.variant == Variant.LEGAL) & ~(seen.is_subordinate & (of.found_in_second_line >= 0))
     is_like = (of.likeness >= 0.6) & seen.is_local
     size_of_complete = rivals(np.where(seen.has_all_words & ~seen.is_far, size, -1))
-    overall = (
-        32 * of.likeness
-        + 4 * (1 * seen.is_same_name + seen.is_respelled)
-        + 2 * (near + seen.is_active)
-        + size
-    )
+    sameness = 8 * of.likeness + seen.is_same_name + seen.is_respelled
+    overall = 4 * sameness + 2 * (near + seen.is_active) + size
     return Features(
         {
             "lead_overall": lead(overall),

@@ -161,6 +161,7 @@ def _objections(seen: Evidence, decided: Decided, rows: Ints) -> Texts:
     """The first thing that speaks against each that is in doubt, after a space."""
     of, rival = seen.of, seen.of_rivals(decided.score)
     is_like = (of.likeness >= 0.5) | seen.names_the_unit | seen.has_all_words | of.has_other_title
+    is_common = (seen.count(seen.asked.share == 1) >= MANY) & (decided.score < 0.5)
     found = {DIFFERENCES[name]: flags for name, flags in seen.vetoes.items()} | {
         "Its second line may only name its host.": seen.is_hosted & is_like,
         "The row may name its office, or a body that is named after it.": seen.may_be_office,
@@ -168,9 +169,7 @@ def _objections(seen: Evidence, decided: Decided, rows: Ints) -> Texts:
         "Little but initials or abbreviations agrees.": seen.loose_share > 0.5,
         **{DIFFERENCES[name]: flags for name, flags in seen.signs.items()},
         "The name given has more words, which the name on record lacks.": ~seen.has_all_words,
-        COMMON: (seen.count(seen.asked.share == 1) >= MANY)
-        & (decided.score < 0.5)
-        & ~seen.is_local,
+        COMMON: is_common & ~seen.is_local,
         "Another EIN fits better.": rival > 2 * decided.score,
         "Another EIN fits too.": rival >= 0.1,
         "The name on record has more words.": seen.known.has_unmatched(Kind.PLAIN),
