@@ -5,7 +5,10 @@ CREATE TEMP MACRO says_person(status) AS
 
 CREATE TEMP MACRO says_charity(status) AS regexp_matches(
     upper(status),
-    '^(PC|PF|POF|EOF|SO\b|3$)|501|509|170|\(C\)|PUBLIC|CHARI|EXEMPT|PROFIT|GOV|CHURCH|SCHOOL|FOUNDATION|ORG'
+    '^(PC|PF|POF|EOF|SO\b|3$)|501|509|170|\(C\)|PUBLIC|CHARI|EXEMPT|PROFIT|GOV|CHURCH|SCHOOL|FOUNDATION|\bORG'
+) AND NOT regexp_matches(
+    regexp_replace(upper(status), '\bNO[NT]?\W*(FOR\W*)?PROFIT', '', 'g'),
+    'PROFIT|\bNO[NT]?\W*(AN? )?(TAX\W*)?(EXEMPT|CHARI|501|PUBLIC)'
 );
 
 -- Whether the purpose is one for which a person is paid.

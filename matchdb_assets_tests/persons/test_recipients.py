@@ -120,3 +120,13 @@ def test_many_names_are_read_as_each_is_alone(names):
         read_recipients(con, "lines")
         found = {row[:2]: row[2:] for row in con.sql("FROM recipient").fetchall()}
     assert found == {name: read_recipient(*name) for name in names}
+
+
+def test_a_status_that_denies_a_charity_says_none():
+    charities = ["501(c)(3)", "NON-PROFIT", "Not-for-profit", "PF NON-OPERATING", "TAX EXEMPT"]
+    others = ["NON-EXEMPT", "FOR PROFIT", "for-profit org", "Not a 501(c)(3)", "NOT TAX EXEMPT"]
+    with engine.connect() as con:
+        con.execute(text.macros())
+        read_recipients(con, "(SELECT 'ELM FUND' AS name_1, '' AS name_2, '' AS street)")
+        query = "SELECT [status FOR status IN ? IF says_charity(status)]"
+        assert con.execute(query, [charities + others]).fetchone() == (charities,)

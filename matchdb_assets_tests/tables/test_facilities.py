@@ -38,6 +38,28 @@ def test_persons_and_placeholders_are_left_out_and_generic_names_flagged(workspa
     ]
 
 
+@pytest.mark.parametrize(
+    ("source", "prefix"),
+    [
+        ("efile_clinics", "SH_05_NON_HOSPITAL_"),
+        ("efile_hospitals", "SH_05_HOSPITAL_"),
+        ("efile_disregarded", "SR_01_DISREG_ENTITY_"),
+    ],
+)
+def test_only_what_shows_itself_an_organization_is_listed(workspace, source, prefix):
+    persons = [
+        *("Smith, John", "Doctor Patel", "Office of Jane Smith", "Priya Raghunathan"),
+        *("Xiaoming Zhao", "Oluwaseun Adeyemi FNP", "Jane Smith Family Practice"),
+        *("Priya Raghunathan Trust", "Priya Raghunathan Cardiology", "Xiaoming Temple"),
+    ]
+    kept = ["Casper Pulmonary", "MaineHealth Saco"]
+    namesakes = ["Mary Jones LLC", "UT MD Anderson Cancer Center"]
+    lines = [clinic(name, prefix, EIN="123121234") for name in persons + kept + namesakes]
+    pin_rows(workspace, source, lines)
+    expected = sorted(kept + namesakes) if source == "efile_hospitals" else kept
+    assert [name for (name,) in facilities(workspace, "name_raw")] == expected
+
+
 def test_a_group_returns_hospital_is_its_members(workspace):
     line = clinic("COMMUNITY HOSPITAL", "SH_05_HOSPITAL_", SUBORD_EIN="300000047")
     pin_rows(workspace, "efile_hospitals", [line])
@@ -93,7 +115,7 @@ def test_other_evidence_fails_its_check(workspace):
     assert blocker.name == "evidence_known"
 
 
-def test_the_real_sample_has_each_host_and_zip_of_the_file(workspace, shared_data):
+def test_the_real_sample_has_most_hosts_and_zips_of_the_file(workspace, shared_data):
     [path] = (shared_data / "efile-more").glob("SH-P05-T01-*")
     api.pin("efile_hospitals", "v1", [path], data=workspace.root)
     with gzip.open(path, "rt") as file:
@@ -104,4 +126,5 @@ def test_the_real_sample_has_each_host_and_zip_of_the_file(workspace, shared_dat
             )
             for row in csv.DictReader(file)
         }
-    assert set(facilities(workspace, "replace(ein[5:], '-', ''), zip5")) == written
+    found = set(facilities(workspace, "replace(ein[5:], '-', ''), zip5"))
+    assert found <= written and len(found) > 0.96 * len(written)

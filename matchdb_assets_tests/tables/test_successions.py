@@ -46,6 +46,20 @@ def test_a_recipients_lines_are_summed_and_ranked(workspace):
         ("ITRI EREN", "INDIVIDUAL"),
         ("Adlai Carl Dixon Revocable Trust", ""),
         ("SEE ATTACHED", "501(c)(3)"),
+        ("Priya Lakshmi Raghunathan", "501(c)(3)"),
+        ("Xiaoming Wei Zhao", "NON-EXEMPT"),
+        ("Oluwaseun Ade Adeyemi", "FOR PROFIT"),
+        ("Raghunathan", "N/A 501"),
+        ("Jane Smith Executive Director", "501(c)(3)"),
+        ("Priya Raghunathan Program Director", "501(c)(3)"),
+        ("Pastor John Smith", "church"),
+        ("Jane Smith Treasurer", ""),
+        ("Jane Smith CPA LLC", ""),
+        ("Priya Raghunathan Trust", ""),
+        ("The Priya Raghunathan Education Trust", "501(c)(3)"),
+        ("Raghunathan Consulting", "SOLE PROPRIETOR"),
+        ("SENIORTRUST OF FLORIDA INCCO WILLIAM C MATHENEY AS RECEIVER", "501(c)(3)"),
+        ("DOVER FOOD PANTRY CO PRIYA RAGHUNATHAN", "501(c)(3)"),
     ],
 )
 def test_of_a_person_or_nobody_only_the_amount_is_read(workspace, tmp_path, name, status):
@@ -108,4 +122,4 @@ def test_the_real_sample_has_the_files_own_pairs(workspace, shared_data):
         for ein, heir in successions(workspace, "ein, successor_ein")
         if heir
     }
-    assert pairs <= written and len(pairs) > 400
+    assert pairs <= written and len(pairs) > 350

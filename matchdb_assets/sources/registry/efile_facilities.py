@@ -11,12 +11,14 @@ from matchdb_assets.sources.source import SHARED, Source, Tag
 def read_facilities(con: Connection) -> None:
     """Create what shared/facility.sql reads."""
     # Every command imports the sources, and only a build should pay for the lists of names.
+    from matchdb_assets.persons.organizations import read_signs
     from matchdb_assets.persons.reading import read_recipients
 
     # Some software numbers the lines: 12 - ELM CLINIC.
     con.execute(r"CREATE TEMP MACRO unnumbered(name) AS regexp_replace(name, '^\d+ - ', '')")
     lines = "(SELECT * REPLACE (unnumbered(name_1) AS name_1) FROM raw)"
     read_recipients(con, lines)
+    read_signs(con)
 
 
 def _schedule_h(name: str, description: Prose, table: str, prefix: str, evidence: str) -> Source:

@@ -23,10 +23,12 @@ _PRIVATE = {
 
 def _read_recipients(con: Connection) -> None:
     # Every command imports the sources, and only a build should pay for the lists of names.
+    from matchdb_assets.persons.organizations import read_signs
     from matchdb_assets.persons.reading import read_recipients
 
     lines = "(SELECT if(name_1 = '', person_name, name_1) AS name_1, name_2 FROM raw)"
     read_recipients(con, lines, "''")
+    read_signs(con)
 
 
 def _schedule_n(name: str, description: Prose, table: str, prefix: str, basis: str) -> Source:

@@ -5,17 +5,17 @@ WITH judged AS (
         filed.*,
         recipient.shown,
         if(looks_like_placeholder_ein(ein) OR ein = filer_ein, NULL, ein) AS other_ein,
-        other_ein IS NOT NULL AND says_charity(status) AS is_vouched_for,
-        NOT may_name_person(recipient, status, 'DISSOLUTION', city) AND CASE shape
-            WHEN 'organization' THEN is_vouched_for OR NOT has_person
-            WHEN 'placeholder' THEN false
-            -- Some write a charity's EIN beside the two names of whoever took the cheque.
-            ELSE is_vouched_for AND len(own_words) <> 2
-        END AS is_named
+        -- An EIN or a status shows nothing: some write a charity's beside whoever took the cheque.
+        shape = 'organization' AND says_organization AND NOT (
+            has_person OR marks_person
+            OR says_person(status) OR regexp_matches(upper(status), 'SOLE PROP')
+            OR may_name_person(recipient, status, 'DISSOLUTION', city)
+        ) AS is_named
     FROM filed
     JOIN recipient
         ON recipient.name_1 = if(filed.name_1 = '', person_name, filed.name_1)
         AND recipient.name_2 = filed.name_2
+    JOIN signs USING (shown)
 )
 
 SELECT

@@ -23,12 +23,13 @@ SELECT
     evidence, record_key, period
 FROM listed
 JOIN recipient USING (name_1, name_2)
+JOIN signs USING (shown)
 LEFT JOIN street_shown ON street = written
-WHERE shape <> 'placeholder' AND (is_hospital OR NOT (
-    shape = 'personal'
-    -- A practice may go by its doctor's name, however rare. In OF TOWSON MD, it is Maryland.
-    OR regexp_matches(
-        regexp_replace(light_key(recipient.shown), ' OF \w+( \w+)? MD LLC$', ''),
-        '\bDRS? [A-Z]|. (M ?D|D ?O|DDS|DPM|DMD)\b'
-    )
-));
+WHERE shape <> 'placeholder' AND CASE
+    -- A hospital may be called after someone.
+    WHEN is_hospital AND says_organization THEN true
+    WHEN shape = 'personal' OR has_person OR marks_person THEN false
+    ELSE says_organization OR light_key(recipient.shown) = light_key(city)
+        -- It takes two words to name a person: CASPER PULMONARY names nobody.
+        OR ((says_service OR is_hospital) AND n_besides_town(other_words, city) < 2)
+END;

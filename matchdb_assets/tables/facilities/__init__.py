@@ -18,7 +18,7 @@ _FILED = facts(FACILITY_FILED)
 
 
 def _words(workspace: Workspace, partition: str) -> Mapping[str, object]:
-    return word_lists(HERE / "words.toml")
+    return word_lists(HERE.parents[1] / "persons" / "facility_words.toml")
 
 
 FACILITY = Table(
