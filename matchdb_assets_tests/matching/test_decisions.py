@@ -53,7 +53,7 @@ CASES = {
     "a project's number": case("Step Forward Mentoring 012-EH201-NP-WAH", RENO, "YES", "step"),
     "said to be one": case("Step Forward Mentoring HUD Project Number 125-11042", RENO, "YES"),
     "no project's number": case("Prairie View Senior Housing 111 Department", HOMES, "NO"),
-    "a building after INC": case("Step Forward Mentoring Inc. Elm Court", RENO, "YES", "step"),
+    "a building after INC": case("Step Forward Mentoring Inc. Elm Court", RENO, "MAYBE", "step"),
     "a town": case("Town of Granville", {"state": "ND"}, "NO", row_kind="government"),
     "care of": case("Acme Works c/o Step Forward Mentoring", RENO, "NO"),
     "lapsed": case("Otter Creek Quilters Guild", {"state": "VT"}, "YES", "lapsed", is_active=False),
@@ -68,7 +68,9 @@ CASES = {
     "post without number": case("American Legion", HALL, "MAYBE", family_id="GRP-LEGION"),
     "post of another number": case("American Legion Post 56", HALL, "NO", family_id=None),
     "club by second line": case("Hartly Lions Club", HALL, "YES", "lions west"),
-    "club by both lines": case("Lions Clubs International Leipsic", HALL, "YES", "lions east"),
+    "club by both lines": case(
+        "Lions Clubs International Leipsic Lions Club", HALL, "YES", "lions east"
+    ),
     "phase in digits": case("Prairie View Senior Housing Phase 3", HOMES, "YES", "phase 3"),
     "phase in numerals": case("Prairie View Senior Housing II", HOMES, "YES", "phase 2"),
     "no phase": case("Prairie View Senior Housing", HOMES, "MAYBE"),

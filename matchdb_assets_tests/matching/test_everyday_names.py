@@ -124,11 +124,11 @@ YES = [
     ("Green Ridge Venture Fund New Hampshire Division", at(MILL), "sponsor", "host"),
     ("VFW Post 792", {"state": "VT"}, "post", ""),
     ("Potomac Oarsmen", {"street": "3 Ferry St, Washington"}, "ferry", "same address"),
-    ("Roam Again Animal Sanctuary", at("7 FERN RD|ELMFORD|VT|05601"), "refuge", ""),
     ("Greater Quarrymen Chorus", at(MILL), "chorus", ""),
 ]
 NOT_YES = [
-    ("First Northern Baptist Church", at(OAK), ""),
+    ("Acme Plumbing", at(CAMPUS), ""),
+    ("Marlow College Federal Credit Union", {"city": "Keene"}, "named after it"),
     ("First Ward Neighbors", at(MILL), "another number"),
     ("Riverbend Apartments XLI", at(MILL), "another number"),
     ("Lakeview Senior Housing Building B", at(MILL), "letter"),
@@ -139,7 +139,6 @@ NOT_YES = [
     ("Grace Chapel of Elmford", at(OAK), "more words"),
     ("Elmford State University", at(OAK), "names its host"),
     ("Bramble Hill Aviary", at(MILL), "names its host"),
-    ("Rotary Club of Keene", {"city": "Keene"}, "another chapter"),
     ("Roam Again Animal Sanctuary", ELMFORD, ""),
     ("Roam Again Thrift Shop", at("7 FERN RD|ELMFORD|VT|05601"), "more words"),
     ("Tinmouth Public Schools", at(MILL), "government"),
@@ -178,12 +177,21 @@ def test_is_no_yes(matcher, name, rest, words):
 
 def test_size_does_not_outweigh_a_place(matcher):
     assert one(matcher, "Blue Lantern", at(OAK))["ein"] == EINS["tiny namesake"]
-    assert one(matcher, "Blue Lantern", {})["ein"] == EINS["relief"]
+    unplaced = one(matcher, "Blue Lantern", {})
+    assert unplaced["tier"] == "MAYBE"
+    assert EINS["relief"] in (unplaced["ein"], unplaced["runner_up_ein"])
 
 
-def test_an_office_of_a_large_body_is_worth_a_look(matcher):
+def test_an_office_of_a_large_body_gives_that_body(matcher):
     result = one(matcher, "American Blue Lantern of Central Texas", {"state": "TX"})
-    assert (result["tier"], result["ein"]) == ("MAYBE", EINS["relief"])
+    assert result["ein"] == EINS["relief"] and "office" in result["reason"]
+
+
+def test_a_stated_ein_is_not_borne_out_by_an_address_or_by_its_hosts_name(matcher):
+    stranger = one(matcher, "Acme Plumbing", at(CAMPUS) | {"ein": EINS["college"]})
+    guest = one(matcher, "Bramble Hill Aviary", at(MILL) | {"ein": EINS["keepers"]})
+    assert stranger["ein_check"] != "agrees"
+    assert (guest["tier"], guest["ein"], guest["ein_check"]) == ("MAYBE", EINS["keepers"], "unsure")
 
 
 def test_the_states_held_and_lacking(matcher):

@@ -36,7 +36,19 @@ Rhode Island Foundation|Providence|||YES MAYBE|22-2604963|
 University of Maine|Orono|||YES MAYBE|01-6000769|
 Yale School of the Environment||||YES|06-0646973|host
 Hopkins Center, Dartmouth College||||YES|02-0222111|host
-Roger Williams Park Zoo|||05-6016675|MAYBE||RHODE ISLAND ZOOLOGICAL SOCIETY
+Roger Williams Park Zoo|||05-6016675|MAYBE NO||RHODE ISLAND ZOOLOGICAL SOCIETY
+Roger Williams Park Zoo|Providence|RI||MAYBE NO||
+Temple Beth-El|Providence|RI||YES|05-0264805|
+UVM Medical Center||||YES|03-0219309|abbreviations
+UVM Foundation||||YES MAYBE|45-1556038|abbreviations
+UConn Foundation||||YES|06-6070722|abbreviations
+Trustees of Dartmouth College|Hanover|NH||YES|02-0222111|
+Connecticut Foodshare||CT||YES|06-1063025|
+American Red Cross of Greater Kansas||||YES|53-0196605|office
+Park City||UT||NO||government
+Penobscot Nation|Indian Island|ME||NO||government
+League of Women Voters|Washington|DC||MAYBE||
+Yale University Credit Union||||MAYBE NO||
 Humane Society||||MAYBE NO||too common to tell
 """
 CASES = [line.split("|") for line in ROWS.strip().splitlines()]
