@@ -34,8 +34,8 @@ class Evidence:
         self.has_all_words = ~self.asked.has_unmatched(Kind.MEANINGFUL) & (self.asked.found > 0)
         self.has_same_words = self.has_all_words & ~self.known.has_unmatched(Kind.MEANINGFUL)
         # Every word of each is in the other, if mistyped or in another order.
-        is_loose = (((s.credit < SLIP) * s.weight).any(axis=1) for s in self.sides.values())
-        self.is_respelled = ~np.logical_or(*is_loose)
+        lost = sum((side.credit < SLIP) * side.weight for side in self.sides.values())
+        self.is_respelled = ~np.any(lost, axis=1)
         # The only rules that no score outweighs.
         self.vetoes = differences.conflicts(self.asked, self.known)
         self.vetoes["other_number"] |= self.asked.has_unmatched(Kind.NUMBER) & of.has_other_number
