@@ -1,5 +1,6 @@
 """Boosted trees under which a query's candidates compete with each other and with "none"."""
 
+import math
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -127,7 +128,8 @@ def written_out(
             return
         first = len(points)
         add(node["left_child"], tree)
-        test = names[node["split_feature"]], round(node["threshold"], 6)
+        # A fork just below zero must stay below it.
+        test = names[node["split_feature"]], math.floor(node["threshold"] * 1e6) / 1e6
         forks.append(tests.setdefault(test, len(tests)))
         ruled_out.append(2 ** len(points) - 2**first)
         add(node["right_child"], tree)

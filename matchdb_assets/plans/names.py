@@ -1,5 +1,6 @@
 """Comparing names with one another, with no release: for finding the duplicates in a list."""
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import replace
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from rapidfuzz.distance import OSA
 
 from matchdb_assets import normalizer
 from matchdb_assets.core.arrays import Flags, Floats, Ints
@@ -21,6 +23,9 @@ Unmatched = dict[str, int]
 
 PAIRS_AT_ONCE = 50_000
 WIDE_FIELD = 50
+# These say what kind of body a name is, and are often mistyped or cut short.
+_FORMS = ("CORPORATION", "INCORPORATED", "ASSOCIATION", "ORGANIZATION", "FOUNDATION", "AUXILIARY")
+_LONG_WORD = re.compile(r"\b[ACFIO][A-Z]{6,12}\b")
 
 
 class Likeness(NamedTuple):
@@ -46,7 +51,7 @@ class Names:
         # Which of the distinct names each record has.
         self.of_record: Ints = pc.index_in(written, raw).to_numpy().astype(np.int64)
         texts = tidy(raw)
-        words = [*map(words_of, normalizer.full_names(texts))]
+        words = [words_of(_LONG_WORD.sub(_mended, name)) for name in normalizer.full_names(texts)]
         uses = Counter(word for name in set(words) for word in {"", *name.split()})
         # A word that only one name has may be a slip, as one that no record has may be.
         counts = {word: n for word, n in uses.items() if n > 1}
@@ -96,6 +101,12 @@ class Names:
     def _compared(self, left: Ints, right: Ints) -> Compared:
         [grid], spelling = self._vocabulary.grids, self._spelling
         return compare(self._vocabulary, (grid[left], grid[right]), spelling[left], spelling[right])
+
+
+def _mended(found: re.Match[str]) -> str:
+    word = found[0]
+    meant = (each for each in _FORMS if each.startswith(word) or OSA.distance(word, each) == 1)
+    return next(meant, word)
 
 
 def _spelling_of(tidied: pa.Array, raw: pa.Array) -> Spelling:

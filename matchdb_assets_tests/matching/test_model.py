@@ -23,8 +23,8 @@ def groups(matcher):
 
 def test_trees_that_are_written_out_give_the_points_that_they_were_fitted_to():
     dice = np.random.default_rng(1)
-    grid = dice.integers(0, 40, (700, 3)).astype(np.float32) / 8
-    target = np.sin(grid[:, 0]) * grid[:, 1] + (grid[:, 2] > 2)
+    grid = dice.integers(-3, 4, (700, 3)).astype(np.float32) / 8
+    target = np.sin(9 * grid[:, 0]) * grid[:, 1] + (grid[:, 2] >= 0)
     settings = {"num_leaves": LEAVES, "min_data_in_leaf": 90, "verbose": -1}
     booster = lightgbm.train(settings, lightgbm.Dataset(grid, target), 30)
     roots = [tree["tree_structure"] for tree in booster.dump_model()["tree_info"]]
