@@ -32,9 +32,10 @@ def decide(seen: Evidence, model: Model) -> Decided:
     of, query = seen.of, seen.query
     log_odds = model.points(features(seen, model.usage).all) / POINTS
     score = chances(query, np.where(seen.is_vetoed, -np.inf, log_odds)).round(3)
-    # An address alone is never enough, though it is often right.
+    # An address alone is never enough, nor a name without its BRANCH or EDUCATION FUND.
     is_like = (seen.asked.found > 0) | of.has_other_title
-    is_sure = (score >= model.yes_from) & is_like
+    is_cut = seen.opens_the_name & (seen.signs["telling_word"] | seen.signs["fund"])
+    is_sure = (score >= model.yes_from) & is_like & ~is_cut
     # Namesakes split a score between them, and a person may still know which one is meant.
     together = over_run(np.add, query, score).round(3)
     is_possible = (seen.of_any(score) >= model.maybe_from) | (together >= 2 * model.maybe_from)

@@ -130,7 +130,7 @@ NOT_YES = [
     ("Acme Plumbing", at(CAMPUS), ""),
     ("Marlow College Federal Credit Union", {"city": "Keene"}, "named after it"),
     ("First Ward Neighbors", at(MILL), "another number"),
-    ("Riverbend Apartments XLI", at(MILL), "another number"),
+    ("Riverbend Apartments XLI", {"state": "VT"}, "another number"),
     ("Lakeview Senior Housing Building B", at(MILL), "letter"),
     ("Elmford Girls Soccer Boosters", at(OAK), "telling word"),
     ("League of Kite Flyers", at(MILL), "branch"),
@@ -145,7 +145,7 @@ NOT_YES = [
     ("Hester Goodwin Hospital", at(MILL), "host"),
     ("Humane Society", {}, "too common to tell"),
     ("Anvil Museum", {"city": "Los Angeles", "state": "CA"}, "lacks the IRS's list for CA"),
-    ("Anvil Museum", {"city": "Los Angeles"}, "lacks the IRS's list for that place"),
+    ("Anvil Hall Museum", {"city": "Los Angeles"}, "lacks the IRS's list for that place"),
     ("Desert Bicycle Workshop", {"state": "AZ"}, "lacks the IRS's list for AZ"),
     ("Ethan Park Zoo", {"ein": EINS["zoo society"]}, "that of VERMONT ZOOLOGICAL SOCIETY"),
 ]

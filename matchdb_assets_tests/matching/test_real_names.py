@@ -40,7 +40,7 @@ Roger Williams Park Zoo|||05-6016675|MAYBE NO||RHODE ISLAND ZOOLOGICAL SOCIETY
 Roger Williams Park Zoo|Providence|RI||MAYBE NO||
 Temple Beth-El|Providence|RI||YES|05-0264805|
 UVM Medical Center||||YES|03-0219309|abbreviations
-UVM Foundation||||YES MAYBE|45-1556038|abbreviations
+UVM Foundation||||YES|45-1556038|abbreviations
 UConn Foundation||||YES|06-6070722|abbreviations
 Trustees of Dartmouth College|Hanover|NH||YES|02-0222111|
 Connecticut Foodshare||CT||YES|06-1063025|
