@@ -161,7 +161,7 @@ def _objections(seen: Evidence, decided: Decided, rows: Ints) -> Texts:
     """The first thing that speaks against each that is in doubt, after a space."""
     of, rival = seen.of, seen.of_rivals(decided.score)
     is_like = (of.likeness >= 0.5) | seen.names_the_unit | seen.has_all_words | of.has_other_title
-    is_common = (seen.count(seen.asked.share == 1) >= MANY) & (decided.score < 0.5)
+    is_common = (seen.count(seen.asked.share == 1) >= MANY) & (rival >= 0.1 * decided.score)
     found = {DIFFERENCES[name]: flags for name, flags in seen.vetoes.items()} | {
         "Its second line may only name its host.": seen.is_hosted & is_like,
         "The row may name its office, or a body that is named after it.": seen.may_be_office,
