@@ -174,6 +174,6 @@ def test_the_commands_take_a_name(run):
     assert "no such file" in run("gfits.csv").stderr
     assert "no such file" in run("gifts", "-o", "out.csv").stderr
     assert PANTRY[4:] in run("granite", "city", "pantry", command=lookup).stdout
-    unclear = run("granite", command=lookup)
+    unclear = run("granite pantry foundation", command=lookup)
     assert (unclear.exit_code, unclear.stdout) == (1, "")
     assert f"{PANTRY[4:]}  GRANITE CITY PANTRY" in unclear.stderr
