@@ -20,7 +20,7 @@ class Decided(NamedTuple):
     rank: Ints
     tier: Ints
     score: Floats
-    # By the model alone.
+    # Whatever EIN the list states.
     is_sure: Flags
     # The list's own EIN, and whether the name bears it out; the reviewer's.
     is_given: Flags
@@ -55,7 +55,7 @@ def decide(seen: Evidence, model: Model) -> Decided:
     order = np.lexsort((of.ein, -merit, ~(is_confirmed | is_vouched_for), ~is_picked, query))
     rank = np.empty_like(order)
     rank[order] = rank_in_run(query[order])
-    # The model sees no stated EIN, so one moves the score to its tier's side of the line.
+    # Where a rule or a stated EIN set the tier, the score moves to that tier's side of the line.
     score = np.where(tier == YES, score, np.minimum(score, model.yes_from - 0.01))
     score = np.where(is_picked, 1, np.where(is_confirmed, np.maximum(score, model.yes_from), score))
     return Decided(rank, tier, score.round(3), is_sure, is_given, is_confirmed, is_picked)

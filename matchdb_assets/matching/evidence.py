@@ -36,7 +36,7 @@ class Evidence:
         # Every word of each is in the other, if mistyped or in another order.
         lost = sum((side.credit < SLIP) * side.weight for side in self.sides.values())
         self.is_respelled = ~np.any(lost, axis=1)
-        # The only rules that no score outweighs.
+        # No score outweighs these.
         self.vetoes = differences.conflicts(self.asked, self.known)
         self.vetoes["other_number"] |= self.asked.has_unmatched(Kind.NUMBER) & of.has_other_number
         self.vetoes["no_name"] = self._line_is_no_name()

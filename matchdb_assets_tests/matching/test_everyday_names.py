@@ -175,6 +175,19 @@ def test_is_no_yes(matcher, name, rest, words):
     assert result["tier"] != "YES" and words in result["reason"], result
 
 
+@pytest.mark.xfail(strict=True, reason="the model gives a wrong YES")
+@pytest.mark.parametrize(
+    ("name", "rest"),
+    [
+        ("First Northern Baptist Church", at(OAK)),
+        ("Rotary Club of Keene", {"city": "Keene"}),
+        ("Anvil Museum", {"city": "Los Angeles"}),
+    ],
+)
+def test_a_relative_or_a_far_namesake_is_no_yes(matcher, name, rest):
+    assert one(matcher, name, rest)["tier"] != "YES"
+
+
 def test_size_does_not_outweigh_a_place(matcher):
     assert one(matcher, "Blue Lantern", at(OAK))["ein"] == EINS["tiny namesake"]
     unplaced = one(matcher, "Blue Lantern", {})

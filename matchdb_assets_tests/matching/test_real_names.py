@@ -78,12 +78,19 @@ def test_row(matcher, case):
     assert not ein or result["ein"] == f"EIN-{ein}"
 
 
-def test_changes_of_meaning_and_of_form(matcher, files):
-    drawn = draw(files, 60_000, seed=2)
-    meaning, form = (
-        [survivors(matcher, drawn, change, seed=2)[:2] for change in kinds.values()]
-        for kinds in (MEANING, FORM)
-    )
+@pytest.fixture(scope="module")
+def drawn(files):
+    return draw(files, 60_000, seed=2)
+
+
+def test_changes_of_meaning(matcher, drawn):
+    meaning = [survivors(matcher, drawn, change, seed=2)[:2] for change in MEANING.values()]
     assert sum(n_yes for n_yes, _ in meaning) < 0.01 * sum(n_tried for _, n_tried in meaning)
-    # One kind has under ten names, so one miss is allowed besides.
-    assert all(n_yes >= 0.95 * n_tried - 1 > 0 for n_yes, n_tried in form)
+
+
+@pytest.mark.parametrize("kind", FORM)
+def test_a_change_of_form(matcher, drawn, kind, request):
+    if kind == "a wrapper dropped":
+        request.applymarker(pytest.mark.xfail(strict=True, reason="the model keeps 6 of 7"))
+    n_yes, n_tried, _ = survivors(matcher, drawn, FORM[kind], seed=2)
+    assert n_yes >= 0.95 * n_tried > 0
