@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import signal
@@ -6,10 +7,13 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-pytest_plugins = ["matchdb_assets_tests.worlds"]
+pytest_plugins = ["matchdb_assets_tests.worlds", "matchdb_assets_tests.windows"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# As in the command: with so much imported, collecting often is slow and finds little.
+gc.set_threshold(100_000)
 
 os.environ.update(
     AWS_ACCESS_KEY_ID="testing",
@@ -18,6 +22,13 @@ os.environ.update(
     AWS_EC2_METADATA_DISABLED="true",
     DAGSTER_DISABLE_TELEMETRY="1",
 )
+
+# Started last, one of these would leave the other core idle.
+LONGEST = ("test_manual.py", "test_platform.py", "test_installs.py", "test_updates.py")
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.name not in LONGEST)
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,4 @@
-"""A wheel and a git URL, each installed in an empty environment outside the checkout."""
+"""Installing as users do: outside the checkout, and with no compiler."""
 
 import csv
 import os
@@ -18,23 +18,64 @@ from matchdb_assets_tests.remote.servers import free_port
 ROOT = Path(__file__).parents[1]
 UV = ROOT / ".tools" / "bin" / "uv"
 PATIENCE_SECONDS = 240
+PLATFORMS = [
+    "x86_64-manylinux_2_28",
+    "aarch64-manylinux_2_28",
+    "x86_64-pc-windows-msvc",
+    "x86_64-apple-darwin",
+    "aarch64-apple-darwin",
+]
 
 pytestmark = pytest.mark.skipif(not UV.exists(), reason="run `make setup` first")
 
 
-def run(*command, cwd):
-    result = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
+def run(*command, cwd, **environment):
+    environment = {**os.environ, "PYTHONPATH": "", **environment}
+    command = list(map(str, command))
+    result = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
     return result.stdout
 
 
-def install(origin, folder):
+def install(installer, origin, folder):
     if origin == "wheel":
         run(UV, "build", "--wheel", "--out-dir", folder, ROOT, cwd=folder)
     requirement = next(folder.glob("*.whl"), f"git+{ROOT.as_uri()}")
-    run(UV, "venv", "--python", sys.executable, "env", cwd=folder)
-    run(UV, "pip", "install", "--compile-bytecode", "--python", "env", requirement, cwd=folder)
-    return folder / "env" / "bin" / "matchdb"
+    places = dict.fromkeys(("UV_TOOL_DIR", "PIPX_HOME"), folder / "tools")
+    places |= dict.fromkeys(("UV_TOOL_BIN_DIR", "PIPX_BIN_DIR", "PIPX_MAN_DIR"), folder / "bin")
+    command = [UV, "tool"] if installer == "uv" else [UV, "tool", "run", "pipx"]
+    # Without bytecode, each of the UI's processes would compile Dagster.
+    options = ["--compile-bytecode"] * (installer == "uv")
+    run(
+        *command, "install", "--python", sys.executable, *options, requirement, cwd=folder, **places
+    )
+    return folder / "bin" / "matchdb"
+
+
+@pytest.fixture(scope="module")
+def locked(tmp_path_factory):
+    """What a user installs, with every extra. The lock lists each version's wheels."""
+    path = tmp_path_factory.mktemp("lock") / "pylock.toml"
+    options = ["--frozen", "--all-extras", "--no-dev", "--no-emit-project"]
+    run(UV, "export", *options, "-o", path, cwd=ROOT)
+    return path
+
+
+def install_wheels(locked, platform, python):
+    target = ["--python", sys.executable, "--python-platform", platform, "--python-version", python]
+    only_wheels = ["--dry-run", "--offline", "--only-binary", ":all:", "--target", "nowhere"]
+    run(UV, "pip", "install", *target, *only_wheels, "-r", locked, cwd=locked.parent)
+
+
+@pytest.mark.parametrize("python", ["3.11", "3.12", "3.13"])
+@pytest.mark.parametrize("platform", PLATFORMS)
+def test_every_dependency_has_a_wheel(locked, platform, python):
+    install_wheels(locked, platform, python)
+
+
+def test_a_lacking_wheel_is_noticed(locked):
+    with pytest.raises(AssertionError, match="has no binary distribution"):
+        install_wheels(locked, "i686-pc-windows-msvc", "3.11")
 
 
 def asset_names(port):
@@ -49,9 +90,10 @@ def asset_names(port):
     pytest.fail("The UI never listed its assets.")
 
 
+@pytest.mark.parametrize("installer", ["uv", pytest.param("pipx", marks=pytest.mark.slow)])
 @pytest.mark.parametrize("origin", ["wheel", pytest.param("git", marks=pytest.mark.slow)])
-def test_an_install_releases_matches_and_serves_the_ui(origin, tmp_path):
-    matchdb = [install(origin, tmp_path), "--data", "data"]
+def test_an_install_releases_matches_and_serves_the_ui(installer, origin, tmp_path):
+    matchdb = [install(installer, origin, tmp_path), "--data", "data"]
     run(*matchdb, "init", "--sample", "--source", "irs_bmf", cwd=tmp_path)
     assert "Released" in run(*matchdb, "release", cwd=tmp_path)
     demo = Path("data", "upstream", sample.DEMO_LIST)

@@ -2,9 +2,10 @@
 
 import hashlib
 import os
+import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from matchdb_assets.core.errors import MatchdbError
 OWNER_MARK = ".made-by-matchdb"
 STORED_FOLDERS = ("pins", "objects", "records", "releases", "dagster")
 PACKAGE = Path(__file__).parents[1]
+REPLACE_PAUSES = (0.01, 0.1, 0.3, 1.0)
 _read_once = cache(Path.read_bytes)
 
 
@@ -42,6 +44,30 @@ def private_folder(path: Path) -> Path:
     return path
 
 
+def remove(path: Path) -> None:
+    """Delete a file or a folder, if it is there. Windows refuses while a file is read-only."""
+    if path.is_dir() and not path.is_symlink():
+        for each in path.iterdir():
+            remove(each)
+        path.rmdir()
+        return
+    try:
+        path.unlink(missing_ok=True)
+    except PermissionError:
+        path.chmod(0o644)
+        path.unlink()
+
+
+def replace(new: Path, path: Path) -> None:
+    """Windows refuses while a reader or a virus scanner has either open, which is seldom long."""
+    for pause in REPLACE_PAUSES:
+        with suppress(PermissionError):
+            new.replace(path)
+            return
+        time.sleep(pause)
+    new.replace(path)
+
+
 @contextmanager
 def written_aside(path: Path) -> Iterator[Path]:
     """Yield a temporary sibling of `path`, which replaces it if the block succeeds."""
@@ -49,7 +75,7 @@ def written_aside(path: Path) -> Iterator[Path]:
     aside = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         yield aside
-        aside.replace(path)
+        replace(aside, path)
     finally:
         aside.unlink(missing_ok=True)
 

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
+from pyarrow import feather
 
 from matchdb_assets.core import text
 from matchdb_assets.core.arrays import Ints, run_starts
@@ -51,7 +52,9 @@ class Batches:
                 starts = run_starts(file)
                 for start, size in zip(starts, np.diff(starts, append=len(file)), strict=True):
                     if (number := int(file[start])) not in writers:
-                        writer = pa.ipc.new_file(self._path(number), table.schema)
+                        # A writer that was given a path would leave its file open.
+                        sink = files.enter_context(pa.OSFile(str(self._path(number)), "wb"))
+                        writer = pa.ipc.new_file(sink, table.schema)
                         writers[number] = files.enter_context(writer)
                     writers[number].write(table.slice(start, size))
                 self._n_rows += len(table)
@@ -65,7 +68,7 @@ class Batches:
         n_batches = 1 << max(-(-self._n_rows // batch_rows) - 1, 0).bit_length()
         cost = np.zeros(n_batches)
         for number in self._files:
-            key, n_lines = np.unique(self._read(number)["key"].to_numpy(), return_counts=True)
+            key, n_lines = np.unique(self._read(number, ["key"])[0].to_numpy(), return_counts=True)
             cost += np.bincount(key % n_batches, n_lines**2, n_batches)
         costliest_first = np.argsort(-cost, kind="stable")[: np.count_nonzero(cost)].tolist()
         engines = SimpleQueue[Connection]()
@@ -90,8 +93,9 @@ class Batches:
             rows = rows.filter(rows["key"].to_numpy() % n_batches == number)
         return rows.drop_columns("key").combine_chunks()
 
-    def _read(self, number: int) -> pa.Table:
-        return pa.ipc.open_file(pa.memory_map(str(self._path(number)))).read_all()
+    def _read(self, number: int, columns: list[str] | None = None) -> pa.Table:
+        # Windows could not delete a file that is still mapped.
+        return feather.read_table(self._path(number), columns, memory_map=False)
 
     def _path(self, number: int) -> Path:
         return self._scratch / f"lines-{number}.arrow"

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Rules:
-    """How to link. See docs/people.md."""
+    """How to link. See docs/query/people.md."""
 
     plain: bool = False
     """Decide by the score alone, as the R package synthid does."""
@@ -39,6 +39,4 @@ def library_versions() -> dict[str, str]:
     """The libraries whose word lists and metrics shape the ids."""
     from importlib.metadata import version
 
-    return {
-        name: version(name) for name in ("faker", "jellyfish", "names", "nicknames", "rapidfuzz")
-    }
+    return {name: version(name) for name in ("jellyfish", "nicknames", "rapidfuzz")}

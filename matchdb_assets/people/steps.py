@@ -2,9 +2,9 @@
 
 import numpy as np
 import pyarrow as pa
-from pyarrow import feather
 
 from matchdb_assets.core.engine import Connection, sql_beside
+from matchdb_assets.core.spooling import spooled
 from matchdb_assets.people import prepare
 from matchdb_assets.people.batches import Batches, default_workers
 from matchdb_assets.people.identify import PARTS
@@ -26,10 +26,7 @@ def linked_bucket(task: Task) -> str:
     def make_part(con: Connection, lines: pa.Table, number: int) -> pa.Table:
         con.register("lines", lines.append_column("row", pa.array(np.arange(len(lines)))))
         linked = link(con, con.sql(prepare.prepared(con)).to_arrow_table(), Rules()).lines
-        # On disk a part takes no memory, and is read back without a copy.
-        part = task.folder / f"part-{number}.arrow"
-        feather.write_feather(linked.select([*columns, "is_withdrawn"]), part, "uncompressed")
-        return feather.read_table(part, memory_map=True)
+        return spooled([linked.select([*columns, "is_withdrawn"])], task.workspace.scratch)
 
     prepare.install(task.con)
     lines = prepare.standard_lines(

@@ -10,9 +10,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from faker.providers.lorem.en_US import Provider as Lorem
-
 from matchdb_assets.core.text import light_key
+from matchdb_assets.persons import lexicon
 from matchdb_assets.persons.names import parse_name
 from matchdb_assets.persons.vocabulary import (
     COMMON_GIVEN_NAMES,
@@ -35,7 +34,7 @@ ORDINARY = WORDS["ordinary"]
 TITLES = (INSTITUTIONS - {"FAMILY", "MEDICAL"}) | {"ENDOWED", "AWARD", "CHAIR", "HOUSE"}
 # Words that say what an institution is, and not which.
 GENERIC = TELLING | WORDS["generic"] | WORDS["colleges"]
-ENGLISH = GENERIC | ORDINARY | WORDS["fillers"] | frozenset(map(str.upper, Lorem.word_list))
+ENGLISH = GENERIC | ORDINARY | WORDS["fillers"] | frozenset(lexicon.english()["word"].to_pylist())
 
 # Whom it is for, or who opens the mail. The IRS's schema drops a name's slashes, commas and colons.
 ASIDE = re.compile(

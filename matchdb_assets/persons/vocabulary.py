@@ -1,4 +1,4 @@
-"""What is known about words: our own lists, the census's and Faker's names, and nicknames."""
+"""What is known about words: our own lists, the lexicon's names, and nicknames."""
 
 import math
 import re
@@ -8,11 +8,11 @@ from functools import lru_cache
 from pathlib import Path
 from statistics import fmean
 
-import names
 import nicknames
-from faker.providers.person import en, en_US, es_MX
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from matchdb_assets.core.text import light_key
+from matchdb_assets.persons import lexicon
 
 WORDS = tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding="utf-8"))
 
@@ -22,8 +22,9 @@ def words(name: str) -> frozenset[str]:
     return frozenset(entry.replace("_", " ") for entry in WORDS["names"][name].split())
 
 
-def _upper(*lists: object) -> frozenset[str]:
-    return frozenset(name.upper().replace("'", "") for names in lists for name in names)  # type: ignore[attr-defined]
+def _names(table: pa.Table, flag: str) -> frozenset[str]:
+    """The names for which a column is neither null nor false."""
+    return frozenset(table["name"].filter(table[flag].cast(pa.bool_())).to_pylist())
 
 
 def _nicknames() -> dict[str, frozenset[str]]:
@@ -37,10 +38,9 @@ def _nicknames() -> dict[str, frozenset[str]]:
     return {name: frozenset(others) for name, others in sorted(related.items())}
 
 
-def _census(kind: str) -> dict[str, float]:
-    """The percentage of people with each name in the 1990 census, commonest first."""
-    cells = Path(names.FILES[kind]).read_text(encoding="ascii").split()
-    return dict(zip(cells[::4], map(float, cells[1::4]), strict=True))
+def _percents(table: pa.Table) -> dict[str, float]:
+    counted = table.filter(table["percent"].is_valid())
+    return dict(zip(counted["name"].to_pylist(), counted["percent"].to_pylist(), strict=True))
 
 
 HONORIFICS = words("honorifics")
@@ -51,18 +51,19 @@ OFFICES = words("offices")
 REMARKS = words("remarks") | OFFICES
 INSTITUTIONS = words("institutions")
 
-_MALE = _upper(en.Provider.first_names_male, en_US.Provider.first_names_male)
-_FEMALE = _upper(en.Provider.first_names_female, en_US.Provider.first_names_female)
+_GIVEN, _LAST = lexicon.given_names(), lexicon.surnames()
+_BOYS, _GIRLS = (_GIVEN.filter(pc.equal(_GIVEN["sex"], sex)) for sex in "MF")
+_MALE, _FEMALE = _names(_BOYS, "is_listed"), _names(_GIRLS, "is_listed")
 
 GENDER = dict.fromkeys(sorted(_MALE - _FEMALE), "M") | dict.fromkeys(sorted(_FEMALE - _MALE), "F")
 GIVEN_NAMES = _MALE | _FEMALE
-COMMON_GIVEN_NAMES = _upper(en_US.Provider.first_names_male, en_US.Provider.first_names_female)
-COMMON_SURNAMES = _upper(en_US.Provider.last_names)
+COMMON_GIVEN_NAMES = _names(_GIVEN, "n_if_common")
+COMMON_SURNAMES = _names(_LAST, "n_if_common")
 NICKNAMES = _nicknames()
 
-_MEN, _WOMEN, _FAMILIES = _census("first:male"), _census("first:female"), _census("last")
+_MEN, _WOMEN, _FAMILIES = _percents(_BOYS), _percents(_GIRLS), _percents(_LAST)
 SURNAMES = frozenset(_FAMILIES) - words("not_names") | words("other_surnames")
-SPANISH_SURNAMES = frozenset(map(light_key, es_MX.Provider.last_names))
+SPANISH_SURNAMES = _names(_LAST, "is_spanish")
 _LISTED_GIVEN_NAMES = GIVEN_NAMES.union(_MEN, _WOMEN, NICKNAMES) - words("not_names")
 # A Chinese, Korean or Vietnamese syllable, which may be any part of a name.
 _SYLLABLE = re.compile(

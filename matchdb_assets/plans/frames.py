@@ -2,14 +2,13 @@
 
 import inspect
 import io
-import mmap
-import tempfile
 from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
 import pyarrow as pa
 import xxhash
 
+from matchdb_assets.core.spooling import spooled
 from matchdb_assets.lists import read_list
 from matchdb_assets.plans.errors import PlanError
 
@@ -44,23 +43,8 @@ def frame_type_of(method: Callable[..., object]) -> FrameType:
 
 
 def spool(frames: Iterable[object]) -> pa.Table:
-    """Copy frames, one at a time, into a table mapped from an unnamed temporary file.
-
-    A source can then be larger than memory, and later edits to the frames cannot reach it.
-    """
-    with tempfile.TemporaryFile() as file:
-        starts = []
-        for frame in frames:
-            table = frame if isinstance(frame, pa.RecordBatch) else to_arrow(frame)
-            starts.append(file.tell())
-            with pa.ipc.new_stream(file, table.schema) as stream:
-                stream.write(table)
-        if not starts:
-            return pa.Table.from_arrays([], [])
-        file.flush()
-        mapped = pa.py_buffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
-    tables = [pa.ipc.open_stream(mapped[start:]).read_all() for start in starts]
-    return pa.concat_tables(tables, promote_options="permissive")
+    """A source can be larger than memory, and later edits to its frames cannot reach it."""
+    return spooled(each if isinstance(each, pa.RecordBatch) else to_arrow(each) for each in frames)
 
 
 def bytes_digest(table: pa.Table) -> str:

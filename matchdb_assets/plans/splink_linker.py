@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from matchdb_assets.core.errors import needs_extra
 from matchdb_assets.plans.errors import PlanError
 from matchdb_assets.plans.expressions import unless_blank
 from matchdb_assets.plans.models import Linker, add_model_class
@@ -19,7 +20,7 @@ def _splink() -> ModuleType:
     try:
         return importlib.import_module("splink")
     except ImportError:
-        raise PlanError("SplinkLinker needs: pip install 'matchdb-assets[splink]'") from None
+        raise PlanError(needs_extra("SplinkLinker", "splink")) from None
 
 
 def _as_json(value: Any) -> Any:

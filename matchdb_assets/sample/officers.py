@@ -13,8 +13,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import xxhash
-from faker.providers.person import en, en_US
 from numpy.typing import NDArray
+
+from matchdb_assets.persons import lexicon
 
 Mask = NDArray[np.bool_]
 
@@ -228,21 +229,25 @@ def _mistyped(words: pa.Array, dice: Dice, rate: float) -> pa.Array:
 @cache
 def _pools() -> dict[str, tuple[pa.Array, NDArray[np.float64]]]:
     """Common US names at their own frequencies, and a long tail of rare or invented ones."""
-    common, rare = en_US.Provider, en.Provider
-    invented = list(map("".join, product(*map(str.split, SURNAME_PARTS))))
+    given = lexicon.given_names()
+    women, men = (given.filter(pc.equal(given["sex"], sex)) for sex in "FM")
+    invented = pa.array(map("".join, product(*map(str.split, SURNAME_PARTS))))
     return {
-        "women": _pool(common.first_names_female, rare.first_names_female, 0.15),
-        "men": _pool(common.first_names_male, rare.first_names_male, 0.1),
-        "surnames": _pool(common.last_names, invented, 0.57),
+        "women": _pool(women, women["name"].filter(women["is_listed"]), 0.15),
+        "men": _pool(men, men["name"].filter(men["is_listed"]), 0.1),
+        "surnames": _pool(lexicon.surnames(), invented, 0.57),
     }
 
 
-def _pool(common: Any, tail: Any, tail_share: float) -> tuple[pa.Array, NDArray[np.float64]]:
-    weights = np.array(list(common.values()))
+def _pool(
+    names: pa.Table, tail: pa.Array, tail_share: float
+) -> tuple[pa.Array, NDArray[np.float64]]:
+    common = names.select(["name", "n_if_common"]).drop_null()
+    weights = common["n_if_common"].to_numpy()
     shares = np.append(
         weights / weights.sum() * (1 - tail_share), np.full(len(tail), tail_share / len(tail))
     )
-    return pa.array([*common, *tail]), np.cumsum(shares)[:-1]
+    return pc.utf8_title([*common["name"].to_pylist(), *tail.to_pylist()]), np.cumsum(shares)[:-1]
 
 
 def _join(*parts: pa.Array | str) -> pa.Array:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from matchdb_assets.core.engine import GROUP_ROWS, Connection, parquet_options, write_parquet
-from matchdb_assets.core.files import file_digest
+from matchdb_assets.core.files import file_digest, replace
 from matchdb_assets.workspace import Workspace
 
 
@@ -59,7 +59,7 @@ class Objects:
         with path.open("rb+") as file:
             os.fsync(file.fileno())
         self._workspace.objects.mkdir(exist_ok=True)
-        path.replace(self.path(blob))
+        replace(path, self.path(blob))
         self._seal(blob)
         return blob
 
