@@ -6,6 +6,7 @@ An option that a command only hands on has the name of the API's keyword, and go
 import atexit
 import gc
 import importlib
+import io
 import pkgutil
 import sys
 
@@ -20,7 +21,7 @@ ATTENTION_EXIT_CODE = 3
 
 # By who uses them. A command that is not listed here is shown under the last heading.
 HEADINGS = {
-    "Match a list": "setup check match serve search lookup diff",
+    "Match a list": "setup check match serve mcp search lookup diff",
     "Explore the data": "funders grants years cluster sql people dedupe compile bundle database",
     "Keep a copy": "fetch status log prune rekey",
     "Build and publish releases": "init pin unpin update release accept upload rollback fetch-back",
@@ -85,6 +86,9 @@ def main() -> None:
     # Imports make many objects and little garbage, so collecting often only slows a short command.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # Windows would write a pipe or a file in its code page, which lacks most letters.
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8")
     sys.meta_path.insert(0, _WithoutPandas())
     for module in pkgutil.iter_modules(__path__):
         importlib.import_module(f"{__name__}.{module.name}")

@@ -1,0 +1,1 @@
+"""matchdb as tools for an assistant, over the Model Context Protocol."""
