@@ -12,3 +12,8 @@ class MatchdbError(Exception):
 
 class MissingFileError(MatchdbError):
     """The address answered, and has no such file."""
+
+
+def needs_extra(feature: str, extra: str) -> str:
+    """The project is not on PyPI, where its name could bring a stranger's package."""
+    return f'{feature} needs an extra. In your clone of matchdb, run: pip install ".[{extra}]"'

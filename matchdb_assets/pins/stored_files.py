@@ -14,7 +14,7 @@ from pathlib import Path
 from backports import zstd
 
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.core.files import file_digest, written_aside
+from matchdb_assets.core.files import file_digest, remove, written_aside
 from matchdb_assets.pins.index import Pin, PinnedFile, read_index
 from matchdb_assets.workspace import Workspace
 
@@ -42,13 +42,6 @@ def link(existing: Path, path: Path) -> None:
             aside.hardlink_to(existing)
         except OSError:  # Not every file system has hard links.
             shutil.copy(existing, aside)
-
-
-def remove(path: Path) -> None:
-    """Windows neither deletes nor replaces a file that is read-only."""
-    if path.exists():
-        path.chmod(0o644)
-        path.unlink()
 
 
 def is_here(workspace: Workspace, pin: Pin, file: PinnedFile) -> bool:

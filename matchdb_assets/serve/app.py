@@ -4,10 +4,11 @@ import asyncio
 import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from datetime import UTC, datetime
 from importlib.metadata import version
 
 import uvicorn
-from fastapi import FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
@@ -22,30 +23,36 @@ from matchdb_assets.list_matching.saved.steps import MOST_ROWS
 from matchdb_assets.query.coverage import parts_of_returns
 from matchdb_assets.query.lookup import WORDS
 from matchdb_assets.release.reading import NotHereError
-from matchdb_assets.serve import exploring, limits, lists, public, reconcile
+from matchdb_assets.serve import exploring, limits, lists, public, reconcile, setting_up
+from matchdb_assets.serve.freshness import freshness_of
 from matchdb_assets.serve.guard import Access, Guard
-from matchdb_assets.serve.releases import Current, ReleaseFollower
+from matchdb_assets.serve.releases import ReleaseFollower, current
+from matchdb_assets.serve.setup_process import SetUpCall
 from matchdb_assets.serve.workers import ListWorkers
 from matchdb_assets.tables import standing, vocabulary
 from matchdb_assets.workspace import Workspace
 
 PAGES = (
-    *("/", "/funders", "/people", "/families", "/lists", "/lists/{id}", "/docs"),
+    *("/", "/funders", "/people", "/families", "/lists", "/lists/{id}", "/setup", "/docs"),
     *("/organizations/", "/organizations/{ein}", "/organizations/{ein}/grants"),
 )
 STATUSES = {NoSuchListError: 404, OldReleaseError: 412, NotHereError: 503}
 SECONDS_TO_FINISH = 3
 
 
-def create_app(workspace: Workspace, reference: str, access: Access) -> FastAPI:
+def create_app(workspace: Workspace, reference: str, access: Access, set_up: SetUpCall) -> FastAPI:
+    releases = ReleaseFollower(workspace, reference)
+    setups = setting_up.Setups(workspace, releases, set_up)
+
     @asynccontextmanager
     async def running(app: FastAPI) -> AsyncIterator[None]:
         if access.has_lists:
             app.state.workers = ListWorkers(Shelf(workspace), reference)
             app.state.workers.resume()
-        following = asyncio.create_task(app.state.releases.follow())
+        following = asyncio.create_task(releases.follow())
         yield
         following.cancel()
+        await setups.stop()
 
     app = FastAPI(
         title="matchdb",
@@ -63,23 +70,27 @@ def create_app(workspace: Workspace, reference: str, access: Access) -> FastAPI:
             ValidationError: _invalid,
         },
     )
-    app.state.releases = ReleaseFollower(workspace, reference)
+    app.state.releases, app.state.setups = releases, setups
     app.add_middleware(Guard, access=access)
-    app.include_router(public.router)
-    app.include_router(exploring.router)
-    app.include_router(reconcile.router)
+    needs_data = [Depends(current)]
+    for router in (public.router, exploring.router, reconcile.router):
+        app.include_router(router, dependencies=needs_data)
     if access.has_lists:
-        app.include_router(lists.router)
+        app.include_router(lists.router, dependencies=needs_data)
+        app.include_router(setting_up.router)
     app.mount("/static", StaticFiles(directory=web.STATIC))
     for path in PAGES:
         app.add_route(path, lambda _: HTMLResponse(web.app_page()), include_in_schema=False)
 
     @app.get("/api/about", include_in_schema=False)
-    def about(served: Current) -> dict[str, object]:
-        """What every page of the app needs."""
+    def about() -> dict[str, object] | None:
+        """What every page of the app needs. With no data yet, there is only one page."""
+        if not (served := releases.served):
+            return None
         return {
             "build": served.build,
             "is_sample": bool(served.opened.release.manifest.is_sample),
+            "freshness": freshness_of(served.opened, datetime.now(UTC)),
             "gaps": served.opened.gaps(),
             "coverage": served.opened.coverage(),
             "has_returns": bool(parts_of_returns(served.opened.release.manifest)),
@@ -113,7 +124,12 @@ async def _invalid(request: Request, error: RequestValidationError | ValidationE
 
 
 def serve(
-    workspace: Workspace, reference: str, access: Access, port: int, on_ready: Callable[[str], None]
+    workspace: Workspace,
+    reference: str,
+    access: Access,
+    set_up: SetUpCall,
+    port: int,
+    on_ready: Callable[[str], None],
 ) -> None:
     """Answer until interrupted. `on_ready` gets the app's address."""
     is_ipv6 = ":" in access.host
@@ -127,7 +143,7 @@ def serve(
         ) from error
     with listener:
         config = uvicorn.Config(
-            create_app(workspace, reference, access),
+            create_app(workspace, reference, access, set_up),
             # A request's address may hold a name from somebody's list.
             access_log=False,
             log_level="warning",

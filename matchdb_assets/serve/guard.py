@@ -1,6 +1,7 @@
 """Who may ask what. Every request passes through here first.
 
-A release is public data, which any site's page may read. The lists are the user's own.
+A release is public data, which any site's page may read. The lists are the user's own, and so
+is `setup`, which downloads and writes.
 """
 
 import ipaddress
@@ -24,7 +25,8 @@ from matchdb_assets.core.progress import size_text
 from matchdb_assets.serve import limits
 
 LISTS = re.compile("/api/lists")
-RELEASE = re.compile("/api/(?!lists)|/reconcile")
+OWN = re.compile("/api/(lists|setup)")
+RELEASE = re.compile("/api/(?!lists|setup)|/reconcile")
 SHORTEST_TOKEN = 16
 
 
@@ -102,7 +104,7 @@ class Guard:
                 headers["Content-Security-Policy"] = web.APP_POLICY + framing
                 headers["X-Content-Type-Options"] = "nosniff"
                 headers["Referrer-Policy"] = "same-origin"
-                headers["Cache-Control"] = "no-store" if LISTS.match(path) else "no-cache"
+                headers["Cache-Control"] = "no-store" if OWN.match(path) else "no-cache"
             await send(message)
 
         admit = self._open_to_any_site if RELEASE.match(path) else self._admit
@@ -119,14 +121,14 @@ class Guard:
             await RequestBodyLimitMiddleware(self._app, most_bytes)(scope, receive, send)
 
     def _refusal(self, path: str, headers: Headers, most_bytes: int) -> tuple[int, str] | None:
-        access, host, is_list = self._access, headers.get("host", ""), LISTS.match(path)
+        access, host, is_own = self._access, headers.get("host", ""), OWN.match(path)
         # A site could otherwise point a name of its own at this machine, and pass for the app.
         if access.is_for_this_machine and not is_loopback(re.sub(r":\d+$", "", host)):
             return 421, "This server answers only to localhost and loopback addresses."
-        if is_list and not _is_from_the_app(headers):
-            return 403, "Another site's page may not use your lists."
+        if is_own and not _is_from_the_app(headers):
+            return 403, "Another site's page may not use your lists, or set up your data."
         is_guarded = RELEASE.match(path) and not access.is_public
-        if token := access.lists_token if is_list else is_guarded and access.token:
+        if token := access.lists_token if is_own else is_guarded and access.token:
             given = headers.get("authorization", "").encode()
             if not secrets.compare_digest(given, f"Bearer {token}".encode()):
                 return 401, "This needs the server's token, as Authorization: Bearer TOKEN."

@@ -23,6 +23,7 @@ from matchdb_assets.query.opened import OpenRelease
 from matchdb_assets.query.search.filters import FILTERED
 from matchdb_assets.query.search.hits import SHOWN
 from matchdb_assets.query.suggestions.suggester import WEIGHED
+from matchdb_assets.release.reading import NotHereError
 from matchdb_assets.serve.lookups import Lookups
 from matchdb_assets.workspace import Workspace
 
@@ -49,7 +50,8 @@ class ServedRelease:
         self._match = partial(match_records, self.opened, reference)
         self._small_requests = Batcher(self._match)
         self.opened.matcher(reference).load()
-        threading.Thread(target=self._warm_up).start()
+        # Like the thread that starts it, it might be a daemon, and be cut off in a query.
+        threading.Thread(target=self._warm_up, daemon=False).start()
 
     async def match(self, queries: Sequence[Query]) -> list[Result]:
         if not queries:
@@ -108,31 +110,44 @@ class ReleaseFollower:
 
     def __init__(self, workspace: Workspace, reference: str) -> None:
         self._workspace, self._reference = workspace, reference
-        self.served = ServedRelease(workspace, reference)
+        self._opening = asyncio.Lock()
+        self.served = ServedRelease(workspace, reference) if current_build(workspace) else None
+
+    @property
+    def build(self) -> str | None:
+        return self.served.build if self.served else None
+
+    async def catch_up(self) -> None:
+        """Open a new release aside, so that no request waits for it."""
+        async with self._opening:
+            if current_build(self._workspace) != self.build:
+                self.served = await run_in_threadpool(
+                    ServedRelease, self._workspace, self._reference
+                )
+                logger.info("Now serving %s", self.build)
 
     async def follow(self) -> NoReturn:
-        """Open each new release aside, so that no request waits for it."""
         pause, failure = SECONDS_BETWEEN_LOOKS, None
         while True:
             await asyncio.sleep(pause)
             try:
-                if current_build(self._workspace) != self.served.build:
-                    self.served = await run_in_threadpool(
-                        ServedRelease, self._workspace, self._reference
-                    )
-                    logger.info("Now serving %s", self.served.build)
+                await self.catch_up()
                 pause, failure = SECONDS_BETWEEN_LOOKS, None
             except Exception as error:
                 if str(error) != failure:
                     logger.warning(
-                        "Still serving %s, and trying again. %s", self.served.build, error
+                        "Still serving %s, and trying again. %s", self.build or "nothing", error
                     )
                 pause, failure = min(2 * pause, MOST_SECONDS_BETWEEN_TRIES), str(error)
 
 
-async def _current(request: Request) -> ServedRelease:
+async def current(request: Request) -> ServedRelease:
     releases: ReleaseFollower = request.app.state.releases
+    if not releases.served:
+        raise NotHereError(
+            "This server has no data yet. Set it up in the web app, or run `matchdb setup`."
+        )
     return releases.served
 
 
-Current = Annotated[ServedRelease, Depends(_current)]
+Current = Annotated[ServedRelease, Depends(current)]

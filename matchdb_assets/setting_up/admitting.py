@@ -59,10 +59,10 @@ def admit(
                 require_late_end(con, source)
             wanted = narrowing.eins_in(con, states) | narrowing.pinned_eins(workspace)
             paths = narrowing.narrowed(paths, wanted, folder / "narrowed")
-        if not (paths or index.pins):
-            return
-        if not (paths or is_trusted):
-            raise DoubtfulFileError(f"{files[0].name} has no rows for {', '.join(states)}")
+        if not (paths or (is_trusted and index.pins)):
+            # A first one leaves nothing to trust.
+            refusal = DoubtfulFileError if index.pins else MatchdbError
+            raise refusal(f"{files[0].name} has no rows for {', '.join(states)}")
 
         dated = dating.month_dated(workspace, source.name, download.files)
         month = max(shown.values(), default=dated)

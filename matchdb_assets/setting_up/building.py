@@ -8,6 +8,7 @@ from collections.abc import Collection, Set
 from contextlib import closing
 
 from matchdb_assets.catalog import all_tables
+from matchdb_assets.core import progress
 from matchdb_assets.manifests import FAMILY_TABLES, Manifest, read_current
 from matchdb_assets.pins.index import read_index
 from matchdb_assets.pins.refusals import DoubtfulFileError
@@ -120,6 +121,7 @@ def build(workspace: Workspace, asks_families: bool = False) -> None:
             for check in outcome.blockers:
                 zips = {pin.part for pin in read_index(workspace, RETURNS).pins if pin.part}
                 raise FailedCheckError(partition, check, zips)
+            progress.reached(n_done / len(targets), f"Step {n_done} of {len(targets)}")
             if outcome.is_computed and time.monotonic() > told_at + PROGRESS_SECONDS:
                 logger.info(f"Building, step {n_done} of {len(targets)}")
                 told_at = time.monotonic()

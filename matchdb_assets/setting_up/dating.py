@@ -4,9 +4,10 @@ import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
 
-from matchdb_assets.core.engine import Connection, sql_beside
+from matchdb_assets.core.engine import Connection
 from matchdb_assets.core.transfer import Validators
 from matchdb_assets.pins.index import read_index
+from matchdb_assets.pins.last_month import last_months
 from matchdb_assets.pins.screening import scanned
 from matchdb_assets.setting_up.planning import BMF, PUB78
 from matchdb_assets.sources import source_named
@@ -38,13 +39,11 @@ def _shown_by_rulings(workspace: Workspace, con: Connection) -> dict[str, str]:
 
 def _last_months(con: Connection, source: Source, rows: str) -> dict[str, str]:
     read = [name for name in columns_read(source) if name in source.layout.columns]
-    con.execute(f"""
-        CREATE TEMP VIEW posted AS
+    posted = f"""
         SELECT file, n_rows, ({source.dating.posted})::DATE AS day
         FROM (SELECT {", ".join(["file", *read])}, count(*) AS n_rows FROM {rows} GROUP BY ALL)
-    """)
-    found = con.execute(sql_beside(__file__, "last_month.sql")).fetchall()
-    return {file: min(month, _this_month()) for file, month in found}
+    """
+    return {file: min(month, _this_month()) for file, month in last_months(con, posted).items()}
 
 
 def month_dated(workspace: Workspace, source: str, files: Mapping[str, Validators]) -> str:

@@ -1,16 +1,16 @@
 """Bringing a source's files into the workspace, in a way that can be taken up again."""
 
-import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from matchdb_assets.core import transfer
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.core.files import written_aside
+from matchdb_assets.core.files import remove, written_aside
 from matchdb_assets.core.fingerprint import fingerprint
-from matchdb_assets.core.progress import byte_progress
+from matchdb_assets.core.progress import byte_progress, part
 from matchdb_assets.core.transfer import Validators
 from matchdb_assets.setting_up.planning import Download
 from matchdb_assets.workspace import Workspace
@@ -25,16 +25,20 @@ def downloaded(workspace: Workspace, download: Download) -> dict[str, Path]:
         for address, stated in download.files.items()
     }
     for outdated in set(folder.glob("*")) - set(folders.values()):
-        shutil.rmtree(outdated, ignore_errors=True)
-    return {
-        address: transfer.local_path(address) or _copy(address, stated, folders[address])
-        for address, stated in download.files.items()
-    }
+        remove(outdated)
+    copies = {}
+    for n, (address, stated) in enumerate(download.files.items()):
+        with part(n / len(folders), (n + 1) / len(folders)):
+            here = transfer.local_path(address)
+            copies[address] = here or _copy(address, stated, folders[address])
+    return copies
 
 
 def discard(workspace: Workspace, keys: Iterable[str]) -> None:
     for key in keys:
-        shutil.rmtree(workspace.root / "downloads" / key, ignore_errors=True)
+        # The work is done, and the next run deletes what another program now has open.
+        with suppress(OSError):
+            remove(workspace.root / "downloads" / key)
 
 
 def _copy(address: str, stated: Validators, folder: Path) -> Path:

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 
+from matchdb_assets.core import progress
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.core.files import typed_path
 from matchdb_assets.core.transfer import local_path
@@ -42,6 +43,9 @@ from matchdb_assets.store.checks import record_acceptance
 from matchdb_assets.workspace import Workspace
 
 logger = logging.getLogger(__name__)
+
+# Roughly the share of a run that is behind once its files are here, and once they are built.
+DOWNLOADED, BUILT = 0.4, 0.95
 
 
 @dataclass(frozen=True)
@@ -90,7 +94,7 @@ def set_up(
 
     skips, planner, downloads = Skips(workspace), Planner(workspace, mirror, states), []
     for name in SOURCES:
-        with skips.if_not_reached(name):
+        with progress.part(0, 0, f"Looking for {title_of(name)}"), skips.if_not_reached(name):
             download = planner.newest(name)
             if states != config.states or has_moved(workspace, name, download.files):
                 downloads.append(download)
@@ -103,9 +107,14 @@ def set_up(
 
     with failures.stops_explained(workspace):
         with tried(workspace, wanted) as trial:
-            n_bytes = sum(_pin(trial, each, states, trusted, skips) for each in downloads)
+            n_bytes, step = 0, DOWNLOADED / max(len(downloads), 1)
+            for n, each in enumerate(downloads):
+                logger.info(words := f"Getting {title_of(each.key)}")
+                with progress.part(n * step, (n + 1) * step, words):
+                    n_bytes += _pin(trial, each, states, trusted, skips)
             pinned = {each.key for each in downloads}
-            _build(trial, pinned, trusted, skips, families)
+            with progress.part(DOWNLOADED, BUILT, "Building the database"):
+                _build(trial, pinned, trusted, skips, families)
             trial.keep(set(map(source_of, pinned - skips.reasons.keys())))
             build = building.make_current(trial, families).build
         # What was skipped may be half downloaded, and the next run carries on with it.
@@ -113,7 +122,7 @@ def set_up(
         discard(workspace, pinned - skips.reasons.keys())
         if build != before:
             pruning.prune_set_up(workspace)
-        with ThreadPoolExecutor(2) as packers:
+        with progress.part(BUILT, 1, "Packing the files"), ThreadPoolExecutor(2) as packers:
             list(packers.map(partial(pack, workspace), SOURCES))
     sources = workspace.config.sources
     return SetUp(build, build != before, states, n_bytes, sources, skips.reasons, years)
@@ -144,7 +153,6 @@ def _pin(
 ) -> int:
     """Returns the bytes that were read."""
     name, copies = download.key, {}
-    logger.info(f"Getting {title_of(name)}")
     if name == SANCTIONS:
         # It is small, has no EINs to date or narrow it by, and replaces the last one whole.
         with skips.if_refused(name):

@@ -33,6 +33,15 @@ def state_codes(typed: str | Sequence[str]) -> tuple[str, ...]:
     return tuple(sorted(found))
 
 
+def state_names() -> dict[str, str]:
+    """By code, in the order of the names. The military's post offices are no place to choose."""
+    names: dict[str, str] = {}
+    for spelling, code in read_rules(RULES, "addresses").tables["states"].items():
+        if spelling != code and not spelling.startswith("ARMED"):
+            names.setdefault(code, spelling.replace("_", " ").title().replace(" Of ", " of "))
+    return dict(sorted(names.items(), key=lambda each: each[1]))
+
+
 def widened(held: tuple[str, ...], asked: tuple[str, ...]) -> tuple[str, ...]:
     both = tuple(sorted({*held, *asked})) if held and asked else ()
     if both != asked:

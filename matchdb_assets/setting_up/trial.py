@@ -10,10 +10,9 @@ from pathlib import Path
 import tomlkit
 
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.core.files import write_text
+from matchdb_assets.core.files import remove, write_text
 from matchdb_assets.pins.index import read_index, write_index
 from matchdb_assets.pins.pinning import put_in_use
-from matchdb_assets.pins.stored_files import remove
 from matchdb_assets.setting_up.planning import ALL_SOURCES, SOURCES
 from matchdb_assets.sources import source_named
 from matchdb_assets.workspace import Workspace

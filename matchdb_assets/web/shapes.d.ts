@@ -191,8 +191,36 @@ type ChangedDecision = Record<"name" | "was" | "now" | "why", string>;
 
 // The server.
 
+interface Freshness {
+  files: Record<string, string>;
+  lacking: string[];
+  date: string | null;
+  is_old: boolean;
+  confirmed_on: string | null;
+  command: string | null;
+}
+
+interface Run {
+  stage: "running" | "done" | "failed" | "stopped";
+  words: string;
+  detail: string;
+  share: number;
+  lines: string[];
+  is_new: boolean;
+  skipped: string[];
+}
+
+interface SetupState {
+  folder: string;
+  mirror: string | null;
+  names: Record<string, string>;
+  states: string[];
+  run: Run | null;
+}
+
 interface AboutServer {
   build: string;
+  freshness: Freshness;
   is_sample: boolean;
   gaps: string;
   coverage: string;

@@ -256,4 +256,5 @@ def test_a_token_guards_all_data_and_the_app_asks_for_it(data, new_browser):
 def test_a_taken_port_and_a_missing_release_are_explained(server, data, tmp_path):
     port = server.address.rpartition(":")[2]
     assert "--port" in matchdb("serve", "--port", port, "--data", data, check=False).stderr
-    assert "no release" in matchdb("serve", "--port", 0, "--data", tmp_path, check=False).stderr
+    refused = matchdb("serve", "--public", "--port", 0, "--data", tmp_path, check=False)
+    assert "no release" in refused.stderr

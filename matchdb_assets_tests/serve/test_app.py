@@ -122,7 +122,7 @@ def test_verdicts_move_between_the_app_and_a_file(server, new_browser, tmp_path)
     page = opened(new_browser, server, server.matched(list_of(MAYBES)))
     has_decided(page, 0)
     press(page, ["n", *"Ann", "Enter"])
-    page.get_by_text("More").click()
+    page.get_by_text("More", exact=True).click()
     with page.expect_download() as download:
         page.get_by_text("Save the verdicts as a file").click()
     download.value.save_as(tmp_path / "v.json")
@@ -133,7 +133,7 @@ def test_verdicts_move_between_the_app_and_a_file(server, new_browser, tmp_path)
     has_decided(page, 0)
     page.locator("input[type=file]").set_input_files(tmp_path / "v.json")
     has_decided(page, 1)
-    page.get_by_text("More").click()
+    page.get_by_text("More", exact=True).click()
     page.get_by_text("Match again").click()
     page.get_by_text("Match 16 rows").click()
     has_decided(page, 1)
@@ -178,6 +178,11 @@ def test_a_public_server_shows_officers_relatives_and_grants_and_keeps_no_lists(
         expect(page.locator("section", has_text="Relatives").locator("li").first).to_be_visible()
         expect(page.get_by_role("link", name="Lists")).to_be_hidden()
         expect(page.locator(".notice")).to_contain_text("generated sample")
+        page.get_by_role("link", name="Release").click()
+        expect(page.locator(".lead")).to_contain_text(
+            "its owner runs matchdb setup --data NEW_FOLDER"
+        )
+        page.go_back()
 
         query = """SELECT min(funder_ein) AS ein FROM grant_paid
                    WHERE recipient_ein IS NOT NULL AND funder_ein IN (SELECT ein FROM tax_return)"""

@@ -27,7 +27,9 @@ def test_an_old_release_is_refused_until_she_goes_on(server, new_browser):
     assert [(each.get("id"), each["decision"]) for each in found] == [(7, "pay"), (None, "verify")]
     assert server.answer("POST", "/api/check", json=[]) == []
     assert server.post("/api/check?as=bank", json=rows).status_code == 422
-    assert "NOT CURRENT" in server.post("/api/evidence?allow_old=true", json=rows).text
+    evidence = server.post("/api/evidence?allow_old=true", json=[*rows, {}, {"name": " "}]).text
+    assert "NOT CURRENT" in evidence and "2 of the rows are blank" in evidence
+    assert evidence.count("<section") == len(rows)
 
     page = new_browser().new_page()
     page.goto(server.page(f"{server.matched(list_of([YES]))}?decisions"))
@@ -43,6 +45,11 @@ def test_from_a_list_to_evidence_and_on_to_next_month(current, new_browser, tmp_
     page.get_by_role("button", name="May we pay?").click()
     expect(page.locator(".grantee .pill")).to_have_text(["stop", "verify"])
 
+    page.get_by_role("link", name="Review Meadowlark Relief").click()
+    page.get_by_role("button", name="Record").click()
+    expect(page.get_by_role("dialog").get_by_role("status")).to_contain_text("SDN")
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="May we pay?").click()
     page.get_by_role("link", name="Review Town of Barre").click()
     expect(page.locator(".case h2")).to_have_text("Town of Barre")
     page.keyboard.press("r")

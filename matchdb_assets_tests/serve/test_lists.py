@@ -115,7 +115,7 @@ def test_she_chooses_the_header_and_gets_her_row_numbers_and_her_workbook(
     is_judging(page, YES)
     with page.expect_download() as download:
         page.get_by_role("button", name="Download").click()
-    expect(page.locator(".notice")).to_contain_text("of sheet 'Paid'")
+    expect(page.locator("body > .notice")).to_contain_text("of sheet 'Paid'")
     download.value.save_as(tmp_path / "out.xlsx")
     back = openpyxl.load_workbook(tmp_path / "out.xlsx")
     assert (back.sheetnames, back["Paid"].column_dimensions["C"].hidden) == (book.sheetnames, True)

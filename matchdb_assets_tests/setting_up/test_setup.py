@@ -92,6 +92,7 @@ def test_what_was_left_for_later_names_the_command_that_builds_it(story, tmp_pat
     assert not (tmp_path / "remote" / "current.json").exists()
 
 
+@pytest.mark.slow
 def test_a_later_whole_release_equals_a_clean_one_and_is_kept(story, copy_of, tmp_path):
     later, clean = copy_of(Workspace(story.data)), Workspace(tmp_path / "clean")
     shutil.copytree(later.pins, clean.pins)

@@ -15,6 +15,9 @@ from matchdb_assets.list_matching.saved.steps import WrittenOutput
 from matchdb_assets.list_matching.verdicts import Verdict
 from matchdb_assets.query.cards import Card
 from matchdb_assets.query.search.hits import Hit
+from matchdb_assets.serve.freshness import Freshness
+from matchdb_assets.serve.setting_up import SetupState
+from matchdb_assets.serve.setup_process import Run
 
 SHAPES = web.STATIC.with_name("shapes.d.ts").read_text("utf-8")
 
@@ -34,6 +37,9 @@ SHAPES = web.STATIC.with_name("shapes.d.ts").read_text("utf-8")
         DecidedGrantee,
         CheckSummary,
         Decisions,
+        Freshness,
+        Run,
+        SetupState,
     ],
 )
 def test_a_script_expects_only_fields_that_are_sent_and_knows_which_may_be_null(sent):

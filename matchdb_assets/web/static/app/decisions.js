@@ -130,6 +130,7 @@ export async function drawDecisions(main, about, list, path) {
         blank(
           "The IRS's files are out of date",
           el("p", prose(messageOf(error))),
+          el("p", el("a", { href: "/setup" }, "See the files, and update them")),
           button("", goOn, "Go on all the same"),
         ),
       );

@@ -2,13 +2,21 @@
 import { verdictsPrefix } from "#web/app/lists.js";
 import { fetchWritten, pageOf, pause, read, search, send, statusOf } from "#web/app/server.js";
 import { blank, button, el, fill, kbd, say, tell } from "#web/common/dom.js";
-import { messageOf, plural } from "#web/common/words.js";
+import { joined, messageOf, plural } from "#web/common/words.js";
 import { ReviewView } from "#web/review/review-view.js";
 import { Verdicts, verdictFile } from "#web/review/verdicts.js";
 
 const SYNC_MS = 2000;
 const SEARCH_HITS = 5;
 const UNAPPLIED_SHOWN = 20;
+
+/** A picked organization's own names are screened too. @param {Query} query @param {string | null} ein */
+async function sanction(query, ein) {
+  const json = ein ? [query, { ein }] : [query];
+  /** @type {{ sanction: string | null }[]} */
+  const rows = await read("/api/check?allow_old=true", { method: "POST", json });
+  return joined([...new Set(rows.flatMap((row) => row.sanction?.split("; ")))], "; ");
+}
 
 /** @param {HTMLElement} main @param {AboutServer} about @param {ListState} list @param {string} path */
 export async function drawReview(main, about, list, path) {
@@ -124,6 +132,7 @@ export async function drawReview(main, about, list, path) {
     save,
     lastStep: ["The result has your own columns, then each row's EIN and standing.", "Download the result"],
     search: (q) => search({ q, limit: String(SEARCH_HITS) }),
+    sanction,
     link: pageOf,
     einPattern: about.ein_pattern,
   });

@@ -118,12 +118,9 @@ export class CaseView {
   async record() {
     const { subject, verdicts } = this;
     const before = verdicts.holding(subject.key) ?? {};
-    const answer = await askRemarks(
-      nameOf(subject.query),
-      verdicts.outcome(subject) ?? NONE,
-      before,
-      this.host.einPattern,
-    );
+    const ein = verdicts.outcome(subject) ?? NONE;
+    const sanction = this.host.sanction?.(subject.query, ein === NONE ? null : ein);
+    const answer = await askRemarks(nameOf(subject.query), ein, before, this.host.einPattern, sanction);
     if (answer) this.decide(answer[0], undefined, answer[1]);
   }
 

@@ -1,6 +1,6 @@
 // What a reviewer knows of a payee beyond its match.
-import { ask, el, select } from "#web/common/dom.js";
-import { bareEin, joined, typedEin } from "#web/common/words.js";
+import { ask, el, say, select } from "#web/common/dom.js";
+import { bareEin, joined, messageOf, typedEin } from "#web/common/words.js";
 import { NONE } from "#web/review/verdicts.js";
 
 /** @type {Record<string, string>} */
@@ -22,9 +22,10 @@ export const inWords = ({ kind, note, look_again, not_sanctioned }) =>
 /**
  * Resolves to a verdict's EIN and remarks, or to nothing if she cancels.
  * @param {string} name @param {string} ein @param {Remarks} before @param {string} einPattern
+ * @param {Promise<string | null>} [sanction]
  * @returns {Promise<[string, Remarks] | undefined>}
  */
-export async function askRemarks(name, ein, before, einPattern) {
+export async function askRemarks(name, ein, before, einPattern, sanction) {
   const kind = select({}, [["", "a nonprofit"], ...Object.entries(KINDS)], before.kind);
   const typed = el("input", { value: ein === NONE ? "" : bareEin(ein), placeholder: "12-3456789" });
   const note = el("input", { value: before.note ?? "", maxLength: 500 });
@@ -41,11 +42,17 @@ export async function askRemarks(name, ein, before, einPattern) {
   validate();
   /** @param {string | HTMLElement} label @param {HTMLElement} control */
   const field = (label, control) => el("label.field", el("span.quiet", label), control);
+  const alarm = el("p.alarm", { role: "status", hidden: true });
+  sanction?.then(
+    (hit) => say(alarm, hit && `Possible match on the sanctions list: ${hit}.`),
+    (error) => say(alarm, `The sanctions list could not be checked. ${messageOf(error)}`),
+  );
   const fields = [
     field("It is", kind),
     field(einLabel, typed),
     field("Note", note),
     field("Look again on", day),
+    alarm,
     field("If it is only like a party on the sanctions list, that party's SDN number", parties),
   ];
   if (!(await ask(name, fields, "Record"))) return;

@@ -23,6 +23,7 @@ const ACTS = `matchdb acts ${location.pathname}`;
  * @property {[string, string]} lastStep a sentence and a button's label, for when all is decided
  * @property {string} einPattern
  * @property {(text: string) => Promise<Card[]>} [search] where a server can be asked
+ * @property {(query: Query, ein: string | null) => Promise<string | null>} [sanction] what on the sanctions list a row is like
  * @property {(ein: string) => string} [link] the address of an organization's page
  */
 
