@@ -1,5 +1,6 @@
 """The files that a check rests on, and how current they are."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -13,7 +14,17 @@ from matchdb_assets.manifests.lacking import (
     month_of,
     newest_pins,
 )
-from matchdb_assets.release.reading import Release
+from matchdb_assets.pins.last_month import last_months
+from matchdb_assets.query.opened import OpenRelease
+from matchdb_assets.release.reading import NotHereError, Release
+
+SET_UP, SET_UP_ANOTHER = "matchdb setup", "matchdb setup --data NEW_FOLDER"
+FETCH, REBUILD = "matchdb fetch", "matchdb update && matchdb release"
+# Each month's file has the rulings up to the end of the month before.
+_RULINGS = """
+    SELECT 'all' AS file, ruling_date + INTERVAL 1 MONTH AS day, count(*) AS n_rows
+    FROM stored.entity GROUP BY ruling_date
+"""
 
 
 class OldReleaseError(MatchdbError):
@@ -56,25 +67,39 @@ class Basis:
         return [*(f"{name} after {self.files[name].date[:7]}" for name in old), *lacking]
 
 
-def basis_of(release: Release, now: datetime, *, has_sanctions: bool) -> Basis:
-    pins = newest_pins(release.manifest)
+def basis_of(opened: OpenRelease, now: datetime, *, has_sanctions: bool) -> Basis:
+    pins = newest_pins(opened.release.manifest)
     files = {
         name: _dated(pin, now) for name, pin in pins.items() if has_sanctions or name != SANCTIONS
     }
-    return Basis(release.build, release.manifest.is_sample, now, files)
+    # A copy's month may be a person's word, or the day on which 0.3.0 found it in a folder.
+    if BMF in files and files[BMF].is_copy and not files[BMF].is_old:
+        shown = opened.once("month of the rulings", lambda: _month_of_rulings(opened))
+        if shown and month_number(month_of(pins[BMF])) - month_number(shown) > 1:
+            files[BMF] = _dated(pins[BMF] | {"version": shown}, now)
+    return Basis(opened.build, opened.release.manifest.is_sample, now, files)
+
+
+def _month_of_rulings(opened: OpenRelease) -> str | None:
+    with suppress(NotHereError), opened.session() as session:
+        return last_months(session.con, session.prepare(_RULINGS)).get("")
+    return None
+
+
+def update_command(release: Release) -> str:
+    """What gets newer data, by how the release came to be here."""
+    if release.manifest.is_sample:
+        return SET_UP_ANOTHER
+    if not release.was_built_here or release.manifest.rekeyed_from:
+        return FETCH
+    return SET_UP if release.manifest.left_for_later else REBUILD
 
 
 def require_current(release: Release, basis: Basis) -> None:
     if basis.is_current:
         return
-    if release.manifest.is_sample:
-        cure = "It is a generated sample: `matchdb setup --data NEW_FOLDER` gets the IRS's files."
-    elif not release.was_built_here or release.manifest.rekeyed_from:
-        cure = "Run `matchdb fetch` to update it."
-    elif release.manifest.left_for_later:
-        cure = "Run `matchdb setup` to update it."
-    else:
-        cure = "Run `matchdb update && matchdb release` to update it, or `matchdb setup`."
+    cure = "It is a generated sample. " * basis.is_sample
+    cure += f"Run `{update_command(release)}` to get the IRS's newest files."
     has = f"has the {BMF} of {basis.files[BMF].date}" if BMF in basis.files else f"has no {BMF}"
     raise OldReleaseError(
         f"{release.build} {has}, and a payment needs one that is at most two months old. {cure} "

@@ -41,7 +41,7 @@ FOR_RULES = {
 # The texts of an answer that are read. One that it lacks is blank.
 _TEXTS = (
     *("ein", "tier", "reason", "row_kind", "legal_name", "lacking_state", "reviewed_as"),
-    *("ein_check", "look_again", "sanction", "group_exemption_number", "parent_name"),
+    *("ein_check", "ein_owner", "look_again", "sanction", "group_exemption_number", "parent_name"),
 )
 _POSTCARDS = """
     SELECT ein, max(last_year) AS postcard_year FROM stored.name

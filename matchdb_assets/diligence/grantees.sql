@@ -31,6 +31,7 @@ SELECT
     coalesce(exempt_status = 'revoked', false) AS is_revoked,
     sanction IS NOT NULL AS is_sanctioned,
     lacking_state IS NOT NULL AS is_state_lacking,
+    coalesce(ein_check = 'name differs' AND ein_owner IS NOT NULL, false) AS has_anothers_ein,
     tier = 'YES' AND starts_with(reason, $host) AS is_hosted,
     coalesce(row_kind = 'business' AND is_by_name AND NOT regexp_matches(legal_name, '\bL ?L ?[CP]\b|\bL ?P$|LIMITED'), false)
         AS is_named_as_a_company,
@@ -71,6 +72,6 @@ SELECT
     ) AS "group",
     coalesce(legal_name, 'the holder of ' || ein[5:]) AS legal_name,
     is_group_member, coalesce(subsection, '00') AS subsection, foundation_code, status_code, charity_class, org_type, "limit",
-    status_date, termination_date, look_again, sanction
+    status_date, termination_date, look_again, sanction, ein_owner
 FROM dated
 ORDER BY position

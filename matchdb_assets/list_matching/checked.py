@@ -58,7 +58,7 @@ class CheckedList(MatchedList):
             warned=int((rulings.is_warned & (rulings.strictness == PAY)).sum()),
             files={name: file.date for name, file in self.basis.files.items()},
             is_current=self.basis.is_current,
-            not_checked=[*self.not_checked, *self.basis.not_checked],
+            not_checked=[*dict.fromkeys([*self.not_checked, *self.basis.not_checked])],
             changed_rows=self.listing.row_numbers[np.asarray(differs.fill_null(False))].tolist(),
         )
 
@@ -80,7 +80,7 @@ def check_listing(
 ) -> CheckedList:
     require_grantor(grantor)
     sanctions, now = sanctions_list(opened), now or datetime.now(UTC)
-    basis = basis_of(opened.release, now, has_sanctions=bool(sanctions))
+    basis = basis_of(opened, now, has_sanctions=bool(sanctions))
     if not allow_old:
         require_current(opened.release, basis)
     matched = match_listing(opened, listing, verdicts=verdicts, add=add, reference=reference)
@@ -94,7 +94,8 @@ def check_listing(
     if (is_held := _held_back(matched, verdicts, grantor) & (rulings.strictness == PAY)).any():
         place = facts.column_names.index("was_held_back")
         rulings = Rulings(facts.set_column(place, "was_held_back", pa.array(is_held)), grantor)
-    further = pa.scalar(", ".join(basis.not_checked) or None, pa.string())
+    unnamed = (name for name in basis.not_checked if name not in matched.not_checked)
+    further = pa.scalar(", ".join(unnamed) or None, pa.string())
     lacking = pc.coalesce(
         _joined(results["not_checked"], ", ", further), results["not_checked"], further
     )

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from matchdb_assets import web
 from matchdb_assets.core.eins import bare_ein
+from matchdb_assets.core.prose import counted
 from matchdb_assets.diligence.rules import DECISIONS, GRANTORS
 from matchdb_assets.list_matching.checked import CheckedList
 from matchdb_assets.manifests.lacking import BMF, POSTCARDS, PUB78, REVOCATIONS, SANCTIONS
@@ -52,6 +53,10 @@ class Grantee:
     def name(self) -> str:
         return str(self.row["typed"] or self.row["legal_name"] or self.row["said"] or "(blank)")
 
+    @property
+    def is_blank(self) -> bool:
+        return not (self.row["said"].strip(", ") or self.row["ein"])
+
 
 def grantees_of(opened: OpenRelease, checked: CheckedList) -> list[Grantee]:
     """Those that need most attention first, and then as the list has them."""
@@ -73,6 +78,7 @@ def grantees_of(opened: OpenRelease, checked: CheckedList) -> list[Grantee]:
 def evidence_page(opened: OpenRelease, checked: CheckedList, title: str) -> str:
     sources = checked.rulings.sources()
     gifts, limits = checked.rulings.grantees.select(["gifts", "limit"]).to_pydict().values()
+    grantees = grantees_of(opened, checked)
     pages = [
         {
             **each.row,
@@ -85,11 +91,14 @@ def evidence_page(opened: OpenRelease, checked: CheckedList, title: str) -> str:
             "sources": list(dict.fromkeys(sources[each.place])),
             "files": _files(checked, each),
         }
-        for each in grantees_of(opened, checked)
+        for each in grantees
+        if not each.is_blank
     ]
     return web.evidence_page(
         title=title,
         pages=pages,
+        counted=counted,
+        n_blank=sum(len(each.numbers) for each in grantees if each.is_blank),
         grantor=GRANTORS[checked.grantor],
         summary=checked.decided,
         basis=checked.basis,

@@ -40,7 +40,11 @@ FURTHER = tuple(
     if column.name not in (*USUAL, *_HAD)
 )
 # The results that the facts may change.
-DECISION = ("ein", "tier", "score", "reason", "legal_name", "is_active", "ein_check", "ein_owner")
+RUNNER_UP = ("runner_up_ein", "runner_up_name", "runner_up_score")
+DECISION = (
+    *("ein", "tier", "score", "reason", "legal_name", "is_active", "ein_check", "ein_owner"),
+    *RUNNER_UP,
+)
 IN_REASONS = (*FOR_NOTES, "status_date", "not_checked")
 # What is said of each status, and what leads up to its date if it has one.
 LAPSES = {
@@ -109,9 +113,11 @@ def _without_names(
     if not pc.any(is_bare).as_py():
         return {"reason": reason}
 
-    given = pc.if_else(is_bare, listing.queries["ein"], None)
-    found = opened.facts.of(opened.facts.as_eins(given), ["name", "active"])
-    is_taken = pc.is_valid(found["ein"])
+    given = opened.facts.as_eins(pc.if_else(is_bare, listing.queries["ein"], None))
+    found = opened.facts.of(given["ein"], ["name", "active"])
+    # Filers write 99-9999999 for an EIN that they do not know. The IRS names a few such.
+    is_made_up = pc.and_(given["looks_made_up"].fill_null(False), pc.is_null(found["name"]))
+    is_taken = pc.and_not(pc.is_valid(found["ein"]), is_made_up)
     otherwise = {name: results[name] for name in DECISION} | {
         "ein_check": pc.if_else(pc.xor(is_bare, is_taken), "not in the reference", check),
         "reason": pc.if_else(
@@ -119,7 +125,7 @@ def _without_names(
         ),
     }
     taken = {"ein": found["ein"], "tier": "YES", "score": 1.0, "is_active": found["active"]}
-    taken |= dict.fromkeys(("legal_name", "ein_owner"), found["name"])
+    taken |= dict.fromkeys(("legal_name", "ein_owner"), found["name"]) | dict.fromkeys(RUNNER_UP)
     taken["reason"] = "The EIN given is on record."
     return otherwise | {k: pc.if_else(is_taken, value, otherwise[k]) for k, value in taken.items()}
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import pyarrow as pa
 
@@ -28,7 +29,7 @@ def as_frame(source: object) -> object:
     records = [source] if isinstance(source, str | int | Mapping) else source
     if not isinstance(records, list | tuple):
         return source
-    rows = [_record(each) for each in records]
+    rows = [as_record(each) for each in records]
     headers = dict.fromkeys(header for row in rows for header in row) or {"name": None}
     return pa.table({str(header): _column([row.get(header) for row in rows]) for header in headers})
 
@@ -44,7 +45,7 @@ def _is_column(value: object) -> bool:
     return hasattr(value, "__len__") and not isinstance(value, str | bytes)
 
 
-def _record(value: object) -> Mapping[object, object]:
+def as_record(value: object) -> Mapping[Any, Any]:
     if isinstance(value, Mapping):
         return value
     if value is None or isinstance(value, str | int):

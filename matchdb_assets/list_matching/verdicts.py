@@ -244,6 +244,8 @@ def table_of(queries: Sequence[Mapping[str, str]]) -> pa.Table:
 
 
 def keys_of(verdicts: Sequence[Verdict]) -> list[str]:
+    if not verdicts:  # As on most requests, where Arrow's calls would be a tenth of the time.
+        return []
     return list(query_keys(table_of([each.query for each in verdicts])).to_pylist())
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections import deque
 from collections.abc import Iterator
@@ -54,9 +55,11 @@ def _encoding_of(start: bytes) -> str:
     try:
         start.decode()
     except UnicodeDecodeError:
-        from bs4.dammit import UnicodeDammit
+        from charset_normalizer import from_bytes
 
-        return UnicodeDammit(start, user_encodings=["cp1252"]).original_encoding or "utf-8"
+        # Among all encodings, a few accents are too little to go by. No text is too odd to count.
+        found = from_bytes(start, cp_isolation=["cp1252", "utf_16", "utf_32"], threshold=math.inf)
+        return found[0].encoding.replace("_", "-") if found else "cp1252"
     return "utf-8"
 
 

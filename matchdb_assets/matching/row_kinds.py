@@ -8,12 +8,10 @@ import re
 from collections.abc import Callable
 from enum import IntEnum
 from functools import cache
-from pathlib import Path
-
-import names
 
 from matchdb_assets.matching.places import town_of
 from matchdb_assets.matching.words import STATE_CODES, STATE_NAMES
+from matchdb_assets.persons import lexicon
 
 
 class RowKind(IntEnum):
@@ -177,5 +175,5 @@ def _is_person(name: str) -> bool:
 
 @cache
 def _given_names() -> frozenset[str]:
-    texts = (Path(names.FILES[f"first:{sex}"]).read_text("ascii") for sex in ("male", "female"))
-    return frozenset(name for text in texts for name in text.split()[::4])
+    names = lexicon.given_names()
+    return frozenset(names["name"].filter(names["percent"].is_valid()).to_pylist())

@@ -16,7 +16,7 @@ from urllib.parse import unquote
 import yaml
 from platformdirs import user_cache_path
 
-from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.core.errors import MatchdbError, needs_extra
 from matchdb_assets.core.files import write_text, written_aside
 from matchdb_assets.core.fingerprint import fingerprint
 from matchdb_assets.workspace import Workspace
@@ -32,7 +32,7 @@ PORT_VARIABLE = "MATCHDB_UI_PORT"
 def dagster_home(workspace: Workspace) -> Path:
     """The instance's folder. Its dagster.yaml is the maintainer's to edit once it is there."""
     workspace.dagster_home.mkdir(exist_ok=True)
-    path, ours = workspace.dagster_home / "dagster.yaml", (HERE / "dagster.yaml").read_text()
+    path, ours = workspace.dagster_home / "dagster.yaml", (HERE / "dagster.yaml").read_text("utf-8")
     if not path.exists():
         write_text(path, ours)
     elif "python_logs" not in (theirs := path.read_text("utf-8")):
@@ -67,7 +67,7 @@ def celery_workers() -> ModuleType:
     try:
         return import_module("matchdb_assets.orchestration.workers")
     except ModuleNotFoundError as error:
-        raise MatchdbError("Celery needs an extra: pip install 'matchdb-assets[celery]'") from error
+        raise MatchdbError(needs_extra("Celery", "celery")) from error
 
 
 def serve_ui(workspace: Workspace, port: int) -> NoReturn:
@@ -98,4 +98,6 @@ def serve_ui(workspace: Workspace, port: int) -> NoReturn:
     relay = subprocess.Popen([sys.executable, "-I", HERE / "relay.py"], stdin=subprocess.PIPE)
     assert relay.stdin
     os.dup2(relay.stdin.fileno(), sys.stderr.fileno())
+    if sys.platform == "win32":  # There the shell would take an exec for the end of the command.
+        sys.exit(subprocess.call([*command, *options], env=environment))
     os.execve(sys.executable, [*command, *options], environment)

@@ -106,11 +106,14 @@ class Facts:
         groups = self.of(eins, OF_GROUP) if self._held else self._groups(Wanted.listed(eins))
         return _beside(rows, groups)
 
-    def as_eins(self, texts: pa.ChunkedArray) -> pa.ChunkedArray:
-        """EINs in any spelling, in the release's."""
+    def as_eins(self, texts: pa.ChunkedArray) -> pa.Table:
+        """Each `ein` in the release's spelling, and whether it `looks_made_up`."""
         with self._views.session() as session:
             given = session.con.from_arrow(pa.table({"text": texts}))
-            return given.select(read_ein_sql("text")).to_arrow_table()[0]
+            read = given.select(f"{read_ein_sql('text')} AS ein")
+            return read.select(
+                "ein, looks_like_placeholder_ein(ein) AS looks_made_up"
+            ).to_arrow_table()
 
     def _held_names(self) -> set[str]:
         return {name for part in [*self._held.values()][:1] for name in part.schema.names}

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from urllib.parse import unquote
 from matchdb_assets import databases, manifests
 from matchdb_assets.catalog import all_tables
 from matchdb_assets.core.errors import MatchdbError
+from matchdb_assets.core.files import remove
 from matchdb_assets.ledger.tables import LEDGERS, PINS
 from matchdb_assets.manifests import Manifest
 from matchdb_assets.store.builder import Builder
@@ -120,7 +120,7 @@ def _delete(needless: list[Path], dry_run: bool = False) -> tuple[int, int]:
     files = [file for path in needless for file in (path, *path.rglob("*")) if file.is_file()]
     n_bytes = sum(file.stat().st_size for file in files)
     for path in [] if dry_run else needless:
-        shutil.rmtree(path) if path.is_dir() else path.unlink()
+        remove(path)
     return len(files), n_bytes
 
 

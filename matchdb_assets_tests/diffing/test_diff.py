@@ -83,6 +83,5 @@ def test_the_real_months(workspace, shared_data):
         call_it_released(workspace)
     found = api.diff(data=workspace.root).organizations
     assert (found["added"], found["gone"]) == (3102, 893)
-    # 236 change NAME, a few only in punctuation. 6,417 change STREET, and others only the ZIP.
-    assert 225 <= found["renamed"] <= 236
-    assert 6350 <= found["moved"] <= 6700
+    # 236 change NAME and 6,417 change STREET, but some only in spelling or in their suite.
+    assert (found["renamed"], found["moved"]) == (213, 4894)

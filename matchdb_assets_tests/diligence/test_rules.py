@@ -15,6 +15,7 @@ from matchdb_assets.diligence.grantees import grantees
 from matchdb_assets.diligence.rules import DECISIONS, GRANTORS, Rulings, all_rules
 from matchdb_assets.serve.public import Decision
 from matchdb_assets_tests.diligence import world
+from matchdb_assets_tests.setting_up import irs, postings
 
 PAY, CONFIRM, RESPONSIBILITY, VERIFY, STOP = DECISIONS
 # The class, and the decisions of a foundation and of a fund.
@@ -96,6 +97,21 @@ def test_a_foundations_and_a_donors_decision(payable, name, decisions, words):
         reason = row["decision_reason"]
         assert (row["decision"], words in reason) == (decision, True), reason
         assert ("Pay it" in reason) == (decision == PAY) and "sanctions" not in reason
+
+
+def test_an_ein_of_another_name_is_said_to_be_so(payable):
+    asked = {"name": "Strolling Heifers", "ein": "03-0100100"}
+    [row] = api.check(asked, data=payable.data).to_pylist()
+    assert row["decision"] == VERIFY
+    assert "The EIN given is that of GRANITE CITY PANTRY." in row["decision_reason"]
+
+
+def test_a_copy_is_as_old_as_its_rulings_whatever_its_version(workspace):
+    path = irs.write_bmf(workspace.scratch / "eo1.csv", postings.rows_of("2025-03", "NH", "VT"))
+    api.pin("irs_bmf", world.NOW, [path], data=workspace.root, allow_shrink=True)
+    world.release(workspace)
+    with pytest.raises(api.MatchdbError, match="Business Master File of 2025-03"):
+        api.check("Any Club", data=workspace.root)
 
 
 def test_a_body_near_its_revocation_is_warned_of_unless_a_postcard_is_newer(payable):

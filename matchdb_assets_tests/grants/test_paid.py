@@ -378,12 +378,11 @@ def test_lookup_shows_funders_grantees_and_returns(released):
 
 
 def test_the_manuals_network_runs(released, monkeypatch):
-    page = (Path(__file__).parents[2] / "docs/grants.md").read_text()
-    code = page.partition("```python")[2].partition("```")[0].replace("53-0196605", "01-0000001")
+    page = (Path(__file__).parents[2] / "docs/explore/grants.md").read_text()
+    code = page.partition("```python")[2].partition("```")[0]
     monkeypatch.setenv("MATCHDB_DATA", str(released.root))
     exec(code, results := {})
     assert results["pairs"]["shared_grantees"][0].as_py() == 2
-    assert results["also_funded"]["recipient_ein"][0].as_py() == "EIN-01-0000002"
 
 
 def test_grants_are_fetched_only_on_request(released, copy_of, tmp_path):

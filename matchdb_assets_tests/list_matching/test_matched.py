@@ -140,7 +140,15 @@ def test_eins_alone_are_checked_and_filled_in(run, tmp_path, header):
         ("NO", "not in the reference", None),
         ("NO", "not an EIN", None),
     ]
-    assert rows[0]["legal_name"] == "GRANITE CITY PANTRY"
+    assert (rows[0]["legal_name"], rows[0]["runner_up_ein"]) == ("GRANITE CITY PANTRY", None)
+
+
+def test_a_filler_that_only_other_filers_wrote_is_no_ein(full_sample):
+    eins = ["99-9999999", "12-3456789", "00-0542610"]
+    on_record = api.sql("FROM entity WHERE ein[5:] IN ?", [eins], data=full_sample.root)
+    assert len(on_record) == 3
+    found = api.match([{"ein": ein} for ein in eins], data=full_sample.root)
+    assert found["tier"].to_pylist() == ["NO", "NO", "YES"]
 
 
 def test_eins_beside_names_that_were_not_found_are_not_taken_on_trust(run):

@@ -53,11 +53,9 @@ _STATE = Column("state", "VARCHAR", "The state that the EIN's addresses give mos
 
 
 def _settings(workspace: Workspace, partition: str) -> Mapping[str, object]:
-    from importlib.metadata import version
-
     if partition != "care_of_network":
         return {"roles": list(ROLES)}
-    return {"roles": list(ROLES), **word_patterns(), "given_names_version": version("faker")}
+    return {"roles": list(ROLES), **word_patterns()}
 
 
 FAMILY = Table(

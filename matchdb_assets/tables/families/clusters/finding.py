@@ -12,10 +12,8 @@ _BEFORE = (PLACEHOLDERS, LEGAL_NAMES, HERE / "own_name.sql")
 
 def find_clusters(task: Task) -> str:
     if task.partition == "care_of_network":
-        from faker.providers.person.en import Provider
+        # Listing the tables, as `fetch` does, should not load Arrow.
+        from matchdb_assets.persons import lexicon
 
-        task.con.execute(
-            "CREATE TEMP TABLE given_name AS SELECT unnest(string_split(upper(?), ' '))",
-            [" ".join(Provider.first_names)],
-        )
+        task.con.register("given_name", lexicon.given_names())
     return script([*_BEFORE, HERE / "types" / f"{task.partition}.sql", HERE / "family.sql"])

@@ -4,7 +4,7 @@ CREATE TEMP MACRO has_word(name, list) AS regexp_matches(name, getvariable(list 
 -- The BMF often has an officer's name where a trade name belongs.
 CREATE TEMP MACRO is_person(name) AS
     len(string_split(name, ' ')) <= 5 AND NOT has_word(name, 'institution')
-    AND regexp_extract(name, '[A-Z]{2,}') IN (FROM given_name);
+    AND regexp_extract(name, '[A-Z]{2,}') IN (SELECT g.name FROM given_name AS g WHERE is_listed);
 
 CREATE TEMP TABLE care_of AS
 SELECT ein, source, name_key, name_core, name_full
