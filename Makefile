@@ -1,5 +1,6 @@
 UV := .tools/bin/uv
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder
 DEMO := .demo
 # The sources that a lookup and a match draw on most. The others would nearly double its time.
 DEMO_SOURCES := irs_bmf bmf_unified address_crosswalk efile_header schedi efile_related f1023ez \
@@ -33,7 +34,7 @@ node_modules: package-lock.json
 
 test: setup ## Run the tests; those of the scripts need Node.js 20, and those in a browser Chromium
 	@if command -v npm >/dev/null; then npm test; else echo "No npm: the scripts' tests are skipped."; fi
-	$(BIN)/pytest -q -n 2 --dist loadfile --durations 15
+	$(PYTEST) --durations 15
 
 # The tests that build no sample and start no server.
 QUICK := core/test_engine.py core/test_text.py normalizer/test_names.py lists/test_read.py \
@@ -42,7 +43,7 @@ QUICK := core/test_engine.py core/test_text.py normalizer/test_names.py lists/te
 	references/test_spec.py
 
 test-quick: setup ## Run the tests that need no release, in under a minute
-	$(BIN)/pytest -q -n 2 --dist loadfile $(QUICK:%=matchdb_assets_tests/%)
+	$(PYTEST) $(QUICK:%=matchdb_assets_tests/%)
 
 lint: setup node_modules ## Check style, types and the direction of imports; needs Node.js 20
 	$(BIN)/ruff check .
@@ -55,12 +56,12 @@ bench: setup ## Time each stage of a release; SCALE=1 is national size
 	$(BIN)/python -m benchmarks.release --scale $(SCALE)
 
 docs: setup ## Write the data dictionary from the table declarations
-	$(BIN)/python -m matchdb_assets.dictionary > docs/dictionary.md
+	$(BIN)/python -m matchdb_assets.dictionary > docs/query/dictionary.md
 
 .PHONY: workers test-slow
 
 workers: setup ## Run Redis and two Celery workers on loopback, for $MATCHDB_DATA
 	$(BIN)/python -m tools.loopback
 
-test-slow: setup ## Run the soak, browser, Celery, real S3 and kill -9 tests; see docs/platform.md
-	$(BIN)/pytest -q -m slow
+test-slow: setup ## Run the soak, browser, Celery, real S3 and kill -9 tests; see docs/code/testing.md
+	$(PYTEST) -m slow --durations 15

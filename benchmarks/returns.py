@@ -27,6 +27,7 @@ ADDRESS = {
     "country": ".*Addrss_CntryCd",
 }
 # Our columns, each with IRSx's names for it. Of a return's own, the first name with a value counts.
+# The others are read and timed, but not compared.
 ONCE = {
     "filer_ein": "returnheader990x_part_i.Flr_EIN",
     "form": ".*RtrnHdr_RtrnCd",
@@ -105,15 +106,16 @@ def pairs_of(content: bytes, result: list[dict]):
         for group, rows in schedule["groups"].items():
             groups[group] += rows
             once |= {f"{group}.{name}": each for row in rows for name, each in row.items()}
-    for column in plan().columns:
-        yield column, ours.columns[column], value(once, ONCE[column])
+    for column, pattern in ONCE.items():
+        yield column, ours.columns[column], value(once, pattern)
     for table, names in GROUPS.items():
         theirs, rows = [row for name in names for row in groups[name]], ours.rows[table]
         yield f"{table} rows", str(len(rows)), str(len(theirs))
         for row, other in zip(rows, theirs, strict=False):
             other = {name: each for name, each in other.items() if name != "ein"}
             for column, cell in zip(plan().tables[table].columns, row, strict=True):
-                yield f"{table}.{column}", cell, value(other, IN_ROWS[column])
+                if column in IN_ROWS:
+                    yield f"{table}.{column}", cell, value(other, IN_ROWS[column])
 
 
 def main(python: str, zips: list[str], folder: Path) -> None:

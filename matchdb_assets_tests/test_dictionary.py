@@ -6,7 +6,7 @@ from matchdb_assets.dictionary import dictionary
 
 
 def test_the_dictionary_is_up_to_date():
-    page = Path(__file__).parents[1] / "docs" / "dictionary.md"
+    page = Path(__file__).parents[1] / "docs/query/dictionary.md"
     assert page.read_text(encoding="utf-8") == dictionary(), "Run `make docs`."
 
 

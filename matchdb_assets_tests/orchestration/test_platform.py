@@ -103,6 +103,7 @@ def browser(platform):
         yield browser
 
 
+@pytest.mark.slow
 def test_in_the_browser_a_gate_fails_and_upload_is_refused_then_both_pass(
     platform, browser, tmp_path
 ):
@@ -132,10 +133,6 @@ def test_in_the_browser_a_gate_fails_and_upload_is_refused_then_both_pass(
     assert Remote(platform.remote).pointer().build == build != served
 
     browser.open("/asset-groups", "upstream", "ledger", "gates", "publish")
-    if browser.pictures:
-        browser.page.get_by_text("Hide navigation").click()
-        browser.open("/asset-groups")
-    browser.picture("graph", height=700)
     browser.open("/assets/name?view=partitions", "Materialized (4)", "Missing (0)")
     browser.open("/assets/name?view=checks", "variant_class_known", "Succeeded")
     browser.open("/assets/upstream", "irs_bmf", "Freshness policy")

@@ -9,6 +9,7 @@ import pytest
 
 from matchdb_assets import api
 from matchdb_assets.manifests import current_build
+from matchdb_assets.pins.index import read_index
 from matchdb_assets.release.assembly import candidate
 from matchdb_assets.store.builder import Builder
 from matchdb_assets.workspace import Workspace
@@ -76,7 +77,8 @@ def test_a_year_unattended_ends_at_a_clean_builds_hash(bmf_sample, copy_of, tmp_
                 rest(platform)
                 print(workspace.config.sources, mishap, current_build(workspace), flush=True)
 
-    assert workspace.config.sources == {"irs_bmf": "2027-10"}
+    # A file that is dated after today is pinned under this month.
+    assert len(read_index(workspace, "irs_bmf").pins) == 1 + len(mishaps)
     assert any(row["kind"] == "accept" for row in api.log(data=workspace.root))
     clean = Workspace(tmp_path / "clean")
     shutil.copytree(workspace.pins, clean.pins)

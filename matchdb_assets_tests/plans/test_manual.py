@@ -8,7 +8,7 @@ import pyarrow as pa
 from matchdb_assets import sample
 from matchdb_assets.lists import read_list, write_list
 
-MANUAL = Path(__file__).parents[2] / "docs" / "plans.md"
+MANUAL = Path(__file__).parents[2] / "docs/query/plans.md"
 HEADERS = {
     "community.csv": ["Grantee", "Street", "City", "State", "ZIP", "Amount"],
     "family.xlsx": ["org", None, "city", "st", "zip", "paid"],

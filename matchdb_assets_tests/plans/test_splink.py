@@ -50,5 +50,5 @@ def test_splink_needs_link_only_like_columns_and_the_extra(a, b, monkeypatch):
     with pytest.raises(plans.StepError, match="same columns on both sides"):
         a.link(b, plans.SplinkLinker, settings()).collect()
     monkeypatch.setitem(sys.modules, "splink", None)
-    with pytest.raises(plans.PlanError, match=r"matchdb-assets\[splink\]"):
+    with pytest.raises(plans.PlanError, match=r"pip install .*\[splink\]"):
         a.link(b, plans.SplinkLinker, {"linker_settings": {}, "linker_training_functions": []})

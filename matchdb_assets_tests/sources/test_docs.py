@@ -26,7 +26,9 @@ print(json.dumps([rows_of(workspace, all_tables()[name]) for name in names]))
 
 def test_a_declaration_and_a_parser_add_a_source(tmp_path):
     blocks = dict(
-        re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs/add-a-source.md").read_text(), re.DOTALL)
+        re.findall(
+            r"```(\w+)\n(.*?)```", (ROOT / "docs/code/add-a-source.md").read_text(), re.DOTALL
+        )
     )
     package = shutil.copytree(ROOT / "matchdb_assets", tmp_path / "matchdb_assets")
     (package / "sources/registry/state_register.py").write_text(blocks["python"])
@@ -43,7 +45,7 @@ def test_a_declaration_and_a_parser_add_a_source(tmp_path):
 
 
 def test_the_page_names_every_source():
-    page = (ROOT / "docs/sources.md").read_text()
+    page = (ROOT / "docs/platform/sources.md").read_text()
     assert [name for name in all_sources() if f"`{name}`" not in page] == []
 
 

@@ -207,10 +207,10 @@ def mutant_of(package, seed):
     return random.Random(seed).choice(found)
 
 
-SLOW = [pytest.param(seed, marks=pytest.mark.slow) for seed in range(4, 60)]
+SLOW = [pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 60)]
 
 
-@pytest.mark.parametrize("seed", [*range(4), *SLOW])
+@pytest.mark.parametrize("seed", [0, 1, *SLOW])
 def test_no_mutant_changes_the_bytes_of_a_table_that_seems_fresh(
     package, full_sample, copy_of, seed
 ):

@@ -60,6 +60,7 @@ def test_a_build_and_an_update_in_ranges_give_the_same_files(bmf_sample, copy_of
     }
 
 
+@pytest.mark.slow
 def test_ranges_do_not_change_a_build(bmf_sample, copy_of, small_ranges):
     workspace, whole = copy_of(bmf_sample), Builder(bmf_sample)
     shutil.rmtree(workspace.records)
