@@ -1,7 +1,7 @@
 """Time every command, Python function and endpoint, and print a table. Generated data.
 
 \b
-python -m benchmarks.commands --scale 0.001
+python -m benchmarks.commands --scale 0.001 --every-source
 python -m benchmarks.commands --data WORKSPACE
 
 WORKSPACE is a sample that has a release. It is copied, and not changed.
@@ -20,6 +20,7 @@ import click
 
 from benchmarks import endpoints
 from benchmarks.matching_respell import respelled
+from benchmarks.release import USUAL_SOURCES
 from benchmarks.timing import Run, command
 from matchdb_assets import api
 from matchdb_assets.lists import write_list
@@ -196,9 +197,12 @@ PARTS = ["serve", *STEPS]
 @click.command(help=__doc__)
 @click.option("--data", type=click.Path(exists=True, path_type=Path), help="Start from this.")
 @click.option("--scale", default=0.001, help="Or else generate and release this size.")
+@click.option("--every-source", is_flag=True, help="Also the zips, officers and mission text.")
 @click.option("--part", "parts", type=click.Choice(PARTS), multiple=True, default=PARTS)
 @click.option("--folder", default=".bench", type=Path, help="Where to work.")
-def main(data: Path | None, scale: float, parts: tuple[str, ...], folder: Path) -> None:
+def main(
+    data: Path | None, scale: float, every_source: bool, parts: tuple[str, ...], folder: Path
+) -> None:
     folder.mkdir(exist_ok=True)
     print("| Command | s | CPU s | Function | s |\n|---|--:|--:|---|--:|")
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
@@ -209,7 +213,8 @@ def main(data: Path | None, scale: float, parts: tuple[str, ...], folder: Path) 
             command(bench.data, "release")
         else:
             bench.values["SCALE"] = scale
-            bench.once("init --sample --scale SCALE", "init")
+            chosen = "".join(f" --source {name}" for name in USUAL_SOURCES if not every_source)
+            bench.once(f"init --sample --scale SCALE{chosen}", "init")
             bench.once("release", "release", ", cold")
         prepare(bench)
         served = (

@@ -38,6 +38,8 @@ TYPICAL_EIN = "SELECT median(ein) AS ein FROM entity_group"
 N_QUERIES = 100_000
 # Each is as large as the rest together, so they are timed only on request.
 BULKY = ("efile_officers", "efile_orgtext")
+# `benchmarks.grants` times the IRS's zips.
+USUAL_SOURCES = tuple(name for name in sample.SOURCES if name not in ("irs_xml", *BULKY))
 
 
 def stored(workspace: Workspace) -> dict[str, int]:
@@ -197,9 +199,7 @@ def main(
             workspace = on_upstream(root, upstream)
         else:
             print(f"Generated data, at scale {scale}")
-            # `benchmarks.grants` times the IRS's zips.
-            left_out = ["irs_xml", *(() if bulky else BULKY)]
-            sources = [name for name in sample.SOURCES if name not in left_out]
+            sources = [*USUAL_SOURCES, *BULKY] if bulky else USUAL_SOURCES
             workspace = api.init(root, sample=True, scale=scale, sources=sources)
         run = cold = release(workspace, "The last month" if stepwise else "Cold", by_table)
         floor(workspace)

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import count, repeat
 
 import numpy as np
@@ -131,6 +131,8 @@ class Lexicon:
         # The words in the order of their endings, once they are loaded.
         self._backwards: tuple[str, ...] = ()
         self._n_sought = count(1)
+        # A long list repeats its strange words.
+        self._near = lru_cache(2**16)(self._seek_near)
 
     def load(self) -> None:
         """Make look-ups quick. That takes longer than a short list's look-ups do."""
@@ -171,7 +173,7 @@ class Lexicon:
             if place and (glued := words[place - 1] + word) in counts:
                 yield " ".join([*words[: place - 1], glued, *words[place + 1 :]])
 
-    def _near(self, word: str) -> list[str]:
+    def _seek_near(self, word: str) -> list[str]:
         """One slip leaves either the start of a word whole, or all that follows the next letter."""
         start, end = max((len(word) - 1) // 2, 2), max(len(word) // 2, 2)
         found = process.extract(

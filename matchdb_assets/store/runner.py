@@ -62,8 +62,10 @@ def run(
             ready.sort(key=lambda each: _urgency(builder, each, leading), reverse=True)
             crew.share_cores(min(len(ready) + len(running), size))
             while ready and len(running) < size:
-                running[pool.submit(crew.build, ready[0])] = ready[0]
-                del ready[0]
+                # Two steps of one table may both spend their time in Python, and take turns.
+                busy = {each.table for each in running.values()}
+                ready.remove(chosen := min(ready, key=lambda each: each.table in busy))
+                running[pool.submit(crew.build, chosen)] = chosen
             for task in wait(running, return_when=FIRST_COMPLETED).done:
                 partition, outcome = running.pop(task), task.result()
                 if not (has_failed := has_failed or bool(outcome.blockers)):
