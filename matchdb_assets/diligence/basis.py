@@ -17,12 +17,12 @@ from matchdb_assets.manifests.lacking import (
 from matchdb_assets.pins.last_month import last_months
 from matchdb_assets.query.opened import OpenRelease
 from matchdb_assets.release.reading import NotHereError, Release
+from matchdb_assets.sources.registry.irs_bmf import RULING_LAG
 
 SET_UP, SET_UP_ANOTHER = "matchdb setup", "matchdb setup --data NEW_FOLDER"
 FETCH, REBUILD = "matchdb fetch", "matchdb update && matchdb release"
-# Each month's file has the rulings up to the end of the month before.
-_RULINGS = """
-    SELECT 'all' AS file, ruling_date + INTERVAL 1 MONTH AS day, count(*) AS n_rows
+_RULINGS = f"""
+    SELECT 'all' AS file, ruling_date + {RULING_LAG} AS day, count(*) AS n_rows
     FROM stored.entity GROUP BY ruling_date
 """
 

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from matchdb_assets.core.errors import MatchdbError
 from matchdb_assets.diffing.watching import CHANGED_DECISION, Watched
-from matchdb_assets.diligence.rules import DECISIONS, GRANTORS, STRICTEST
+from matchdb_assets.diligence.rules import DECISIONS, GRANTORS, STRICTEST, require_grantor
 from matchdb_assets.list_matching.checked import CheckedList, check_listing, recorded
 from matchdb_assets.list_matching.listing import Listing
 from matchdb_assets.list_matching.verdicts import Verdict
@@ -22,6 +22,7 @@ def with_decisions(
     workspace: Workspace, watched: Watched, listed: WatchList, grantor: str | None
 ) -> Watched:
     """With a row for each changed decision, if the list or an earlier release has the old ones."""
+    require_grantor(grantor or STRICTEST)
     old, new = watched.builds or (None, None)
     try:
         with OpenRelease(workspace.root, new) as opened:
@@ -36,8 +37,6 @@ def with_decisions(
                 return watched
     except MatchdbError as error:
         # The other changes need no match index, so they stand if a release has none to use.
-        if grantor and grantor not in GRANTORS:
-            raise
         return replace(watched, notes=[*watched.notes, f"No decisions were compared: {error}"])
     both = pa.concat_tables([rows, watched.rows], promote_options="default")
     return replace(watched, rows=both.select([*watched.rows.column_names, "why"]))

@@ -152,10 +152,6 @@ class Source:
     def with_carried(self) -> tuple["Source", ...]:
         return (self, *(self.archive.carries if self.archive else ()))
 
-    @property
-    def parser_files(self) -> tuple[Path, ...]:
-        return self.parser if isinstance(self.parser, tuple) else (self.parser,)
-
     def vintage(self, version: str) -> str:
         """The date that a version stands for. A snapshot's is its month."""
         if self.kind != "snapshot":

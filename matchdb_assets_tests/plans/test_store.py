@@ -140,8 +140,13 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 signal.alarm(60)  # Should the test fail, this process must still end.
 step = big.clean({"n": "1"}).collect(store)
 create = store.add
+def say_when_busy(since):
+    # By the clock, a loaded machine may not have begun the query yet.
+    while time.process_time() < since + 0.5:
+        time.sleep(0.05)
+    print("writing", flush=True)
 def add(*arguments):
-    threading.Timer(0.3, print, ["writing"], {"flush": True}).start()
+    threading.Thread(target=say_when_busy, args=[time.process_time()]).start()
     create(*arguments)
 store.add = add
 try:

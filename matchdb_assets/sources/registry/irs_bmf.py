@@ -3,6 +3,9 @@ from matchdb_assets.sources.source import COVERAGE, SHARED, Dating, Layout, Sour
 from matchdb_assets.sources.tags import BMF
 from matchdb_assets.sources.upstream import NCCS, Dated, Moving
 
+# Each month's file has the rulings up to the end of the month before.
+RULING_LAG = "INTERVAL 1 MONTH"
+
 _TERMS_AND_FIGURES = {
     "deductibility": ("DEDUCTIBILITY",),
     "classification": ("CLASSIFICATION",),
@@ -65,6 +68,5 @@ IRS_BMF = Source(
     is_local=True,
     address_class="mailing",
     state="upper(state)",
-    # Each month's file has the rulings up to the end of the month before.
-    dating=Dating("month_of(tax_period)", posted="in_month(ruling) + INTERVAL 1 MONTH"),
+    dating=Dating("month_of(tax_period)", posted=f"in_month(ruling) + {RULING_LAG}"),
 )
