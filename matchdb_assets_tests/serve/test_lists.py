@@ -173,6 +173,17 @@ def test_deleting_a_list_takes_its_verdicts_and_spares_those_of_its_successor(se
     assert kept["query"]["name"] == MAYBES[1]
 
 
+def test_a_list_is_deleted_whole_while_its_sent_outputs_are_being_forgotten(tmp_path):
+    saved = Shelf(api.init(tmp_path)).add("grantees.csv")
+    outputs = [saved.folder / f"{n}.csv" for n in range(2000)]
+    for path in outputs:
+        path.touch()
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(lambda: [path.unlink(missing_ok=True) for path in outputs])
+        saved.delete()
+    assert not saved.folder.exists()
+
+
 def test_a_list_of_a_later_format_is_named_and_can_be_deleted(server, data):
     about = server.upload(list_of([YES]))
     (data / "lists" / about["id"] / "list.json").write_text('{"format": "matchdb-list/3"}')

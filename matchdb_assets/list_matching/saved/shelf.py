@@ -2,7 +2,6 @@
 
 import re
 import secrets
-import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields, replace
@@ -15,7 +14,7 @@ import pyarrow.parquet as pq
 from filelock import FileLock
 
 from matchdb_assets.core.errors import MatchdbError
-from matchdb_assets.core.files import private_folder
+from matchdb_assets.core.files import private_folder, remove
 from matchdb_assets.core.formats import read_stamped, write_stamped
 from matchdb_assets.diligence.rules import STRICTEST
 from matchdb_assets.list_matching.verdicts import Verdict, merged, read_verdicts, write_verdicts
@@ -157,7 +156,8 @@ class SavedList:
 
     def delete(self) -> None:
         with self._locked():
-            shutil.rmtree(self.folder)
+            # An output that has just been sent may vanish meanwhile.
+            remove(self.folder)
 
     def _write(self, about: ListState) -> ListState:
         write_stamped(self.folder / "list.json", FORMAT, asdict(about))
