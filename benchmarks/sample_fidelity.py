@@ -16,13 +16,13 @@ import click
 import pyarrow as pa
 from python_calamine import CalamineWorkbook
 
+from benchmarks.release import BULKY, USUAL_SOURCES
 from matchdb_assets import sample
 from matchdb_assets.core.engine import Connection, connect, literal, scalar, sql_beside
 from matchdb_assets.core.text import macros
 from matchdb_assets.sample import efile, nccs
 from matchdb_assets.sample.state import UpstreamState, state_path
 
-BULKY = ("efile_officers", "efile_orgtext")
 CSV = "all_varchar = true, header = true, delim = ',', quote = '\"', escape = '\"'"
 BMF = "www.irs.gov/pub/irs-soi"
 
@@ -227,7 +227,7 @@ def open_sources(con: Connection, folder: Path, state: UpstreamState, scratch: P
             skip = 2, header = false, auto_detect = false, ignore_errors = true)"""
     con.register("approvals", _approvals(folder))
     readers["f1023ez"] = "approvals"
-    for source in state.sources:
+    for source in readers.keys() & state.sources:
         con.execute(f"CREATE VIEW {source} AS FROM {readers[source]}")
 
 
@@ -266,9 +266,9 @@ def main(scale: float, upstream: Path | None, real_bmf: Path | None) -> None:
         scratch = Path(temporary)
         if upstream is None:
             upstream = scratch / "upstream"
-            sample.generate(upstream, scale)
+            sample.generate(upstream, scale, sources=[*USUAL_SOURCES, *BULKY])
         state = UpstreamState.load(upstream)
-        if missing := set(sample.SOURCES).difference(state.sources, BULKY):
+        if missing := set(USUAL_SOURCES).difference(state.sources):
             raise click.UsageError(f"{upstream} lacks {', '.join(sorted(missing))}.")
         open_sources(con, upstream, state, scratch)
         print(f"Generated data at scale {state.scale:g}, seed {state.seed}.")
