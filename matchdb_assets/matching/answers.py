@@ -1,5 +1,7 @@
 """Each query's answer, as values that a table may store."""
 
+from functools import lru_cache
+
 import numpy as np
 import pyarrow as pa
 
@@ -44,8 +46,9 @@ def has_name(queries: Queries) -> Flags:
 
 def addresses(of: Candidates, rows: Ints) -> pa.Array:
     """The nearest address of each of these candidates, on one line."""
-    parts = of.address.street[rows], of.address.town[rows], of.address.place[rows].tolist()
-    return pa.array([*map(_address, *parts)], pa.string())
+    places = map(_state_and_zip, of.address.place[rows].tolist())
+    parts = zip(of.address.street[rows], of.address.town[rows], places, strict=True)
+    return pa.array([", ".join(filter(None, each)) or None for each in parts], pa.string())
 
 
 def _ein_checks(of: Candidates, decided: Decided, is_found: Flags) -> pa.Array:
@@ -67,9 +70,7 @@ def _ein_checks(of: Candidates, decided: Decided, is_found: Flags) -> pa.Array:
     return pa.array([*first_that_holds]).take(np.argmax([*first_that_holds.values()], axis=0))
 
 
-def _address(street: str, town: str, place: int) -> str | None:
+@lru_cache(maxsize=2**16)
+def _state_and_zip(place: int) -> str:
     zip_code = f" {place & LAST_ZIP:05}" if place & LAST_ZIP else ""
-    return (
-        ", ".join(filter(None, (street, town, f"{STATES[place >> ZIP_BITS]}{zip_code}".strip())))
-        or None
-    )
+    return f"{STATES[place >> ZIP_BITS]}{zip_code}".strip()

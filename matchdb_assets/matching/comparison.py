@@ -20,10 +20,8 @@ from matchdb_assets.matching.words import MOST_WORDS, TELLING, Kind
 LIST_WIDTHS = [30, 35, 36, 40, 50, 60, 64, 70, 75, 80, 100]
 IRS_WIDTHS = [60, 70]
 SHORTEST_CUT = 20
-NOT_SPELLING = (
-    r"^(THE *)*((PRESIDENT AND \w+|TRUSTEES|BOARD OF TRUSTEES) OF (THE )?)?"
-    r"|(\b(CO|COMPANY|CORP|CORPORATION)\W*)?(INC\W*|\bINCORP\w*\W*)?$|[^A-Z0-9]+"
-)
+OPENING = r"^\W*(THE *)*((PRESIDENT AND \w+|TRUSTEES|BOARD OF TRUSTEES) OF (THE )?)?"
+CLOSING = r"(\b(CO|COMPANY|CORP|CORPORATION)\W*)?(INC\W*|\bINCORP\w*\W*)?$"
 # What is left of INC or COMPANY where a field ends.
 STUB = r" (I|IN|INCO|INCOR|COM|COMP|COMPA|COMPAN|COR|CORPO\w*)$"
 COLUMNS = np.arange(MOST_WORDS)
@@ -109,7 +107,10 @@ class Spelling:
         is_full = pc.is_in(width, pa.array(LIST_WIDTHS, width.type))
         is_incorporated = pc.match_substring_regex(text, r"\b(INC|INCORP\w*|CORP\w*|LLC)\b")
         text = pc.if_else(is_full, pc.replace_substring_regex(text, STUB, ""), text)
-        text = pc.replace_substring_regex(text, NOT_SPELLING, "")
+        for end in (OPENING, CLOSING):
+            text = pc.replace_substring_regex(text, end, "")
+        # A pattern is slow at each of its matches, and most would be spaces.
+        text = pc.replace_substring_regex(pc.replace_substring(text, " ", ""), "[^A-Z0-9]+", "")
         columns = text, pc.utf8_length(text), width, is_incorporated
         return cls(*(column.to_numpy(zero_copy_only=False) for column in columns))
 

@@ -116,6 +116,8 @@ def _are_on_record(queries: Queries, index: MatchIndex) -> Flags:
     first = (term << BELOW_TERM) + (state << ZIP_BITS + PROMINENCE_BITS)
     width = np.where(state > 0, 1 << ZIP_BITS + PROMINENCE_BITS, 1 << BELOW_TERM)
     keys, _ = index.postings(term)
-    is_there = np.searchsorted(keys, first + width - 1) > np.searchsorted(keys, first)
+    start = np.searchsorted(keys, first)
+    is_there = start < len(keys)
+    is_there[is_there] = keys[start[is_there]] < (first + width - 1)[is_there]
     is_there &= queries.reading["scope"] == Scope.WHOLE
     return over_run(np.maximum, queries.reading["query"], is_there)

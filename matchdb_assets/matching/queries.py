@@ -80,7 +80,7 @@ class Queries:
 
     @cached_property
     def is_refused(self) -> Flags:
-        return np.array([row.verdict == "none" for row in self.rows])
+        return np.array([row.verdict == "NONE" for row in self.rows])
 
     @cached_property
     def has_street(self) -> Flags:
@@ -122,10 +122,15 @@ def distinct_rows(table: pa.Table) -> tuple[list[tuple[str, ...]], Ints]:
     if "name" not in table.column_names:
         raise MatchdbError(f"Queries need a column 'name'; these have {table.column_names}.")
     blank = [""] * len(table)
-    columns = [tidy(table[name]) if name in table.column_names else blank for name in Row._fields]
+    columns = [_cells(table[name]) if name in table.column_names else blank for name in Row._fields]
     rows = list(zip(*columns, strict=True))
     numbers = {row: number for number, row in enumerate(sorted(set(rows)))}
     return list(numbers), np.array([numbers[row] for row in rows], np.int64)
+
+
+def _cells(column: pa.ChunkedArray) -> list[str]:
+    """Letter case changes no answer, and rows often differ in nothing else."""
+    return [cell.upper() if cell.isascii() else cell for cell in tidy(column)]
 
 
 def read_queries(texts: Sequence[tuple[str, ...]], gazetteer: Gazetteer, usage: Usage) -> Queries:

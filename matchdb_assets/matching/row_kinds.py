@@ -34,7 +34,7 @@ def _words(words: str) -> re.Pattern[str]:
 
 _STATE = _any(" ".join(spelling.replace(" ", "_") for spelling in STATE_CODES))
 _STATE_NAME = _any(" ".join(name.replace(" ", "_") for name in STATE_NAMES.values()))
-_CLOSING_STATE = re.compile(rf"(?<! OF)(?: STATE OF)? {_STATE}$")
+_CLOSING_STATE = re.compile(rf" (?<! OF )(?:STATE OF )?{_STATE}$")
 _SEAT = _any("CITY TOWN VILLAGE TOWNSHIP BOROUGH COUNTY PARISH MUNICIPALITY STATE COMMONWEALTH")
 
 # A body that serves another, or that its people have formed.

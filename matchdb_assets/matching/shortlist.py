@@ -73,17 +73,20 @@ def shortlist(index: MatchIndex, queries: Queries, probes: Probes) -> tuple[Ints
     mark, query = probes.mark[probe], probes.query[probe]
     is_by_size, has_street = mark >= Mark.LARGE_WORD, queries.has_street[query]
     starts, counts = (np.repeat(each[of_probe, None], 4, axis=1) for each in (start, count))
-    # A name that only one EIN has needs no narrower range.
-    wide = np.flatnonzero(~is_by_size & ((counts[:, NATION] > 1) | (mark >= Mark.DOOR)))
+    short = np.where(has_street, SHORT_RANGE // 2, SHORT_RANGE)
+    is_own_name = (mark == Mark.NAME) & (probes.counted_for[probe] >= 0)
+    # A rare term needs no narrower range, but to tell which of its namesakes are near.
+    is_rare = counts[:, NATION] <= np.where(is_own_name, 1, short)
+    wide = np.flatnonzero(~is_by_size & (~is_rare | (mark >= Mark.DOOR)))
     base = probes.term[probe[wide], None] << BELOW_TERM
     starts[wide, 1:] = np.searchsorted(keys, base + (first[wide, 1:] << PROMINENCE_BITS))
     ends = np.searchsorted(keys, base + (last[wide, 1:] + 1 << PROMINENCE_BITS))
     counts[wide, 1:] = ends - starts[wide, 1:]
 
     # Where the very name is on record near the query, long ranges add only far weaker EINs.
-    is_at_hand = (mark == Mark.NAME) & (probes.counted_for[probe] >= 0) & (counts[:, NEAR] > 0)
-    is_at_hand = np.bincount(query, is_at_hand)[query] > 0
-    level, taken, is_sample = _ranges(mark, counts, has_street, is_at_hand & (mark == Mark.WORD))
+    is_at_hand = np.bincount(query, is_own_name & (counts[:, NEAR] > 0))[query] > 0
+    is_spare = is_at_hand & (mark == Mark.WORD)
+    level, taken, is_sample = _ranges(mark, counts, short, has_street, is_spare)
     hit, row = spread(starts[np.arange(len(probe)), level], taken)
     key = keys[row]
     place, nearness = key >> PROMINENCE_BITS & LAST_PLACE, np.zeros(len(hit), np.int8)
@@ -101,11 +104,10 @@ def shortlist(index: MatchIndex, queries: Queries, probes: Probes) -> tuple[Ints
 
 
 def _ranges(
-    mark: Ints, counts: Ints, has_street: Flags, is_spare: Flags
+    mark: Ints, counts: Ints, short: Ints, has_street: Flags, is_spare: Flags
 ) -> tuple[Ints, Ints, Flags]:
     """For each probe: the range to read, how much of it, and whether that is only a sample."""
     widest = np.where((mark == Mark.DOOR) | (mark == Mark.HOSPITAL), HERE, NATION)
-    short = np.where(has_street, SHORT_RANGE // 2, SHORT_RANGE)
     fits = (counts <= short[:, None]) & (np.arange(4) >= widest[:, None])
     level = np.where(fits.any(axis=1), fits.argmax(axis=1), HERE)
     each = np.arange(len(mark))

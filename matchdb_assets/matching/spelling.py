@@ -67,11 +67,11 @@ def _cells_worth_comparing(words: Vocabulary, asked: Ints, known: Ints) -> tuple
     word = asked[pair, i]
     first, ending = words.first_eight.astype(np.uint8), words.ending
     has_synonym = np.fromiter(map(_HAS_SYNONYM.__contains__, words.text), bool)
-    alike = first[known][pair] == first[word][:, None]
-    alike |= ending[known][pair] == ending[word][:, None]
+    alike = first[known].take(pair, axis=0) == first[word][:, None]
+    alike |= ending[known].take(pair, axis=0) == ending[word][:, None]
     some = np.flatnonzero(has_synonym[word])
     alike[some] |= has_synonym[known[pair[some]]]
-    cell, j = np.nonzero(alike)
+    cell, j = np.divmod(np.flatnonzero(alike), MOST_WORDS)
     return pair[cell], i[cell], j
 
 

@@ -19,9 +19,10 @@ class Usage:
     def rewordings(self, words: str) -> Iterator[tuple[str, bool]]:
         """A name without its noise; and then spelled out, which is only a guess."""
         each = words.split()
-        closing = range(max(len(each) - MOST_NOISE, 1), len(each))
-        end = next((n for n in closing if each[n] in self.noise), len(each))
-        if end < len(each):
-            yield " ".join(each[:end]), False
-        if not self.abbreviations.keys().isdisjoint(each[:end]):
-            yield " ".join(self.abbreviations.get(word, word) for word in each[:end]), True
+        for place in range(max(len(each) - MOST_NOISE, 1), len(each)):
+            if each[place] in self.noise:
+                del each[place:]
+                yield " ".join(each), False
+                break
+        if not self.abbreviations.keys().isdisjoint(each):
+            yield " ".join(map(self.abbreviations.get, each, each)), True

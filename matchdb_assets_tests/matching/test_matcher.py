@@ -34,6 +34,18 @@ def test_results_ignore_order_batch_and_threads(matcher, index_files, monkeypatc
     assert shuffled.to_pylist() == [expected[row] for row in order]
 
 
+@pytest.mark.parametrize(
+    "written",
+    ["step forward mentoring", '"Step Forward" Mentoring', "'The Step Forward Mentoring'"],
+)
+def test_letter_case_and_an_opening_mark_change_no_result(matcher, written):
+    [plain], [other] = (
+        matcher.match(pa.table({"name": [name], "state": ["NV"]})).to_pylist()
+        for name in ("STEP FORWARD MENTORING", written)
+    )
+    assert plain["tier"] == "YES" and other == plain
+
+
 TEXT = st.none() | st.text(max_size=40) | st.sampled_from(["Legion 12", "II", "ME", "PO Box", "A"])
 
 

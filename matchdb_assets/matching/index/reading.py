@@ -72,9 +72,10 @@ class MatchIndex:
     def of_eins(self, name: str, eins: Ints) -> pa.RecordBatch:
         """The rows of `eins`, by EIN and then in their file's order."""
         wanted = distinct(eins).astype(np.int32)
+        files = self._sorted[name]
         found = [
-            rows.take(rows_of(rows.column(0).to_numpy(), wanted)[1])
-            for rows in self._sorted[name].holding(wanted)
+            rows.take(rows_of(rows.column(0).to_numpy(), own)[1])
+            for rows, own in zip(files.holding(wanted), files.by_file(wanted), strict=True)
         ]
         rows = pa.concat_batches(found)
         return rows.take(np.argsort(rows.column(0).to_numpy(), stable=True))
@@ -125,7 +126,7 @@ class _Sorted:
             self._bounds = self._bounds or [_bounds(file) >> self._shift for file in self._files]
             groups = [
                 np.flatnonzero(np.searchsorted(own, last, "right") > np.searchsorted(own, first))
-                for own, (first, last) in zip(self._by_file(wanted), self._bounds, strict=True)
+                for own, (first, last) in zip(self.by_file(wanted), self._bounds, strict=True)
             ]
             self._groups_left -= 2 * (n_groups := sum(map(len, groups)))
             if self._groups_left < 0:
@@ -134,11 +135,12 @@ class _Sorted:
                 each = pool.map if len(groups) > 1 and n_groups > MOST_ON_ONE_THREAD else map
                 return list(each(self._read, self._files, groups, repeat(wanted)))
 
-    def _by_file(self, wanted: Ints) -> list[Ints]:
+    def by_file(self, wanted: Ints) -> list[Ints]:
         """Several files are the buckets of the EIN, in order, and each spans all EINs."""
         if len(self._files) == 1:
             return [wanted]
-        return [wanted[wanted % 100 % N_BUCKETS == bucket] for bucket in range(N_BUCKETS)]
+        buckets = wanted % 100 % N_BUCKETS
+        return [wanted[buckets == bucket] for bucket in range(N_BUCKETS)]
 
     def _read(
         self, file: pq.ParquetFile, groups: Ints | range, wanted: Ints | None
