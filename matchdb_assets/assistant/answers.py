@@ -108,7 +108,7 @@ def of_funders(found: Funders) -> Row:
         | {"tax_years": span(each.first_year, each.last_year)}
         | {"has_funded_it": each.has_funded or None}
         | {"example": _picked(vars(each.examples[0]), "name amount tax_year purpose")}
-        | (applying_in_words(vars(each.how_to_apply)) if each.how_to_apply else {})
+        | applying_in_words([vars(program) for program in each.how_to_apply])
         for each in found.funders
     ]
     note = (

@@ -65,6 +65,6 @@ def _print_funder(funder: "Funder") -> None:
         ),
         indent="    ",
     )
-    if funder.how_to_apply:
-        print_columns(applying_in_words(vars(funder.how_to_apply)).items(), indent="  ")
+    applying = applying_in_words([vars(program) for program in funder.how_to_apply])
+    print_columns(applying.items(), indent="  ")
     click.echo()

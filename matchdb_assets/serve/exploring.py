@@ -80,7 +80,7 @@ def funders(
     ein = parse_eins(eins_meant(opened, [like]))[0] if like else None
     found = asdict(funding.funders(opened, chosen, ein, purpose, limit, offset))
     for each in found["funders"]:
-        each["applying"] = applying_in_words(each["how_to_apply"]) if each["how_to_apply"] else {}
+        each["applying"] = applying_in_words(each["how_to_apply"])
     return answer(found, served)
 
 

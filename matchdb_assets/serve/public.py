@@ -205,8 +205,8 @@ def organization(
         raise HTTPException(404, f"This release has nothing on {bare}.{opened.gaps()}")
     if "standing" in found:
         found["in_words"] = lookup.in_words(found["standing"][0]) if found["standing"] else {}
-    for terms in found.get("how_to_apply", ()):
-        found["applying"] = applying_in_words(terms)
+    if programs := found.get("how_to_apply"):
+        found["applying"] = applying_in_words(programs)
     return answer(found, served)
 
 

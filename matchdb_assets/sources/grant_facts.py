@@ -50,17 +50,23 @@ LINES = tuple(
 # The main lines of a return.
 RETURN_LINES = Fact("return_lines", value=(EIN, *LINES), origin=_RETURN)
 
+IS_PRESELECTED = Column(
+    "is_preselected", "BOOLEAN", "Whether it gives only to bodies that it has chosen."
+)
+# Whether a Form 990-PF turns applicants away.
+TERMS_OF_GRANTS = Fact("terms_of_grants", value=(EIN, IS_PRESELECTED), origin=_RETURN)
+
 APPLYING = (
-    Column("is_preselected", "BOOLEAN", "Whether it gives only to bodies that it has chosen."),
-    Column("apply_to", "VARCHAR", "To whom to apply. Of several programs, the last one's."),
+    Column("apply_to", "VARCHAR", "To whom to apply."),
     Column("apply_at", "VARCHAR", "Their address."),
     Column("phone", "VARCHAR", "Their telephone."),
+    Column("email", "VARCHAR", "Their email address."),
     Column("what_to_send", "VARCHAR", "The form of an application."),
     Column("deadlines", "VARCHAR", "Its deadlines."),
     Column("restrictions", "VARCHAR", "Any limits on its grants, as by place or field."),
 )
-# What a Form 990-PF tells applicants.
-TERMS_OF_GRANTS = Fact("terms_of_grants", value=(EIN, *APPLYING), origin=_RETURN)
+# What a Form 990-PF tells those who would apply to one of its programs.
+GRANT_PROGRAM = Fact("grant_program", value=(EIN, *APPLYING), origin=_RETURN, notes=OBS.notes[:1])
 
 # That the filer `ein` paid a grant. It holds persons' names, so no view may show it.
 GRANT = Fact(

@@ -304,7 +304,7 @@ interface Funder extends Named, Years {
     tax_year: number;
     purpose: string | null;
   }[];
-  how_to_apply: { is_preselected: boolean } | null;
+  how_to_apply: { is_preselected: boolean }[];
   applying: Record<string, string>;
 }
 interface Seat extends Named, Years {

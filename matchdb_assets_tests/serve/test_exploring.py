@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from playwright.sync_api import expect
 
 from matchdb_assets import api
-from matchdb_assets.cli import funders, search, years
+from matchdb_assets.cli import funders, lookup, search, years
 from matchdb_assets.lists import read_list
 from matchdb_assets_tests.grants.returns import grant, tag, tax_return, write_zip
 from matchdb_assets_tests.serve.running import serving
@@ -58,10 +58,15 @@ def world(tmp_path_factory):
     base = tmp_path_factory.mktemp("exploring")
     mirror = irs.publish(base / "mirror", "2026-01", [*irs.FIRST_MONTH, KITCHEN, TROOP, *CHOIRS])
     food = [gift(PANTRY, 100, "FOOD BOXES"), gift(PANTRY, 300), gift(KITCHEN, 1100, "HOT FOOD")]
-    terms = tag("ApplicationSubmissionInfoGrp", tag("SubmissionDeadlinesTxt", "MARCH 1"))
+    terms = [
+        tag("ApplicationSubmissionInfoGrp", tag("SubmissionDeadlinesTxt", "MARCH 1")),
+        tag("ApplicationSubmissionInfoGrp", tag("RecipientEmailAddressTxt", "aid@open.example")),
+    ]
     part = "SupplementaryInformationGrp"
     returns = [
-        with_lines(tax_return(OPEN, "990PF", food, name="OPEN FUND", officer="A ONE"), part, terms),
+        with_lines(
+            tax_return(OPEN, "990PF", food, name="OPEN FUND", officer="A ONE"), part, *terms
+        ),
         with_lines(
             tax_return(CLOSED, "990PF", food[2:], name="CLOSED FUND", officer="B TWO"),
             *(part, tag("OnlyContriToPreselectedInd", "X")),
@@ -142,11 +147,19 @@ def test_funders_have_their_figures_and_say_how_to_apply(world):
     )
     figures = [first[name] for name in ("n_grants", "n_grantees", "total", "median")]
     assert (digits(first["ein"]), figures) == (OPEN, [3, 2, 1500, 300])
-    assert first["how_to_apply"]["deadlines"] == "MARCH 1"
-    assert second["how_to_apply"]["is_preselected"]
+    assert [program["is_preselected"] for program in second["how_to_apply"]] == [True]
     assert "takes no unsolicited requests" in printed(funders.funders, world, "--ntee", "K").stdout
     assert [f.total for f in api.funders(purpose="Food", data=world).funders] == [1200, 1100]
     assert api.funders(purpose="o'hara %", data=world).total == 0
+
+
+def test_each_program_of_a_foundation_keeps_its_own_terms(world):
+    programs = api.funders(purpose="Food", data=world).funders[0].how_to_apply
+    terms = [(program.deadlines, program.email) for program in programs]
+    assert terms == [("MARCH 1", None), (None, "aid@open.example")]
+    for command, *asked in [(funders.funders, "--ntee", "K"), (lookup.lookup, OPEN)]:
+        said = " ".join(printed(command, world, *asked).stdout.split())
+        assert "Deadlines (program 1) MARCH 1 Apply to (program 2) aid@open.example" in said
 
 
 def test_a_bodys_own_grants_do_not_count_towards_funders_like_it(world):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -37,13 +38,14 @@ class Example:
 
 @dataclass(frozen=True)
 class HowToApply:
-    """As its latest Form 990-PF says."""
+    """To one of a foundation's programs, as its latest Form 990-PF says."""
 
     tax_year: int
     is_preselected: bool
     apply_to: str | None
     apply_at: str | None
     phone: str | None
+    email: str | None
     what_to_send: str | None
     deadlines: str | None
     restrictions: str | None
@@ -73,7 +75,7 @@ class Funder:
     # Whether it has given to that body itself. Those grants are in no figure.
     has_funded: bool
     examples: list[Example]
-    how_to_apply: HowToApply | None
+    how_to_apply: list[HowToApply]
 
 
 @dataclass(frozen=True)
@@ -269,7 +271,7 @@ def _described(
             **facts[number] | {"ein": ein} | _figures(given, fitting),
             has_funded=number in its_own,
             examples=[*map(example, rows)],
-            how_to_apply=terms.get(ein),
+            how_to_apply=terms.get(ein, []),
         )
         for fitting, number, ein, rows in zip(page, numbers, own_eins, examples, strict=True)
     ]
@@ -305,11 +307,13 @@ def _examples(given: Given, fitting: _Fitting) -> list[int]:
     return found
 
 
-def _how_to_apply(opened: OpenRelease, eins: Sequence[str]) -> dict[str, HowToApply]:
+def _how_to_apply(opened: OpenRelease, eins: Sequence[str]) -> dict[str, list[HowToApply]]:
     if not (eins and opened.release.has("how_to_apply")):
         return {}
     with opened.session() as session:
         query = "SELECT * EXCLUDE (object_id) FROM main.how_to_apply"
         terms = opened.held.relation(session, "how_to_apply", query, asks_before=1)
-        rows = records(session.con, f"FROM {terms} WHERE ein IN ({', '.join(map(literal, eins))})")
-    return {row.pop("ein"): HowToApply(**row) for row in rows}
+        wanted = f"FROM {terms} WHERE ein IN ({', '.join(map(literal, eins))})"
+        rows = records(session.con, f"SELECT * EXCLUDE (program) {wanted} ORDER BY ein, program")
+    by_ein = groupby(rows, lambda row: row.pop("ein"))
+    return {ein: [HowToApply(**row) for row in own] for ein, own in by_ein}

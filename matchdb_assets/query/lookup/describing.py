@@ -172,8 +172,7 @@ def described(entity: Row, found: dict[str, list[Row]], as_of: str | None) -> De
     opening = _opening(entity, own.pop("standing"), own.pop("suggestions"), as_of)
     for row in own.pop("mission"):
         opening = {"Mission": row["text"]} | opening
-    for row in own.pop("how_to_apply"):
-        opening |= applying_in_words(row)
+    opening |= applying_in_words(own.pop("how_to_apply"))
     return Description(
         f"{bare_ein(entity['ein'])}  {name}",
         opening,

@@ -1,7 +1,7 @@
 """An organization's standing in plain words. The `standing` view decides; this only says it."""
 
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
@@ -200,14 +200,20 @@ def _size(row: Standing) -> Iterator[str]:
         yield "It may file Form 990-N, which is for receipts of up to $50,000 a year."
 
 
-def applying_in_words(terms: Mapping[str, Any]) -> dict[str, str]:
+def applying_in_words(programs: Sequence[Mapping[str, Any]]) -> dict[str, str]:
     """What a foundation's Form 990-PF says of applying, under those headings that have any."""
-    said = {
-        "Applications": terms["is_preselected"]
-        and "It gives only to preselected bodies, and takes no unsolicited requests.",
-        "Apply to": ", ".join(filter(None, (terms[n] for n in ("apply_to", "apply_at", "phone")))),
-        "What to send": terms["what_to_send"],
-        "Deadlines": terms["deadlines"],
-        "Restrictions": terms["restrictions"],
-    }
+    said = {}
+    if any(program["is_preselected"] for program in programs):
+        said["Applications"] = (
+            "It gives only to preselected bodies, and takes no unsolicited requests."
+        )
+    for number, program in enumerate(programs, 1):
+        which = f" (program {number})" if len(programs) > 1 else ""
+        contact = (program[name] for name in ("apply_to", "apply_at", "phone", "email"))
+        said |= {
+            f"Apply to{which}": ", ".join(filter(None, contact)),
+            f"What to send{which}": program["what_to_send"],
+            f"Deadlines{which}": program["deadlines"],
+            f"Restrictions{which}": program["restrictions"],
+        }
     return {heading: text for heading, text in said.items() if text}

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from matchdb_assets.sources import grant_lists
+from matchdb_assets.sources import grant_lists, grant_programs
 from matchdb_assets.sources.grant_facts import FILED_RETURN, RETURN_LINES, TERMS_OF_GRANTS
 from matchdb_assets.sources.registry import (
     efile_facilities,
@@ -59,6 +59,7 @@ IRS_XML = Source(
             efile_successors.EFILE_DISPOSITIONS,
             schedi.SCHEDI,
             grant_lists.FOUNDATION_GRANTS,
+            grant_programs.FOUNDATION_PROGRAMS,
         ),
         part_of=part_of,
         screen=_screen,

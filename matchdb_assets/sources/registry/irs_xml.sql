@@ -22,14 +22,6 @@ SELECT
 FROM filed;
 
 CREATE VIEW terms_of_grants AS
-SELECT
-    filer_ein AS ein,
-    is_ticked(filed.is_preselected) AS is_preselected,
-    nullif(concat_ws(
-        ', ', nullif(apply_street, ''), nullif(apply_city, ''),
-        nullif(trim(apply_state || ' ' || left(apply_zip, 5)), '')
-    ), '') AS apply_at,
-    nullif(COLUMNS('^(apply_to|phone|what_to_send|deadlines|restrictions)$'), '') AS '\0',
-    record_key, period
+SELECT filer_ein AS ein, is_ticked(filed.is_preselected) AS is_preselected, record_key, period
 FROM filed
 WHERE form = '990PF';

@@ -8,11 +8,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 HERE = Path(__file__).parent
-_GRANTS = "ReturnData/IRS990PF/SupplementaryInformationGrp|SupplementaryInformation"
 SHORT = {
     "$form": "ReturnData/IRS990|IRS990EZ|IRS990PF",
-    "$grants": _GRANTS,
-    "$applying": f"{_GRANTS}/ApplicationSubmissionInfoGrp|ApplicationSubmissionInfo",
+    "$grants": "ReturnData/IRS990PF/SupplementaryInformationGrp|SupplementaryInformation",
 }
 # Of the row for each member of a zip: why it was not read, or what its return says of money.
 MEMBER_COLUMNS = (
@@ -20,8 +18,7 @@ MEMBER_COLUMNS = (
     *("period_begin", "period_end", "is_amended", "group_return", "revenue", "expenses", "assets"),
     *("contributions", "program_revenue", "program_expenses", "management_expenses", "salaries"),
     *("fundraising_expenses", "grants_paid", "liabilities", "net_assets", "employees"),
-    *("is_preselected", "apply_to", "apply_street", "apply_city", "apply_state", "apply_zip"),
-    *("phone", "what_to_send", "deadlines", "restrictions"),
+    "is_preselected",
 )
 
 Paths = str | list[str]

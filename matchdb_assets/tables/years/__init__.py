@@ -4,7 +4,14 @@ from pathlib import Path
 
 from matchdb_assets.ledger.tables import facts
 from matchdb_assets.sources.facts import EIN, LATEST_RETURN
-from matchdb_assets.sources.grant_facts import APPLYING, LINES, RETURN_LINES, TERMS_OF_GRANTS
+from matchdb_assets.sources.grant_facts import (
+    APPLYING,
+    GRANT_PROGRAM,
+    IS_PRESELECTED,
+    LINES,
+    RETURN_LINES,
+    TERMS_OF_GRANTS,
+)
 from matchdb_assets.store.partitioning import BY_EIN
 from matchdb_assets.store.table import Column, Table
 from matchdb_assets.tables.returns import OBJECT_ID, TAX_RETURN, TAX_YEAR
@@ -38,11 +45,18 @@ FINANCIAL_YEAR = Table(
 HOW_TO_APPLY = Table(
     name="how_to_apply",
     group="rollups",
-    grain="One row per private foundation: what its latest Form 990-PF says of applying to it.",
-    key=("ein",),
-    columns=(EIN, TAX_YEAR, OBJECT_ID, *APPLYING),
+    grain="One row per program of a private foundation: how to apply, by its latest Form 990-PF.",
+    key=("ein", "program"),
+    columns=(
+        EIN,
+        Column("program", "INTEGER", "Its place in the return. A return that names none has 1."),
+        TAX_YEAR,
+        OBJECT_ID,
+        IS_PRESELECTED,
+        *APPLYING,
+    ),
     partitioning=BY_EIN,
-    inputs=(TAX_RETURN, facts(TERMS_OF_GRANTS)),
+    inputs=(TAX_RETURN, facts(TERMS_OF_GRANTS), facts(GRANT_PROGRAM)),
     query=HERE / "how_to_apply.sql",
     local=("ein",),
     is_enabled=TAX_RETURN.is_enabled,

@@ -20,7 +20,7 @@ function row(funder) {
     const about = joined([grant.amount !== null && exactDollars(grant.amount), grant.tax_year, grant.purpose]);
     return el("li", linked(grant.ein, grant.name ?? "A grantee with no known EIN"), " ", el("span.quiet", about));
   });
-  const isClosed = funder.how_to_apply?.is_preselected;
+  const isClosed = funder.how_to_apply[0]?.is_preselected;
   return el(
     ".hit",
     el(
