@@ -50,7 +50,8 @@ def frozen_midway(workspace, control, release):
         time.sleep(0.05)
         for task, pid in building().items() if len(list(workspace.objects.glob("*"))) > 20 else ():
             os.kill(pid, signal.SIGSTOP)
-            if task in building():
+            # A task still counts as active for a moment after it has stored its result.
+            if task in building() and not control.app.AsyncResult(task).ready():
                 return pid
             os.kill(pid, signal.SIGCONT)
     pytest.fail(f"The release ended first: {release.result().stderr}")
